@@ -7,6 +7,7 @@
 
 #include "cpu/cpu_backend.hpp"
 #include "cpu_kernels.hpp"
+#include "methods.hpp"
 #include "plain_loop.hpp"
 #include "solver/fit.hpp"
 
@@ -36,13 +37,14 @@ void compare_paths(const Workload& workload) {
                  fmt::format("{}, {} thread(s)", path_name(path), count), 1e3 * round.seconds,
                  plain_seconds / round.seconds);
       if (count == threads) {
-        const FitResult result = fit(*backend, problem, workload.start, {});
+        const FitResult result = fit(*backend, problem, {workload.start}, {.solver = Solver::kNag});
         fmt::print("{:>14.2f}{:>12}{:>12.4f}", result.history.back().seconds,
                    result.history.back().iteration, result.kept.valid_rmse.value_or(NAN));
       }
       fmt::print("\n");
     }
   }
+  print_methods(workload, {{Device::Kind::kCpu}});
   print_cpu_kernels(workload, with_tables);
 }
 

@@ -76,10 +76,10 @@ void add_table_kernels(const KernelTable& table, const Problem& problem) {
             }));
   table.add("tables: validation", problem.valid.size() * 4, problem.valid.size() * 8,
             per_block([&](std::size_t block) {
-              cpu::squared_error(shape.sizes,
-                                 {&layout.valid_starts[block * shape.sizes.middle_rows],
-                                  layout.valid_cells.data(), layout.valid_values.data()},
-                                 inputs);
+              cpu::sum_errors(shape.sizes,
+                              {&layout.valid_starts[block * shape.sizes.middle_rows],
+                               layout.valid_cells.data(), layout.valid_values.data()},
+                              inputs);
             }));
 }
 
@@ -99,12 +99,12 @@ void print_cpu_kernels(const Workload& workload, bool with_tables) {
   // For each factor of an entry: 3 slopes, 2 terms of the prediction, and 6 sums.
   table.add("entries: sums", problem.train.size() * geometry.rank * 11,
             problem.train.size() * sizeof(cpu::Neighbours) + 3 * set_bytes,
-            [&] { path->accumulate(point, sums.data()); });
+            [&] { path->accumulate(point, {}, sums.data()); });
   table.add("entries: validation", problem.valid.size() * geometry.rank * 3,
             problem.valid.size() * sizeof(cpu::Neighbours) + set_bytes,
-            [&] { path->validation_error(point); });
+            [&] { path->validation_errors(point); });
 
-  const Update update = {.momentum = 0.9F, .lambda = kLambda, .damped = true, .floor = kFloor};
+  const Update update = {.momentum = 0.9F, .lambda = kLambda, .root = 2, .floor = kFloor};
   table.add("update", geometry.size() * 10, 4 * set_bytes,
             [&] { cpu::apply(geometry, problem.counts, point, sums.data(), next.data(), update); });
   table.add("extrapolation", geometry.size() * 7, 3 * set_bytes,

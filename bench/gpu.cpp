@@ -12,11 +12,14 @@
 #include "cuda/runtime.hpp"
 #include "data/stopwatch.hpp"
 #include "harness.hpp"
+#include "methods.hpp"
 #include "solver/fit.hpp"
-#include "solver/tuner.hpp"
+#include "solver/steering.hpp"
 
 namespace tenfill::bench {
 namespace {
+
+const TrainOptions kNag = {.solver = Solver::kNag};
 
 /// Bytes read plus bytes written, per second, in a large copy on the device.
 double measure_bandwidth() {
@@ -56,7 +59,7 @@ class DeviceTable {
     const Stopwatch stopwatch;
     const auto backend = make();
     const double layout_seconds = stopwatch.seconds();
-    const FitResult result = fit(*backend, workload_.problem, workload_.start, {});
+    const FitResult result = fit(*backend, workload_.problem, {workload_.start}, kNag);
     const Timing round = time_round(*backend, workload_, 1, 1);
     const double rmse = result.kept.valid_rmse.value_or(NAN);
     if (first_.seconds == 0) {
@@ -115,7 +118,7 @@ void compare_devices(const Workload& workload) {
   std::string limits;
   for (const Path path : paths) {
     const double seconds = table.add(
-        "GPU", path, [&] { return cuda::make_backend(problem, path, 0, most_trials({})); });
+        "GPU", path, [&] { return cuda::make_backend(problem, path, 0, most_trials(kNag)); });
     const double bytes = least_bytes(problem, path);
     limits += fmt::format(
         "GPU {}: {:.1f} MB would take {:.1f} us; an iteration takes {:.1f} times that\n",
@@ -123,6 +126,7 @@ void compare_devices(const Workload& workload) {
   }
   fmt::print("\nGPU: {}; copies {:.0f} GB/s\n{}", cuda::describe(0), bandwidth / 1e9, limits);
   for (const Path path : paths) print_swarms(workload, path);
+  print_methods(workload, {{Device::Kind::kCpu}, {Device::Kind::kCuda}});
 }
 
 }  // namespace

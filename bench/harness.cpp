@@ -29,7 +29,7 @@ Workload::Workload(std::span<char*> arguments) : tensor(read_tensor(arguments[0]
       }
     }
   }
-  problem = make_problem({shape_of(tensor.labels), TrainOptions().rank}, split.train, 0);
+  problem = make_problem({shape_of(tensor.labels), kDefaultRank}, split.train, 0);
   problem.valid = valid;
   start = initial_parameters(problem, tensor.labels, 0, 0);
 }
@@ -55,7 +55,7 @@ Timing time_round(Backend& backend, const Workload& workload, std::size_t trials
 
   const bool plain = steps == 1;
   const Update update = {
-      .momentum = plain ? 0 : 0.9F, .lambda = kLambda, .damped = !plain, .floor = kFloor};
+      .momentum = plain ? 0 : 0.9F, .lambda = kLambda, .root = plain ? 1U : 2U, .floor = kFloor};
   std::vector<Trial> round;
   while (round.size() < trials) {
     const std::array outputs = {new_set(), new_set()};
@@ -66,15 +66,13 @@ Timing time_round(Backend& backend, const Workload& workload, std::size_t trials
   }
   Timing timing;
   timing.seconds =
-      median_seconds([&] { timing.error = backend.run(round).front().valid; }, seconds);
+      median_seconds([&] { timing.error = backend.run(round).front().valid.squared; }, seconds);
   return timing;
 }
 
 bool tables_are_feasible(const Problem& problem) {
   constexpr double kMostCells = 2e9;
-  double cells = 1;
-  for (const std::size_t rows : problem.geometry.shape) cells *= static_cast<double>(rows);
-  return cells <= kMostCells;
+  return problem.geometry.cells() <= kMostCells;
 }
 
 const char* path_name(Path path) { return path == Path::kTables ? "tables" : "entries"; }

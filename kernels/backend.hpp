@@ -23,17 +23,28 @@ class Parameters {
 };
 
 /// The scalars of one step. With x the look-ahead point, n a row's count, and the slope s of the
-/// prediction in x, the sums over a row's entries are  top = sum y s,  bottom = sum yhat s,  and
+/// prediction in x, the sums over a row's entries are  top = sum w y s,  bottom = sum w yhat s, and
 ///
-///     next = max(floor, x (top / (bottom + lambda n x))^power).
+///     next = max(floor, x (top / (bottom + lambda n x))^(1 / root))    or, given a rate,
+///     next = max(floor, x + rate (top - bottom - lambda n x) / n).
 ///
 /// A row that is frozen or has no entries stays at x.
 struct Update {
   Extrapolation extrapolation = Extrapolation::kGeometric;
   float momentum = 0;
   float lambda = 0;
-  bool damped = false;  ///< The power is 1/2 instead of 1.
+  unsigned root = 1;  ///< 1, 2 or 3.
   float floor = 0;
+  float rate = 0;
+  float smoothing = 1;  ///< Of Weighting::kAbsolute.
+};
+
+/// What an alternating step adds to the loss for each parameter x of one mode and column, where
+/// `weight` is the sum of w over the entries of its row:
+///
+///     strength (x - mean)^2 + weight (curvature x^2 + 2 pull x).
+struct Prior {
+  float mean = 0, strength = 0, curvature = 0, pull = 0;
 };
 
 struct Step {
@@ -41,15 +52,50 @@ struct Step {
   const Parameters* previous;
   Parameters* next;  ///< May be `previous`, but not `current`.
   Update update;
+  std::span<const Prior> priors;  ///< [mode][column of the stride], for an alternating step.
 };
 
 /// Steps that run one after the other. The result of the last one is scored.
 using Trial = std::vector<Step>;
 
-/// Sums of squared errors, in the problem's unit.
+/// Sums over entries, with r = y - yhat in the problem's unit. The last two are defined only for
+/// the training entries, and a plain problem's training errors need only have the first.
+struct Errors {
+  double squared = 0;   ///< r^2
+  double absolute = 0;  ///< |r|
+  double weighted = 0;  ///< w r^2
+  double weight = 0;    ///< w
+
+  Errors& operator+=(const Errors& other) {
+    *this = {squared + other.squared, absolute + other.absolute, weighted + other.weighted,
+             weight + other.weight};
+    return *this;
+  }
+};
+
+/// Sums over the trained rows of one mode and column, after an alternating step.
+struct Moments {
+  struct Sums {
+    double offset = 0;       ///< x - the prior's mean
+    double square = 0;       ///< The square of that.
+    double uncertainty = 0;  ///< 1 / the diagonal of the row's equations; 0 in a frozen row.
+  };
+  Sums by_row;
+  Sums by_entry;  ///< Each row counts as often as it has entries.
+
+  Moments& operator+=(const Moments& other) {
+    const auto sum = [](const Sums& a, const Sums& b) {
+      return Sums{a.offset + b.offset, a.square + b.square, a.uncertainty + b.uncertainty};
+    };
+    *this = {sum(by_row, other.by_row), sum(by_entry, other.by_entry)};
+    return *this;
+  }
+};
+
 struct Outcome {
-  double train = 0;  ///< At the look-ahead point of the last step.
-  double valid = 0;  ///< Of the last step's result.
+  Errors train;                  ///< At the point from which the last update was computed.
+  Errors valid;                  ///< Of the last step's result.
+  std::vector<Moments> moments;  ///< Laid out as the priors are.
 };
 
 /// The passes that make up a trial. They may only queue their work.
@@ -60,7 +106,7 @@ class Passes {
   void run(const Trial& trial) {
     for (const Step& step : trial) {
       extrapolate(step);
-      accumulate();
+      accumulate(step);
       apply(step);
     }
     score();
@@ -71,15 +117,15 @@ class Passes {
   virtual void extrapolate(const Step& step) = 0;
 
   /// Sums top and bottom over the training entries, at the look-ahead point.
-  virtual void accumulate() = 0;
+  virtual void accumulate(const Step& step) = 0;
 
-  /// Writes `step.next`. The prediction has degree 2 in the factors and 1 in the biases, so by
-  /// Euler's theorem the sums also give the training error, with w = 1/2 and 1:
+  /// Writes `step.next`. In a plain problem, the prediction has degree 2 in the factors and 1 in
+  /// the biases, so by Euler's theorem the sums also give the training error:
   ///
-  ///     sum (y - yhat)^2 = sum y^2 + sum over parameters of w x (bottom - 2 top).
+  ///     sum (y - yhat)^2 = sum y^2 + sum over parameters of x (bottom - 2 top) / degree.
   virtual void apply(const Step& step) = 0;
 
-  /// Sums the squared error of the last result over the validation entries.
+  /// Sums the errors of the last result over the validation entries.
   virtual void score() = 0;
 };
 

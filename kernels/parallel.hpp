@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
-#include <numeric>
+#include <type_traits>
 #include <vector>
 
 namespace tenfill {
@@ -33,10 +33,13 @@ void parallel_ranges(std::size_t count, std::size_t grain, int threads, const Wo
 
 /// The sum of `work(task)` over the tasks, taken in their order.
 template <class Work>
-double parallel_sum(std::size_t tasks, int threads, const Work& work) {
-  std::vector<double> parts(tasks);
+auto parallel_sum(std::size_t tasks, int threads, const Work& work) {
+  using Sum = std::invoke_result_t<Work, std::size_t>;
+  std::vector<Sum> parts(tasks);
   parallel_for(tasks, threads, [&](std::size_t task) { parts[task] = work(task); });
-  return std::accumulate(parts.begin(), parts.end(), 0.0);
+  Sum sum{};
+  for (const Sum& part : parts) sum += part;
+  return sum;
 }
 
 }  // namespace tenfill

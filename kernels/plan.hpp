@@ -1,5 +1,6 @@
 #pragma once
 
+#include "problem.hpp"
 #include "tenfill/settings.hpp"
 
 namespace tenfill {
@@ -20,15 +21,11 @@ struct Plan {
   Cost cost;
 };
 
+/// The path where it does not depend on the device, and else `path`. Weights need the entries. An
+/// alternating step differs between the paths, so there the data alone decide.
+Path settle_path(const Problem& problem, Path path);
+
 /// Resolves kAuto to the faster path if both fit into `memory` bytes, and else to the smaller one.
-inline Plan choose_plan(Path path, const Cost& tables, const Cost& entries, double memory) {
-  if (path == Path::kAuto) {
-    const bool both_fit = tables.bytes <= memory && entries.bytes <= memory;
-    const bool use_tables =
-        both_fit ? tables.seconds <= entries.seconds : tables.bytes <= entries.bytes;
-    path = use_tables ? Path::kTables : Path::kEntries;
-  }
-  return {path, path == Path::kTables ? tables : entries};
-}
+Plan choose_plan(Path path, const Cost& tables, const Cost& entries, double memory);
 
 }  // namespace tenfill

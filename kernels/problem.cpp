@@ -10,8 +10,9 @@ Problem make_problem(const Geometry& geometry, std::span<const Entry> train, int
   const std::size_t rows = geometry.rows();
   const Shape first = {0, geometry.first_row(1), geometry.first_row(2)};
 
-  // Counts are exact, so each thread keeps its own; the squares are summed in fixed ranges.
+  // Counts are exact, so each thread keeps its own; the values are summed in fixed ranges.
   std::vector<double> squares(divide_up(train.size(), kGrain));
+  std::vector<double> sums(squares.size());
   const std::size_t parts = std::clamp<std::size_t>(train.size() / rows, 1, thread_count(threads));
   std::vector<std::vector<std::uint32_t>> counts(parts, std::vector<std::uint32_t>(rows));
   parallel_for(parts, threads, [&](std::size_t part) {
@@ -19,11 +20,14 @@ Problem make_problem(const Geometry& geometry, std::span<const Entry> train, int
     for (std::size_t range = part; range < squares.size(); range += parts) {
       const auto rest = train.subspan(range * kGrain);
       double sum = 0;
+      double square = 0;
       for (const Entry& entry : rest.first(std::min(kGrain, rest.size()))) {
         for (std::size_t mode = 0; mode < kModes; ++mode) ++count[first[mode] + entry.index[mode]];
-        sum += static_cast<double>(entry.value) * entry.value;
+        sum += entry.value;
+        square += static_cast<double>(entry.value) * entry.value;
       }
-      squares[range] = sum;
+      sums[range] = sum;
+      squares[range] = square;
     }
   });
   for (std::size_t part = 1; part < parts; ++part) {
@@ -33,7 +37,8 @@ Problem make_problem(const Geometry& geometry, std::span<const Entry> train, int
   Problem problem{.geometry = geometry,
                   .train = train,
                   .counts = std::move(counts[0]),
-                  .sum_of_squares = std::accumulate(squares.begin(), squares.end(), 0.0)};
+                  .sum_of_squares = std::accumulate(squares.begin(), squares.end(), 0.0),
+                  .sum = std::accumulate(sums.begin(), sums.end(), 0.0)};
   if (problem.sum_of_squares > 0) {
     problem.set_unit(std::sqrt(problem.sum_of_squares / static_cast<double>(train.size())));
   }

@@ -18,7 +18,8 @@ class PartChooser {
   PartChooser(const Labels& labels, const SplitRule& rule)
       : rule_(rule),
         held_out_below_(static_cast<std::uint64_t>((rule.valid_share + rule.test_share) * kRange)),
-        test_below_(static_cast<std::uint64_t>(rule.test_share * kRange)) {
+        test_below_(static_cast<std::uint64_t>(rule.test_share * kRange)),
+        rotation_(static_cast<std::uint64_t>(rule.rotation * kRange)) {
     for (std::size_t mode = 0; mode < kModes; ++mode) {
       const std::uint64_t mode_seed = hash(hash(rule.seed, "split"), mode);
       for (const auto& label : labels[mode]) hashes_[mode].push_back(hash(mode_seed, label));
@@ -36,7 +37,7 @@ class PartChooser {
     const std::uint64_t piece = rule_.holdout == Holdout::kRuns
                                     ? hash(pair, (k + pair % rule_.run_length) / rule_.run_length)
                                     : mix(pair + hashes_[2][k]);
-    const std::uint64_t draw = piece >> 32;
+    const std::uint64_t draw = (piece - (rotation_ << 32)) >> 32;
     return static_cast<std::size_t>(draw < held_out_below_) +
            static_cast<std::size_t>(draw < test_below_);
   }
@@ -44,7 +45,7 @@ class PartChooser {
  private:
   static constexpr double kRange = 0x1p32;
   const SplitRule& rule_;
-  std::uint64_t held_out_below_, test_below_;
+  std::uint64_t held_out_below_, test_below_, rotation_;
   std::array<std::vector<std::uint64_t>, kModes> hashes_;
 };
 

@@ -22,6 +22,7 @@ struct SplitRule {
   std::size_t run_length = 1;
   /// If any are listed, an entry is held out only if one of its three rows is true here.
   std::array<std::vector<bool>, kModes> eligible;
+  double rotation = 0;  ///< As in TrainingData.
 };
 
 /// Reorders the tensor's entries into its three parts, each still sorted. A cell's part depends

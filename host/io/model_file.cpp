@@ -50,14 +50,16 @@ bool has_biases(const Model& model) {
 
 /// What both saving and loading demand, so that a model that was saved can be loaded.
 void check_model(const Model& model) {
-  if (model.rank == 0 || model.rank > kMaxRank) {
-    throw Fault(fmt::format("the rank is {}, not from 1 to {}", model.rank, kMaxRank));
+  if (const std::size_t rank = std::max(model.rank, model.cp_rank); rank == 0 || rank > kMaxRank) {
+    throw Fault(fmt::format("the rank is {}, not from 1 to {}", rank, kMaxRank));
   }
   for (std::size_t mode = 0; mode < kModes; ++mode) {
     const std::size_t rows = model.labels[mode].size();
     for_array(kLabelNames[mode], [&] { check_labels(model.labels[mode]); });
     for_array(kFactorNames[mode],
               [&] { check_parameters(model.factors[mode], rows * model.rank); });
+    for_array(kThreeWayNames[mode],
+              [&] { check_parameters(model.cp_factors[mode], rows * model.cp_rank); });
     if (has_biases(model)) {
       for_array(kBiasNames[mode], [&] { check_parameters(model.biases[mode], rows); });
     }
@@ -106,11 +108,14 @@ std::string encode_model(const Model& model, const std::filesystem::path& path) 
   check_model(model);
   const Shape shape = shape_of(model.labels);
   ModelWriter writer;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kModes && model.rank > 0; ++mode) {
     writer.add(kFactorNames[mode], {shape[mode], model.rank}, model.factors[mode]);
   }
   for (std::size_t mode = 0; mode < kModes && has_biases(model); ++mode) {
     writer.add(kBiasNames[mode], {shape[mode]}, model.biases[mode]);
+  }
+  for (std::size_t mode = 0; mode < kModes && model.cp_rank > 0; ++mode) {
+    writer.add(kThreeWayNames[mode], {shape[mode], model.cp_rank}, model.cp_factors[mode]);
   }
   for (std::size_t mode = 0; mode < kModes; ++mode) {
     writer.add(kLabelNames[mode], {shape[mode]}, model.labels[mode]);
@@ -125,6 +130,23 @@ std::string encode_model(const Model& model, const std::filesystem::path& path) 
 
 bool has_any(const ModelReader& file, const ModeNames& names) {
   return std::ranges::any_of(names, [&](std::string_view name) { return file.has(name); });
+}
+
+/// Returns the term's rank.
+std::size_t read_term(const ModelReader& file, const ModeNames& names, const Labels& labels,
+                      std::array<std::vector<float>, kModes>& factors) {
+  std::size_t rank = 0;
+  for (std::size_t mode = 0; mode < kModes; ++mode) {
+    Array<float> factor = file.read<float>(names[mode], 2);
+    if (mode == 0) rank = factor.shape[1];
+    const ArrayShape expected = {labels[mode].size(), rank};
+    if (factor.shape != expected) {
+      throw Fault(fmt::format("the array {} has the shape {}, not {}", names[mode],
+                              shape_text(factor.shape), shape_text(expected)));
+    }
+    factors[mode] = std::move(factor.items);
+  }
+  return rank;
 }
 
 }  // namespace
@@ -146,25 +168,19 @@ std::string saved_kind(const std::filesystem::path& path) try {
 Model load_model(const std::filesystem::path& path) try {
   const ModelReader file(path);
   Model model{.meta = file.meta(kKind), .schema = read_schema(file)};
-  if (has_any(file, kThreeWayNames)) {
-    throw Fault("the model has a three-way term (A, B, C), which this tenfill cannot use");
-  }
   for (std::size_t mode = 0; mode < kModes; ++mode) {
     model.labels[mode] = file.read<std::string>(kLabelNames[mode], 1).items;
-    Array<float> factor = file.read<float>(kFactorNames[mode], 2);
-    if (mode == 0) model.rank = factor.shape[1];
-    const ArrayShape expected = {model.labels[mode].size(), model.rank};
-    if (factor.shape != expected) {
-      throw Fault(fmt::format("the array {} has the shape {}, not {}", kFactorNames[mode],
-                              shape_text(factor.shape), shape_text(expected)));
-    }
-    model.factors[mode] = std::move(factor.items);
     if (file.has(kCountNames[mode])) {
       model.counts[mode] = file.read<std::uint32_t>(kCountNames[mode], 1).items;
     }
     if (has_any(file, kBiasNames)) {
       model.biases[mode] = file.read<float>(kBiasNames[mode], 1).items;
     }
+  }
+  const bool three_way = has_any(file, kThreeWayNames);
+  if (three_way) model.cp_rank = read_term(file, kThreeWayNames, model.labels, model.cp_factors);
+  if (!three_way || has_any(file, kFactorNames)) {
+    model.rank = read_term(file, kFactorNames, model.labels, model.factors);
   }
   check_model(model);
   return model;

@@ -37,6 +37,11 @@ void check_mode(const Model& model, std::size_t mode) {
         fmt::format("mode {} of the rank-{} model has {} labels, but {} factors and {} biases",
                     mode, model.rank, rows, factors, biases));
   }
+  if (model.cp_factors[mode].size() != rows * model.cp_rank) {
+    throw InputError(
+        fmt::format("mode {} of the model has {} labels, but {} three-way factors of rank {}", mode,
+                    rows, model.cp_factors[mode].size(), model.cp_rank));
+  }
 }
 
 }  // namespace
@@ -46,7 +51,10 @@ void check_sizes(const Model& model) {
 }
 
 Predictor::Predictor(const Model& model, RowMap to_model)
-    : model_(model), to_model_(std::move(to_model)) {
+    : model_(model),
+      to_model_(std::move(to_model)),
+      pairwise_{model.factors, model.rank},
+      three_way_{model.cp_factors, model.cp_rank} {
   check_sizes(model);
   for (std::size_t mode = 0; mode < kModes; ++mode) {
     auto& rows = to_model_.rows[mode];
@@ -54,7 +62,9 @@ Predictor::Predictor(const Model& model, RowMap to_model)
       if (row != kUnknownRow && !model.is_trained(mode, row)) row = kUnknownRow;
     }
     if (std::ranges::find(rows, kUnknownRow) == rows.end()) continue;
-    mean_factors_[mode] = mean_row(model, mode, model.factors[mode], model.rank);
+    for (Term* term : {&pairwise_, &three_way_}) {
+      term->means[mode] = mean_row(model, mode, term->factors[mode], term->rank);
+    }
     mean_biases_[mode] = mean_row(model, mode, model.biases[mode], 1).front();
   }
 }

@@ -25,24 +25,34 @@ class Predictor {
   /// The value is finite and not negative.
   Prediction operator()(const Index& index) const {
     const Index rows = to_model_(index);
-    const float* u = factor(0, rows[0]);
-    const float* v = factor(1, rows[1]);
-    const float* w = factor(2, rows[2]);
+    const auto [u, v, w] = pairwise_.rows(rows);
+    const auto [a, b, c] = three_way_.rows(rows);
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (std::size_t r = 0; r < model_.rank; ++r) {
       sum += double{u[r]} * v[r] + (double{u[r]} + v[r]) * w[r];
     }
+#pragma omp simd reduction(+ : sum)
+    for (std::size_t r = 0; r < model_.cp_rank; ++r) sum += double{a[r]} * b[r] * c[r];
     sum += bias(0, rows[0]) + bias(1, rows[1]) + bias(2, rows[2]);
     const double value = sum > 0 ? std::min(sum, double{std::numeric_limits<float>::max()}) : 0;
     return {static_cast<float>(value), is_known(rows)};
   }
 
  private:
-  const float* factor(std::size_t mode, std::uint32_t row) const {
-    if (row == kUnknownRow) return mean_factors_[mode].data();
-    return model_.factors[mode].data() + row * model_.rank;
-  }
+  /// The three factors of a term.
+  struct Term {
+    const std::array<std::vector<float>, kModes>& factors;
+    std::size_t rank;
+    std::array<std::vector<float>, kModes> means;  ///< Only for modes with an unknown id.
+
+    const float* row(std::size_t mode, std::uint32_t number) const {
+      return number == kUnknownRow ? means[mode].data() : factors[mode].data() + number * rank;
+    }
+    std::array<const float*, kModes> rows(const Index& numbers) const {
+      return {row(0, numbers[0]), row(1, numbers[1]), row(2, numbers[2])};
+    }
+  };
 
   double bias(std::size_t mode, std::uint32_t row) const {
     if (model_.biases[mode].empty()) return 0;
@@ -51,7 +61,7 @@ class Predictor {
 
   const Model& model_;
   RowMap to_model_;  ///< Rows that were never trained are unknown here.
-  std::array<std::vector<float>, kModes> mean_factors_;  ///< Only for modes with an unknown id.
+  Term pairwise_, three_way_;
   std::array<float, kModes> mean_biases_{};
 };
 

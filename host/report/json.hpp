@@ -9,7 +9,14 @@ namespace tenfill {
 /// The settings and scores that a model file records. With no times, one seed gives one file.
 std::string model_meta(const TrainReport& report);
 
-/// The lambda that a model's meta records, if any.
-std::optional<double> stored_lambda(const std::string& meta);
+/// How a model was fitted, as far as its meta records it.
+struct StoredFit {
+  std::optional<double> lambda;
+  std::optional<Strengths> strengths;
+  Loss loss = Loss::kSquared;
+  Weights weights = Weights::kEqual;
+};
+
+StoredFit stored_fit(const std::string& meta);
 
 }  // namespace tenfill

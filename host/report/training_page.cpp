@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
+#include <map>
 
 #include "report/page.hpp"
 #include "tenfill/names.hpp"
@@ -48,6 +48,10 @@ class TrainingPage {
                     setting("Regularisation λ", &HistoryPoint::lambda, {"λ", true}),
                     setting("Momentum μ", &HistoryPoint::momentum, {"μ"}), errors_by_rank(),
                     errors_over_slices(), slice_factors()});
+    if (!report_.candidates.empty()) {
+      page.add_heading("The models that were tried");
+      page.add_table(candidates());
+    }
     page.add_heading("The ids with the largest errors");
     page.add_table(worst_ids());
     return page.html();
@@ -60,13 +64,13 @@ class TrainingPage {
     const auto& entries = report_.entries;
     const auto grouped = [](std::size_t count) { return fmt::group_digits(count); };
     return fmt::format(
-        "{} {} × {} {} × {} {}, with {} training, {} validation and {} test entries. Rank {}, {} "
-        "on {}: {} "
+        "{} {} × {} {} × {} {}, with {} training, {} validation and {} test entries. Model: {}. "
+        "On {}: {} "
         "iterations in {:.2f} s, of which number {} was kept.{}",
         grouped(report_.shape[0]), mode_name(0), grouped(report_.shape[1]), mode_name(1),
         grouped(report_.shape[2]), mode_name(2), grouped(entries.train), grouped(entries.valid),
-        grouped(entries.test), model_.rank, name_of(report_.options.solver), report_.device,
-        report_.iterations, report_.seconds.fit, report_.best_iteration,
+        grouped(entries.test), describe(report_.fitted()), report_.device, report_.iterations,
+        report_.seconds.fit, report_.best_iteration,
         report_.refit_iterations != 0
             ? " Errors on entries that were split off are from before the refit."
             : "");
@@ -84,6 +88,17 @@ class TrainingPage {
     const auto [mean, pair_mean] = report_.baselines.value_or(Baselines());
     add("Mean, " + part_, Scores{0, 0, mean.rmse, mean.mae, NAN, NAN, NAN});
     add("Pair mean, " + part_, Scores{0, 0, pair_mean.rmse, pair_mean.mae, NAN, NAN, NAN});
+    return table;
+  }
+
+  report::Table candidates() const {
+    report::Table table = {
+        {"Model", "Iterations",
+         report_.options.loss == Loss::kAbsolute ? "Validation MAE" : "Validation RMSE"}};
+    for (const Candidate& candidate : report_.candidates) {
+      table.push_back({describe(candidate), std::to_string(candidate.iterations),
+                       number(candidate.valid_error)});
+    }
     return table;
   }
 
@@ -188,38 +203,45 @@ class TrainingPage {
                 "RMSE", [&](std::size_t k) { return k < slices.size() ? slices[k].rmse : NAN; })}};
   }
 
-  /// What column r of W adds to the mean prediction of a slice is W_kr (mean U_r + mean V_r).
-  Plot slice_factors() const {
-    constexpr std::size_t kShown = 4;
-    const std::size_t rank = model_.rank;
+  /// What a column of W adds to the mean prediction of a slice is W_kr (mean U_r + mean V_r), and
+  /// for one of C it is C_kr mean A_r mean B_r.
+  std::vector<std::pair<double, Series>> columns_by_variance(bool three_way) const {
+    const std::size_t rank = three_way ? model_.cp_rank : model_.rank;
+    const auto& factors = three_way ? model_.cp_factors : model_.factors;
     const auto mean_of = [&](std::size_t mode, std::size_t r, const auto& transform) {
       double sum = 0;
-      for (std::size_t at = r; at < model_.factors[mode].size(); at += rank)
-        sum += transform(model_.factors[mode][at]);
+      for (std::size_t at = r; at < factors[mode].size(); at += rank)
+        sum += transform(factors[mode][at]);
       return sum / static_cast<double>(model_.labels[mode].size());
     };
-    std::vector<double> weights(rank);
-    std::vector<double> variances(rank);
+    std::vector<std::pair<double, Series>> columns;
     for (std::size_t r = 0; r < rank; ++r) {
-      weights[r] = mean_of(0, r, std::identity()) + mean_of(1, r, std::identity());
+      const double first = mean_of(0, r, std::identity());
+      const double second = mean_of(1, r, std::identity());
+      const double weight = three_way ? first * second : first + second;
       const double mean = mean_of(2, r, std::identity());
-      variances[r] = mean_of(2, r, [&](double w) { return std::pow(weights[r] * (w - mean), 2); });
+      columns.emplace_back(
+          mean_of(2, r, [&](double x) { return std::pow(weight * (x - mean), 2); }),
+          over_slices(fmt::format("{}[:, {}]", three_way ? 'C' : 'W', r),
+                      [&](std::size_t k) { return weight * factors[2][k * rank + r]; }));
     }
-    std::vector<std::size_t> columns(rank);
-    std::iota(columns.begin(), columns.end(), 0);
-    std::ranges::sort(columns, {}, [&](std::size_t r) { return std::pair(-variances[r], r); });
-    columns.resize(std::min(rank, kShown));
+    return columns;
+  }
 
+  Plot slice_factors() const {
+    constexpr std::size_t kShown = 4;
+    std::multimap<double, Series, std::greater<>> columns;
+    for (const bool three_way : {false, true}) {
+      for (auto& column : columns_by_variance(three_way)) columns.insert(std::move(column));
+    }
     Plot plot = {
         .title = "Factors of " + mode_name(2),
         .caption =
-            "What the columns of W that vary most, and the bias, add to a slice's mean prediction.",
+            "What the columns that vary most, and the bias, add to a slice's mean prediction.",
         .x = slice_axis(),
         .y = {"in the data's units"}};
-    for (const std::size_t r : columns) {
-      plot.series.push_back(over_slices(fmt::format("W[:, {}]", r), [&](std::size_t k) {
-        return weights[r] * model_.factors[2][k * rank + r];
-      }));
+    for (const auto& [variance, series] : columns) {
+      if (plot.series.size() < kShown) plot.series.push_back(series);
     }
     if (!model_.biases[2].empty()) {
       plot.series.push_back(
@@ -250,6 +272,12 @@ class TrainingPage {
 };
 
 }  // namespace
+
+std::string describe(const Candidate& candidate) {
+  return fmt::format("{}, rank {}, {}{}", name_of(candidate.form), candidate.rank,
+                     name_of(candidate.solver),
+                     candidate.weights == Weights::kLevel ? ", level weights" : "");
+}
 
 std::string to_html(const TrainResult& result, std::string_view name) {
   return TrainingPage(result).html(name);

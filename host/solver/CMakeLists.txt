@@ -1,6 +1,7 @@
 tenfill_host_library(tenfill_solver
-  checkpoints.cpp continuation.cpp device.cpp fit.cpp options.cpp parameters.cpp self_check.cpp
-  swarm.cpp train.cpp tuner.cpp)
+  checkpoints.cpp compare.cpp continuation.cpp device.cpp fit.cpp gradient_steering.cpp options.cpp
+  parameters.cpp search.cpp self_check.cpp shrinkage_steering.cpp swarm.cpp swarm_steering.cpp
+  train.cpp)
 target_link_libraries(tenfill_solver
   PUBLIC tenfill_data tenfill_io tenfill_model tenfill_report tenfill_cpu tenfill_reference)
 

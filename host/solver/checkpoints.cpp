@@ -1,12 +1,13 @@
 #include "solver/checkpoints.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cmath>
 
 #include "data/random.hpp"
 #include "io/model_archive.hpp"
-#include "solver/tuner.hpp"
+#include "solver/steering.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/io.hpp"
 
@@ -34,14 +35,17 @@ std::uint64_t hash_entries(std::span<const Entry> entries, int threads) {
 
 std::uint64_t fingerprint_of(const Problem& problem, const TrainOptions& options,
                              std::span<const float> start) {
-  const std::string settings =
-      fmt::format("{} {} {} {} {} {} {} {} {} {}", static_cast<int>(options.solver),
-                  static_cast<int>(options.extrapolation), options.rank, options.bias,
-                  options.lambda.value_or(-1), options.momentum.value_or(-1), most_trials(options),
-                  options.max_iterations, options.tolerance, options.seed);
+  const Geometry& geometry = problem.geometry;
+  std::string settings = fmt::format(
+      "{} {} {} {} {} {} {} {} {} {}", static_cast<int>(options.solver),
+      static_cast<int>(options.extrapolation.value_or(Extrapolation::kGeometric)), geometry.rank,
+      geometry.bias, options.lambda.value_or(-1), options.momentum.value_or(-1),
+      most_trials(options), options.max_iterations, options.tolerance, options.seed);
+  if (!problem.is_plain())
+    settings += fmt::format(" {} {}", geometry.cp_rank, static_cast<int>(problem.weighting));
   std::uint64_t print = hash(hash_entries(problem.train, options.threads), settings);
   print = hash(print, hash_entries(problem.valid, options.threads));
-  for (const std::size_t rows : problem.geometry.shape) print = hash(print, rows);
+  for (const std::size_t rows : geometry.shape) print = hash(print, rows);
   for (const float value : start) print = hash(print, std::bit_cast<std::uint32_t>(value));
   return print;
 }
@@ -92,6 +96,13 @@ std::optional<Snapshot> Checkpoints::load() try {
     if (values.size() != set_size_) throw Fault("its parameters have another size");
     snapshot.sets[n].assign(values.begin(), values.end());
   }
+  if (file.has("valid_mae")) {
+    const std::vector<double> errors = file.read<double>("valid_mae", 1).items;
+    if (errors.size() != snapshot.history.size()) throw Fault("the history is damaged");
+    for (std::size_t n = 0; n < errors.size(); ++n) {
+      if (errors[n] >= 0) snapshot.history[n].valid_mae = errors[n];
+    }
+  }
   used_ = true;
   return snapshot;
 } catch (const Fault& fault) {
@@ -114,6 +125,10 @@ void Checkpoints::save(const Snapshot& snapshot) {
                std::vector(snapshot.sets[n].begin(), snapshot.sets[n].end()));
   }
   writer.add("history", {snapshot.history.size(), kHistoryColumns}, to_table(snapshot.history));
+  std::vector<double> errors(snapshot.history.size());
+  std::ranges::transform(snapshot.history, errors.begin(),
+                         [](const HistoryPoint& point) { return point.valid_mae.value_or(-1); });
+  writer.add("valid_mae", {errors.size()}, errors);
   writer.add("state", {snapshot.words.size()}, snapshot.words);
   try {
     write_file(writer.finish(kKind, "{}"), path_);

@@ -4,13 +4,14 @@
 #include <cmath>
 
 #include "model/predictor.hpp"
-#include "report/json.hpp"
+#include "solver/options.hpp"
 #include "solver/parameters.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
 
-Continuation::Continuation(const Model& model, Tensor& tensor, int threads) : model_(model) {
+Continuation::Continuation(const Model& model, Tensor& tensor, int threads)
+    : model_(model), stored_(stored_fit(model.meta)) {
   check_sizes(model);
   Schema& schema = tensor.schema;
   if (schema.bin_seconds != model.schema.bin_seconds) {
@@ -55,9 +56,26 @@ TrainOptions Continuation::adapt(TrainOptions options, bool has_validation) cons
   constexpr double kMomentum = 0.9;
   // The slow tail of the fit has been run before.
   constexpr double kTolerance = 5e-3;
-  options.rank = model_.rank;
+  if (options.preset)
+    throw InputError("a model that is continued keeps its terms; leave out --preset");
+  options.form = model_.form();
+  options.rank = std::max(model_.rank, model_.cp_rank);
   options.bias = std::ranges::none_of(model_.biases, &std::vector<float>::empty);
-  if (!options.lambda && !options.particles) options.lambda = stored_lambda(model_.meta);
+  if (!options.loss && options.weights != Weights::kLevel) options.loss = stored_.loss;
+  if (options.solver == Solver::kAuto && stored_.strengths && !options.particles)
+    options.solver = Solver::kAls;
+  if (options.solver == Solver::kAuto && options.form == Form::kPairwise)
+    options.solver = Solver::kNag;
+  options = implied_options(options);
+  options = with_candidate(options,
+                           {options.form, std::max(model_.rank, model_.cp_rank),
+                            options.solver == Solver::kAuto ? Solver::kAls : options.solver,
+                            options.weights == Weights::kAuto ? stored_.weights : options.weights});
+  // The lambda of one kind of solver means nothing to the other.
+  if (!options.lambda && !options.particles && !stored_.strengths &&
+      options.solver != Solver::kAls) {
+    options.lambda = stored_.lambda;
+  }
   if (options.solver == Solver::kNag && !options.particles)
     options.momentum = options.momentum.value_or(kMomentum);
   if (options.tolerance == TrainOptions().tolerance) options.tolerance = kTolerance;
@@ -67,7 +85,9 @@ TrainOptions Continuation::adapt(TrainOptions options, bool has_validation) cons
   return options;
 }
 
-TrainReport::Continuation Continuation::freeze(Problem& problem) const {
+TrainReport::Continuation Continuation::prepare(Problem& problem) const {
+  problem.geometry.rank = model_.rank;
+  problem.geometry.cp_rank = model_.cp_rank;
   TrainReport::Continuation counts;
   problem.frozen.assign(problem.geometry.rows(), false);
   for_old_rows([&](std::size_t mode, std::size_t row, std::size_t old_row) {
@@ -82,7 +102,7 @@ TrainReport::Continuation Continuation::freeze(Problem& problem) const {
   return counts;
 }
 
-void Continuation::take_over(const Problem& problem, std::span<float> start) const {
+void Continuation::take_over(const Problem& problem, Start& start) const {
   // A multiplicative update never leaves zero, and equal columns never part. So a zero becomes a
   // small share of its random value.
   constexpr double kShareForZeros = 0.01;
@@ -92,25 +112,26 @@ void Continuation::take_over(const Problem& problem, std::span<float> start) con
   for_old_rows([&](std::size_t mode, std::size_t row, std::size_t old_row) {
     const std::size_t at = geometry.first_row(mode) + row;
     old[at] = true;
-    for (std::size_t column = 0; column < geometry.live_columns(); ++column) {
+    for (std::size_t column = 0; column < geometry.columns(); ++column) {
+      if (!geometry.is_live(column)) continue;
       const double value =
-          column < geometry.rank
-              ? model_.factors[mode][old_row * geometry.rank + column] / std::sqrt(problem.unit)
-              : model_.biases[mode][old_row] / problem.unit;
-      float& slot = start[at * geometry.stride() + column];
-      slot = static_cast<float>(value > 0 || problem.frozen[at] ? std::min(value, kLargest)
-                                                                : kShareForZeros * slot);
+          parameter_of(model_, mode, old_row, column) / column_unit(geometry, column, problem.unit);
+      float& slot = start.parameters[at * geometry.stride() + column];
+      const bool as_it_is = value > 0 || problem.frozen[at] || problem.alternating;
+      slot = static_cast<float>(as_it_is ? std::min(value, kLargest) : kShareForZeros * slot);
     }
   });
-  fill_untrained_rows(geometry, old, start);
+  fill_untrained_rows(geometry, old, start.parameters);
+  if (stored_.strengths) start.strengths = scaled(*stored_.strengths, 1 / problem.unit);
 }
 
 void Continuation::restore_frozen(const Problem& problem, Model& model) const {
   for_old_rows([&](std::size_t mode, std::size_t row, std::size_t old_row) {
     if (!problem.frozen[problem.geometry.first_row(mode) + row]) return;
-    std::copy_n(&model_.factors[mode][old_row * model.rank], model.rank,
-                &model.factors[mode][row * model.rank]);
-    if (problem.geometry.bias) model.biases[mode][row] = model_.biases[mode][old_row];
+    for (std::size_t column = 0; column < problem.geometry.columns(); ++column) {
+      if (!problem.geometry.is_live(column)) continue;
+      parameter_of(model, mode, row, column) = parameter_of(model_, mode, old_row, column);
+    }
     model.counts[mode][row] = old_count(mode, old_row);
   });
 }

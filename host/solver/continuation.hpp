@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "data/labels.hpp"
-#include "problem.hpp"
-#include "tenfill/train.hpp"
+#include "report/json.hpp"
+#include "solver/fit.hpp"
 
 namespace tenfill {
 
@@ -19,15 +19,15 @@ class Continuation {
   /// For each mode, the rows that the model has not trained.
   const std::array<std::vector<bool>, kModes>& new_rows() const { return new_rows_; }
 
-  /// The settings for a short fit near the model.
+  /// The settings for a short fit near the model. They leave nothing open.
   TrainOptions adapt(TrainOptions options, bool has_validation) const;
 
-  /// Freezes each row for which the problem has under half the entries that trained it. Fitting it
-  /// to those few would lose what the others taught.
-  TrainReport::Continuation freeze(Problem& problem) const;
+  /// Gives the problem the model's ranks, and freezes each row for which the problem has under half
+  /// the entries that trained it. Fitting it to those few would lose what the others taught.
+  TrainReport::Continuation prepare(Problem& problem) const;
 
   /// Overwrites a random start with the model's rows, and their mean for new ones.
-  void take_over(const Problem& problem, std::span<float> start) const;
+  void take_over(const Problem& problem, Start& start) const;
 
   /// Gives the frozen rows of `model` their exact earlier values and counts.
   void restore_frozen(const Problem& problem, Model& model) const;
@@ -40,6 +40,7 @@ class Continuation {
   std::uint32_t old_count(std::size_t mode, std::size_t old_row) const;
 
   const Model& model_;
+  StoredFit stored_;
   RowMap to_model_;
   std::array<std::vector<bool>, kModes> new_rows_;
 };

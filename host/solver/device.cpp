@@ -8,8 +8,10 @@
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "solver/fit.hpp"
+#include "solver/options.hpp"
+#include "solver/search.hpp"
 #include "solver/self_check.hpp"
-#include "solver/tuner.hpp"
+#include "solver/steering.hpp"
 #include "tenfill/devices.hpp"
 #include "tenfill/error.hpp"
 
@@ -24,18 +26,18 @@ double host_memory() {
 
 /// A GPU pays when the CPU would need longer for a typical fit than CUDA needs to start. The number
 /// of threads plays no part, since it must not change the model.
-bool gpu_pays(const Plan& cpu_plan) {
-  constexpr double kTypicalSteps = 600;
+bool gpu_pays(const Problem& problem, const Plan& cpu_plan) {
+  const double typical_steps = problem.alternating ? 100 : 600;
   constexpr double kTypicalCores = 4;
   constexpr double kStartSeconds = 0.7;
-  return cpu_plan.cost.seconds * kTypicalSteps / kTypicalCores > kStartSeconds;
+  return cpu_plan.cost.seconds * typical_steps / kTypicalCores > kStartSeconds;
 }
 
-void check_gpu(int number, Path path) {
+void check_gpu(int number, const Problem& like, Path path) {
   const auto make_backend = [&](const Problem& tiny) {
     return cuda::make_backend(tiny, path, number, /*streams=*/1);
   };
-  if (!passes_self_check(make_backend)) {
+  if (!passes_self_check(make_backend, like, path)) {
     throw DeviceError(fmt::format("GPU {} gave wrong results in the self-check", number));
   }
 }
@@ -45,7 +47,7 @@ PlacedBackend place_on_gpu(const Problem& problem, const TrainOptions& options) 
   const std::size_t streams = most_trials(options);
   const Plan plan =
       cuda::plan(problem, options.path, number, streams, parameter_sets(options, true));
-  check_gpu(number, plan.path);
+  check_gpu(number, problem, plan.path);
   return {cuda::make_backend(problem, plan.path, number, streams),
           {Device::Kind::kCuda, number},
           plan.path};
@@ -56,7 +58,10 @@ void list_gpus(std::vector<DeviceStatus>& devices) {
     DeviceStatus status{.name = device_name({Device::Kind::kCuda, number})};
     try {
       status.description = cuda::describe(number);
-      for (const Path path : {Path::kEntries, Path::kTables}) check_gpu(number, path);
+      for (const Path path : {Path::kEntries, Path::kTables}) {
+        check_gpu(number, {}, path);
+        check_gpu(number, {.geometry = {.cp_rank = 1}, .alternating = true}, path);
+      }
     } catch (const DeviceError& error) {
       status.problem = error.what();
     }
@@ -67,7 +72,7 @@ void list_gpus(std::vector<DeviceStatus>& devices) {
 #else
 
 [[noreturn]] void refuse_gpu() { throw DeviceError("this build has no CUDA back end"); }
-bool gpu_pays(const Plan& /*cpu_plan*/) { refuse_gpu(); }
+bool gpu_pays(const Problem& /*problem*/, const Plan& /*cpu_plan*/) { refuse_gpu(); }
 PlacedBackend place_on_gpu(const Problem& /*problem*/, const TrainOptions& /*options*/) {
   refuse_gpu();
 }
@@ -86,7 +91,7 @@ PlacedBackend place_backend(const Problem& problem, const TrainOptions& options)
   if (options.device.kind == Device::Kind::kAuto) {
     reason = "the data are too small to repay starting a GPU";
     try {
-      if (gpu_pays(plan)) return place_on_gpu(problem, options);
+      if (gpu_pays(problem, plan)) return place_on_gpu(problem, options);
     } catch (const DeviceError& error) {
       reason = error.what();
     }
@@ -103,21 +108,27 @@ PlacedBackend place_backend(const Problem& problem, const TrainOptions& options)
           reason};
 }
 
-double training_bytes(const Tensor& tensor, const TrainOptions& options) {
-  validate(options);
+double training_bytes(const Tensor& tensor, const TrainOptions& given) {
+  validate(given);
   // The split holds a copy of the held-out entries, and a default fit's layouts are no larger than
   // those of the refit on all of them.
   constexpr double kCopiesOfEntries = 1.2;
   constexpr double kHostCopiesOfParameters = 4;  // The start, the result, the model and its file.
   constexpr double kBytesPerLabel = 3 * sizeof(std::string);
-  const Problem problem = {.geometry = {shape_of(tensor.labels), options.rank, options.bias},
-                           .train = tensor.entries};
+  Problem problem = {.geometry = {shape_of(tensor.labels)}, .train = tensor.entries};
+  const TrainOptions implied = implied_options(given);
+  const TrainOptions options = with_candidate(implied, largest_candidate(problem, implied));
+  set_method(problem, options);
+  // A search holds two snapshots in their place.
+  const double host_copies = implied.solver == Solver::kAuto || implied.solver == Solver::kAls
+                                 ? 7
+                                 : kHostCopiesOfParameters;
   constexpr double kProgramBytes = 12e6;
   return kProgramBytes +
          cpu::plan(problem, options.path, parameter_sets(options, false), host_memory())
              .cost.bytes +
          kCopiesOfEntries * static_cast<double>(problem.train.size_bytes()) +
-         kHostCopiesOfParameters * static_cast<double>(problem.geometry.size() * sizeof(float)) +
+         host_copies * static_cast<double>(problem.geometry.size() * sizeof(float)) +
          kBytesPerLabel * static_cast<double>(problem.geometry.rows());
 }
 

@@ -1,26 +1,17 @@
 #include "solver/fit.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 
 #include "data/stopwatch.hpp"
+#include "solver/steering.hpp"
 #include "solver/stopping.hpp"
-#include "solver/tuner.hpp"
 
 namespace tenfill {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-/// A round of `nag` is long enough for its settings to tell, and is scored only at its end.
-constexpr std::size_t kNagRoundSteps = 5;
-
-/// A multiplicative update never leaves zero, and is slow to leave its neighbourhood. The floor of
-/// `mu` is too low to change its results, and only keeps denormal numbers away.
-constexpr float kNagFloor = 1e-4F;
-constexpr float kMuFloor = 1e-9F;
 
 /// States share their parameter sets, so adopting or keeping one copies nothing.
 using Set = std::shared_ptr<Parameters>;
@@ -32,84 +23,87 @@ struct State {
   double error = kInfinity;  ///< On validation or, without validation entries, on training.
 };
 
+std::unique_ptr<Steering> make_steering(const Problem& problem, const Start& start,
+                                        const TrainOptions& options) {
+  if (options.solver == Solver::kAls)
+    return make_shrinkage_steering(problem, options, start.parameters, start.strengths);
+  return (options.solver == Solver::kSgd ? make_gradient_steering : make_swarm_steering)(problem,
+                                                                                         options);
+}
+
 class Fit {
  public:
-  Fit(Backend& backend, const Problem& problem, std::span<const float> start,
-      const TrainOptions& options)
+  Fit(Backend& backend, const Problem& problem, const Start& start, const TrainOptions& options)
       : backend_(backend),
         problem_(problem),
         options_(options),
-        tuner_(options, has_validation()),
-        stopping_(options) {
+        steering_(make_steering(problem, start, options)),
+        stopping_(options, steering_->patience()) {
     while (sets_.size() < parameter_sets(options, backend.overlaps_trials()))
       sets_.emplace_back(backend.allocate());
     adopted_.current = adopted_.previous = free_set();
-    backend.upload(start, *adopted_.current);
+    backend.upload(start.parameters, *adopted_.current);
   }
 
-  FitResult run(Checkpoints* checkpoints) {
-    std::optional<StopReason> stop;
-    if (const auto snapshot = checkpoints != nullptr ? checkpoints->load() : std::nullopt) {
-      restore(*snapshot);
-      stop = stopping_.check(result_.history.back());
+  std::size_t iteration() const { return iteration_; }
+  std::optional<StopReason> stop() const { return stop_; }
+  double least_error() const { return in_data_units(best_error_); }
+
+  void run_round() {
+    advance();
+    const HistoryPoint& point = history_.emplace_back(history_point());
+    if (!best_ || !has_validation() || adopted_.error < best_error_) {
+      best_ = adopted_.current;
+      best_error_ = adopted_.error;
+      kept_ = history_.size() - 1;
     }
-    const double earlier_seconds = result_.history.empty() ? 0 : result_.history.back().seconds;
-    const Stopwatch stopwatch;
-    while (!stop) {
-      advance();
-      const HistoryPoint& point =
-          result_.history.emplace_back(history_point(earlier_seconds + stopwatch.seconds()));
-      if (!best_ || !has_validation() || adopted_.error < best_error_) {
-        best_ = adopted_.current;
-        best_error_ = adopted_.error;
-        kept_ = result_.history.size() - 1;
-      }
-      if (options_.on_progress) options_.on_progress(point);
-      stop = stopping_.check(point);
-      if (checkpoints != nullptr && checkpoints->is_due(stop)) checkpoints->save(snapshot());
-    }
-    result_.stop_reason = *stop;
-    result_.kept = result_.history.at(kept_);
-    result_.parameters = backend_.download(*best_);
-    return std::move(result_);
+    if (options_.on_progress) options_.on_progress(point);
+    stop_ = stopping_.check(point, in_data_units(adopted_.error));
   }
 
- private:
-  /// Every number that the next round depends on. The history's are kept beside them.
-  void visit(auto& state) {
-    state(iteration_, kept_, best_error_, adopted_.error);
-    tuner_.visit(state);
-    stopping_.visit(state);
+  FitResult result() {
+    return {.parameters = backend_.download(*best_),
+            .kept = history_.at(kept_),
+            .history = history_,
+            .strengths = steering_->strengths(),
+            .stop_reason = stop_.value_or(StopReason::kConverged)};
   }
 
   Snapshot snapshot() {
-    Snapshot snapshot = {.sets = {backend_.download(*adopted_.current),
-                                  backend_.download(*adopted_.previous), backend_.download(*best_)},
-                         .history = result_.history};
-    const auto save = [&](auto... numbers) {
-      (snapshot.words.push_back(std::bit_cast<std::uint64_t>(numbers)), ...);
-    };
-    visit(save);
-    return snapshot;
+    StateWords state;
+    visit(state);
+    return {.sets = {backend_.download(*adopted_.current), backend_.download(*adopted_.previous),
+                     backend_.download(*best_)},
+            .history = history_,
+            .words = state.words()};
   }
 
   void restore(const Snapshot& snapshot) {
-    std::size_t next = 0;
-    const auto load = [&]<class... Number>(Number&... numbers) {
-      ((numbers = std::bit_cast<Number>(snapshot.words.at(next++))), ...);
-    };
-    visit(load);
-    result_.history = snapshot.history;
-    result_.resumed_at = iteration_;
+    StateWords state(snapshot.words);
+    visit(state);
+    history_ = snapshot.history;
+    adopted_.current = adopted_.previous = nullptr;
     const std::array sets = {&adopted_.current, &adopted_.previous, &best_};
     for (std::size_t n = 0; n < sets.size(); ++n) {
       *sets[n] = free_set();
       backend_.upload(snapshot.sets[n], **sets[n]);
     }
+    earlier_seconds_ = history_.back().seconds;
+    stopwatch_.lap();
+    stop_ = stopping_.check(history_.back(), in_data_units(adopted_.error));
   }
 
-  bool is_nag() const { return options_.solver == Solver::kNag; }
+ private:
+  /// Every number that the next round depends on. The history's are kept beside them.
+  void visit(StateWords& state) {
+    state(iteration_, kept_, best_error_, adopted_.error);
+    steering_->visit(state);
+    stopping_.visit(state);
+    if (is_absolute()) state(smoothing_);
+  }
+
   bool has_validation() const { return !problem_.valid.empty(); }
+  bool is_absolute() const { return problem_.weighting == Weighting::kAbsolute; }
 
   Set free_set() const {
     return *std::ranges::find_if(sets_, [](const Set& set) { return set.use_count() == 1; });
@@ -118,8 +112,8 @@ class Fit {
   /// One round: every candidate starts from the adopted state, and the best result is adopted.
   void advance() {
     const std::size_t steps =
-        std::min(is_nag() ? kNagRoundSteps : 1, options_.max_iterations - iteration_);
-    const std::vector<Hyperparameters> candidates = tuner_.candidates();
+        std::min(steering_->round_steps(), options_.max_iterations - iteration_);
+    const std::vector<Hyperparameters> candidates = steering_->candidates();
     const std::size_t group = backend_.overlaps_trials() ? candidates.size() : 1;
     std::vector<double> errors;
     State winner;
@@ -129,18 +123,25 @@ class Fit {
         if (!winner.current || state.error < winner.error) winner = std::move(state);
       }
     }
-    const Hyperparameters settings = winner.settings;
-    const bool improved = winner.error < adopted_.error;
-    tuner_.learn(errors, improved);
-
-    if (improved || settings.momentum == 0) {
-      adopted_ = std::move(winner);
-    } else {
-      // The restart: a round in which momentum did harm is taken again without it.
+    const auto attempt = [&] {
+      return Attempt{winner.settings, winner.outcome, winner.error < adopted_.error};
+    };
+    steering_->learn(errors, attempt());
+    while (const std::optional<Hyperparameters> settings = steering_->retry(attempt())) {
       winner = {};
-      adopted_ = try_out(std::array{Hyperparameters{.lambda = settings.lambda}}, steps).front();
+      winner = try_out(std::array{*settings}, steps).front();
     }
+    adopted_ = std::move(winner);
     iteration_ += steps;
+    if (is_absolute()) smoothing_ = smoothing_for(adopted_.outcome.train);
+  }
+
+  /// Errors well below the typical one count as squares, which keeps the weights finite.
+  float smoothing_for(const Errors& train) const {
+    constexpr double kShareOfTypicalError = 0.3;
+    constexpr double kLeast = 1e-5;
+    return static_cast<float>(std::max(kLeast, kShareOfTypicalError * train.absolute /
+                                                   static_cast<double>(problem_.train.size())));
   }
 
   std::vector<State> try_out(std::span<const Hyperparameters> candidates, std::size_t steps) {
@@ -152,57 +153,66 @@ class Fit {
       for (std::size_t n = 0; n < steps; ++n) {
         // After two steps, a trial alternates between two sets of its own.
         const Set next = n < 2 ? free_set() : state.previous;
-        trial.push_back({state.current.get(), state.previous.get(), next.get(),
-                         update(settings, iteration_ + n)});
+        Update update = steering_->update(settings, iteration_ + n);
+        update.smoothing = smoothing_;
+        trial.push_back(
+            {state.current.get(), state.previous.get(), next.get(), update, steering_->priors()});
         state.previous = std::exchange(state.current, next);
       }
     }
     const std::vector<Outcome> outcomes = backend_.run(trials);
     for (std::size_t n = 0; n < states.size(); ++n) {
-      const double error = has_validation() ? outcomes[n].valid : outcomes[n].train;
+      const double error =
+          loss_of(has_validation() ? outcomes[n].valid : outcomes[n].train, problem_);
       states[n].outcome = outcomes[n];
       states[n].error = std::isfinite(error) ? error : kInfinity;
     }
     return states;
   }
 
-  Update update(const Hyperparameters& settings, std::size_t iteration) const {
-    // Nesterov's schedule t / (t + 3) keeps the first, large steps from being amplified.
-    const auto t = static_cast<double>(iteration);
-    return {.extrapolation = options_.extrapolation,
-            .momentum = static_cast<float>(settings.momentum * t / (t + 3)),
-            .lambda = static_cast<float>(settings.lambda),
-            // All modes correct the whole error at once. Only biases keep that from oscillating,
-            // and only without momentum.
-            .damped = is_nag() || !options_.bias,
-            .floor = is_nag() ? kNagFloor : kMuFloor};
+  double rmse(double squares, std::size_t entries) const {
+    return problem_.unit * std::sqrt(std::max(squares, 0.0) / static_cast<double>(entries));
   }
 
-  HistoryPoint history_point(double seconds) const {
-    const auto rmse = [&](double squares, std::size_t entries) {
-      return problem_.unit * std::sqrt(std::max(squares, 0.0) / static_cast<double>(entries));
-    };
+  double mae(double sum, std::size_t entries) const {
+    return problem_.unit * sum / static_cast<double>(entries);
+  }
+
+  double in_data_units(double error) const {
+    const std::size_t entries = (has_validation() ? problem_.valid : problem_.train).size();
+    return is_absolute() ? mae(error, entries) : rmse(error, entries);
+  }
+
+  HistoryPoint history_point() const {
+    const auto& [train, valid, moments] = adopted_.outcome;
     HistoryPoint point = {.iteration = iteration_,
-                          .seconds = seconds,
-                          .train_rmse = rmse(adopted_.outcome.train, problem_.train.size()),
+                          .seconds = earlier_seconds_ + stopwatch_.seconds(),
+                          .train_rmse = rmse(train.squared, problem_.train.size()),
                           .lambda = adopted_.settings.lambda,
                           .momentum = adopted_.settings.momentum};
-    if (has_validation()) point.valid_rmse = rmse(adopted_.outcome.valid, problem_.valid.size());
+    if (has_validation()) {
+      point.valid_rmse = rmse(valid.squared, problem_.valid.size());
+      point.valid_mae = mae(valid.absolute, problem_.valid.size());
+    }
     return point;
   }
 
   Backend& backend_;
   const Problem& problem_;
   const TrainOptions& options_;
-  Tuner tuner_;
+  std::unique_ptr<Steering> steering_;
   StoppingRule stopping_;
   std::vector<Set> sets_;
   State adopted_;
   std::size_t iteration_ = 0;
+  float smoothing_ = 0.3F;
   Set best_;
   double best_error_ = kInfinity;
   std::size_t kept_ = 0;  ///< The place of `best_` in the history.
-  FitResult result_;
+  std::vector<HistoryPoint> history_;
+  std::optional<StopReason> stop_;
+  Stopwatch stopwatch_;
+  double earlier_seconds_ = 0;
 };
 
 }  // namespace
@@ -215,9 +225,38 @@ std::size_t parameter_sets(const TrainOptions& options, bool overlapped_trials) 
          kAdoptedAndBest;
 }
 
-FitResult fit(Backend& backend, const Problem& problem, std::span<const float> start,
-              const TrainOptions& options, Checkpoints* checkpoints) {
-  return Fit(backend, problem, start, options).run(checkpoints);
+FitResult fit(Backend& backend, const Problem& problem, Start start, const TrainOptions& options,
+              Checkpoints* checkpoints) {
+  Fit fit(backend, problem, start, options);
+  std::size_t resumed_at = 0;
+  if (const auto saved = checkpoints != nullptr ? checkpoints->load() : std::nullopt) {
+    fit.restore(*saved);
+    resumed_at = fit.iteration();
+  } else if (start.snapshot) {
+    fit.restore(*start.snapshot);
+  }
+  start = {};
+  while (!fit.stop()) {
+    fit.run_round();
+    if (checkpoints != nullptr && checkpoints->is_due(fit.stop()))
+      checkpoints->save(fit.snapshot());
+  }
+  FitResult result = fit.result();
+  result.resumed_at = resumed_at;
+  return result;
+}
+
+Probe probe(Backend& backend, const Problem& problem, const Start& start,
+            const TrainOptions& options,
+            const std::function<bool(std::span<const double>)>& is_enough) {
+  Fit fit(backend, problem, start, options);
+  std::vector<double> errors;
+  do {
+    fit.run_round();
+    errors.push_back(fit.least_error());
+  } while (!fit.stop() && !is_enough(errors));
+  return {fit.snapshot(), errors.back(),
+          fit.stop() == StopReason::kInterrupted || fit.stop() == StopReason::kMaxSeconds};
 }
 
 }  // namespace tenfill

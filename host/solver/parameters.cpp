@@ -14,8 +14,14 @@ Buffer<float> initial_parameters(const Problem& problem, const Labels& labels, s
   constexpr std::size_t kGrain = 4096;
   constexpr double kBiasShare = 1.0 / 3;
   const Geometry& geometry = problem.geometry;
-  const auto rank = static_cast<double>(geometry.rank);
-  const double factor = std::sqrt((1 - kBiasShare) / (kModes * rank));
+  const auto rank = static_cast<double>(std::max(geometry.rank, geometry.cp_rank));
+  // Least squares would put the whole difference from the mean into the mode that it solves first.
+  const double level =
+      problem.alternating ? problem.sum / static_cast<double>(problem.train.size()) : 1;
+  const double term_share =
+      level * (1 - kBiasShare) / (geometry.rank > 0 && geometry.cp_rank > 0 ? 2 : 1);
+  const double pair_factor = std::sqrt(term_share / (kModes * rank));
+  const double cp_factor = std::cbrt(term_share / rank);
 
   // Factors must differ for the columns to part ways, but a row with few entries never unlearns
   // its noise. So the spread grows with the count, and is half at ten entries for each factor.
@@ -32,35 +38,57 @@ Buffer<float> initial_parameters(const Problem& problem, const Labels& labels, s
         const auto values =
             std::span(parameters).subspan(row * geometry.stride(), geometry.stride());
         std::ranges::fill(values, 0.0F);
-        for (float& value : values.first(geometry.rank)) {
-          value = static_cast<float>(factor * random.uniform(1 - spread, 1 + spread));
-        }
-        if (geometry.bias) values[geometry.rank] = static_cast<float>(kBiasShare / kModes);
+        const auto draw = [&](std::span<float> factors, double size) {
+          for (float& value : factors)
+            value = static_cast<float>(size * random.uniform(1 - spread, 1 + spread));
+        };
+        draw(values.first(geometry.rank), pair_factor);
+        draw(values.subspan(geometry.first_cp_column(), geometry.cp_rank), cp_factor);
+        if (geometry.bias) values[geometry.rank] = static_cast<float>(level * kBiasShare / kModes);
       }
     });
   }
   return parameters;
 }
 
+std::vector<float> mean_row(const Geometry& geometry, std::size_t mode,
+                            const std::vector<bool>& trained, std::span<const float> parameters) {
+  const std::size_t stride = geometry.stride();
+  std::vector<double> sums(stride);
+  double rows = 0;
+  for (auto row = geometry.first_row(mode); row < geometry.first_row(mode + 1); ++row) {
+    if (!trained[row]) continue;
+    for (std::size_t at = 0; at < stride; ++at) sums[at] += parameters[row * stride + at];
+    ++rows;
+  }
+  std::vector<float> mean(stride);
+  std::ranges::transform(sums, mean.begin(),
+                         [&](double sum) { return static_cast<float>(sum / rows); });
+  return mean;
+}
+
 void fill_untrained_rows(const Geometry& geometry, const std::vector<bool>& trained,
                          std::span<float> parameters) {
-  const std::size_t stride = geometry.stride();
   for (std::size_t mode = 0; mode < kModes; ++mode) {
-    std::vector<double> sum(stride);
-    std::vector<std::size_t> untrained;
+    const std::vector<float> mean = mean_row(geometry, mode, trained, parameters);
     for (auto row = geometry.first_row(mode); row < geometry.first_row(mode + 1); ++row) {
-      if (!trained[row]) {
-        untrained.push_back(row);
-        continue;
-      }
-      for (std::size_t at = 0; at < stride; ++at) sum[at] += parameters[row * stride + at];
-    }
-    const auto others = static_cast<double>(geometry.shape[mode] - untrained.size());
-    for (const std::size_t row : untrained) {
-      std::ranges::transform(sum, &parameters[row * stride],
-                             [&](double total) { return static_cast<float>(total / others); });
+      if (!trained[row]) std::ranges::copy(mean, &parameters[row * geometry.stride()]);
     }
   }
+}
+
+double column_unit(const Geometry& geometry, std::size_t column, double unit) {
+  if (column == geometry.rank) return unit;
+  return column < geometry.rank ? std::sqrt(unit) : std::cbrt(unit);
+}
+
+Strengths scaled(Strengths strengths, double unit) {
+  // A strength times a parameter's square has the unit of a squared value.
+  for (auto& [pairwise, bias, three_way] : strengths) {
+    pairwise *= unit;
+    three_way *= unit * std::cbrt(unit);
+  }
+  return strengths;
 }
 
 Model to_model(const Problem& problem, const Labels& labels, std::span<float> parameters) {
@@ -71,22 +99,27 @@ Model to_model(const Problem& problem, const Labels& labels, std::span<float> pa
 
   // Data that are all zero have no unit, and their model is zero.
   const double unit = problem.sum_of_squares > 0 ? problem.unit : 0;
-  const double factor_unit = std::sqrt(unit);
+  std::vector<double> units(geometry.columns());
+  for (std::size_t column = 0; column < units.size(); ++column)
+    units[column] = column_unit(geometry, column, unit);
   const auto to_float = [](double value) {
     return static_cast<float>(std::min<double>(value, std::numeric_limits<float>::max()));
   };
 
-  Model model{.labels = labels, .rank = geometry.rank};
+  Model model{.labels = labels, .rank = geometry.rank, .cp_rank = geometry.cp_rank};
   for (std::size_t mode = 0; mode < kModes; ++mode) {
-    model.factors[mode].reserve(geometry.shape[mode] * geometry.rank);
-    for (std::size_t n = 0; n < geometry.shape[mode]; ++n) {
+    const std::size_t rows = geometry.shape[mode];
+    model.factors[mode].resize(rows * geometry.rank);
+    model.biases[mode].resize(geometry.bias ? rows : 0);
+    model.cp_factors[mode].resize(rows * geometry.cp_rank);
+    for (std::size_t n = 0; n < rows; ++n) {
       const std::size_t row = geometry.first_row(mode) + n;
-      const auto values = parameters.subspan(row * geometry.stride());
       model.counts[mode].push_back(problem.counts[row]);
-      for (const float value : values.first(geometry.rank)) {
-        model.factors[mode].push_back(to_float(value * factor_unit));
+      for (std::size_t column = 0; column < units.size(); ++column) {
+        if (!geometry.is_live(column)) continue;
+        parameter_of(model, mode, n, column) =
+            to_float(parameters[row * geometry.stride() + column] * units[column]);
       }
-      if (geometry.bias) model.biases[mode].push_back(to_float(values[geometry.rank] * unit));
     }
   }
   return model;

@@ -2,22 +2,40 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "problem.hpp"
-#include "tenfill/model.hpp"
+#include "tenfill/train.hpp"
 
 // Parameters on the host, laid out as a Geometry says and in the problem's unit.
 
 namespace tenfill {
 
-/// A positive start that predicts about 1. A row depends only on the seed and on its own mode,
-/// label and count.
+/// A start that predicts about 1 or, for alternating steps, the mean. A row depends only on the
+/// seed and on its own mode, label and count.
 Buffer<float> initial_parameters(const Problem& problem, const Labels& labels, std::uint64_t seed,
                                  int threads);
+
+/// The mean of the mode's rows that are `trained`.
+std::vector<float> mean_row(const Geometry& geometry, std::size_t mode,
+                            const std::vector<bool>& trained, std::span<const float> parameters);
 
 /// Sets each row that is not `trained` to the mean of its mode's rows that are.
 void fill_untrained_rows(const Geometry& geometry, const std::vector<bool>& trained,
                          std::span<float> parameters);
+
+/// What a column's parameters are multiplied by when the values are multiplied by `unit`.
+double column_unit(const Geometry& geometry, std::size_t column, double unit);
+
+/// The same for strengths of shrinkage.
+Strengths scaled(Strengths strengths, double unit);
+
+/// Where a model keeps a parameter. The column must be live.
+auto& parameter_of(auto& model, std::size_t mode, std::size_t row, std::size_t column) {
+  if (column < model.rank) return model.factors[mode][row * model.rank + column];
+  if (column == model.rank) return model.biases[mode][row];
+  return model.cp_factors[mode][row * model.cp_rank + column - model.rank - 1];
+}
 
 /// The model in the data's units. Rows that are not frozen and have no entries become the mean row,
 /// in `parameters` too.

@@ -11,20 +11,18 @@ namespace tenfill {
 /// The one place that decides when a fit ends.
 class StoppingRule {
  public:
-  /// The iterations within which the error must fall by the tolerance.
-  static constexpr std::size_t kWindow = 30;
-
-  explicit StoppingRule(const TrainOptions& options) : options_(options) {}
+  /// The error must fall by the tolerance within `patience` iterations.
+  StoppingRule(const TrainOptions& options, std::size_t patience)
+      : options_(options), patience_(patience) {}
 
   /// Call after each round. A second call with the same point changes nothing.
-  std::optional<StopReason> check(const HistoryPoint& point) {
-    const double error = point.valid_rmse.value_or(point.train_rmse);
+  std::optional<StopReason> check(const HistoryPoint& point, double error) {
     if (error < mark_ * (1 - options_.tolerance)) {
       mark_ = error;
       mark_iteration_ = point.iteration;
     }
     if (options_.interrupted && options_.interrupted()) return StopReason::kInterrupted;
-    if (options_.tolerance > 0 && point.iteration >= mark_iteration_ + kWindow) {
+    if (options_.tolerance > 0 && point.iteration >= mark_iteration_ + patience_) {
       return StopReason::kConverged;
     }
     if (point.iteration >= options_.max_iterations) return StopReason::kMaxIterations;
@@ -38,6 +36,7 @@ class StoppingRule {
 
  private:
   const TrainOptions& options_;
+  std::size_t patience_;
   double mark_ = std::numeric_limits<double>::infinity();  ///< The last error that was progress.
   std::size_t mark_iteration_ = 0;
 };

@@ -13,7 +13,9 @@
 #include "solver/continuation.hpp"
 #include "solver/device.hpp"
 #include "solver/fit.hpp"
+#include "solver/options.hpp"
 #include "solver/parameters.hpp"
+#include "solver/search.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -49,6 +51,7 @@ Split split_data(TrainingData& data, const TrainOptions& options,
   }
   SplitRule rule = {valid, test, options.seed, options.holdout,
                     run_length(options, data.tensor.labels)};
+  rule.rotation = data.rotation;
   if (continuation) rule.eligible = continuation->new_rows();
   return split_entries(data.tensor, rule, options.threads);
 }
@@ -77,16 +80,17 @@ std::optional<Scores> score_part(const Model& model, const Part& part, int threa
 }
 
 /// Continues from a finished fit on a problem with more entries, with that fit's settings.
-FitResult refit(const Problem& problem, const FitResult& result, TrainOptions options) {
-  // New rows need some tens of steps. More would undo what early stopping gained.
-  constexpr std::size_t kMostIterations = 30;
+FitResult refit(const Problem& problem, FitResult result, TrainOptions options) {
+  // New rows need some steps. More would undo what early stopping gained.
   constexpr double kMomentum = 0.8;
-  options.max_iterations = std::min(kMostIterations, result.kept.iteration);
-  options.lambda = result.kept.lambda;
+  const std::size_t most_iterations = problem.alternating ? 4 : 30;
+  options.max_iterations = std::min(most_iterations, result.kept.iteration);
+  if (!problem.alternating) options.lambda = result.kept.lambda;
   if (options.solver == Solver::kNag) options.momentum = options.momentum.value_or(kMomentum);
   options.tolerance = 0;
   options.on_progress = nullptr;
-  return fit(*place_backend(problem, options).backend, problem, result.parameters, options);
+  return fit(*place_backend(problem, options).backend, problem,
+             {std::move(result.parameters), result.strengths}, options);
 }
 
 /// The stages of one run.
@@ -100,28 +104,26 @@ class Training {
         split_(split_data(data_, options, continuation_)),
         valid_(part_of(data_.valid, split_.valid, labels())),
         test_(part_of(data_.test, split_.test, labels())),
-        options_(continuation_ ? continuation_->adapt(options, !valid_.entries.empty()) : options) {
-  }
+        options_(continuation_ ? continuation_->adapt(options, !valid_.entries.empty())
+                               : implied_options(options)) {}
 
   TrainResult run() {
     const Tensor& tensor = data_.tensor;
-    report_ = {.options = options_,
-               .shape = shape_of(labels()),
+    report_ = {.shape = shape_of(labels()),
                .entries = {split_.train.size(), valid_.entries.size(), test_.entries.size(),
                            tensor.missing, tensor.merged},
                .run_length = run_length(options_, labels())};
-    Problem problem =
-        make_problem({report_.shape, options_.rank, options_.bias}, split_.train, options_.threads);
-    if (continuation_) report_.continuation = continuation_->freeze(problem);
+    Problem problem = make_problem({report_.shape}, split_.train, options_.threads);
     FitResult result = fit_with_tuning(problem);
     Model model = model_of(problem, result.parameters);
     score_model(model);
     if (options_.refit && split_.train.size() < tensor.entries.size() &&
         report_.stop_reason != StopReason::kInterrupted) {
-      model = refit_on_all(problem, result);
+      model = refit_on_all(problem, std::move(result));
     }
     model.meta = model_meta(report_);
     report_.options.on_progress = nullptr;  // These may refer to what the caller soon destroys.
+    report_.options.on_candidate = nullptr;
     report_.options.on_warning = nullptr;
     report_.options.interrupted = nullptr;
     report_.seconds.total = whole_.seconds();
@@ -131,20 +133,45 @@ class Training {
  private:
   const Labels& labels() const { return data_.tensor.labels; }
 
-  FitResult fit_with_tuning(Problem problem) {
+  /// Settles the options and the problem's method, and fits.
+  FitResult fit_with_tuning(Problem& problem) {
+    if (continuation_) {
+      set_method(problem, options_);
+      report_.continuation = continuation_->prepare(problem);
+    }
     const Buffer<Entry> tuning = tuning_entries(valid_, problem, labels());
     problem.valid = tuning;
+    problem.layouts = std::make_shared<LayoutCache>();
+    report_.seconds.prepare = stage_.lap();
+
+    Choice choice = {options_};
+    if (!continuation_) {
+      choice = choose(problem, labels(), options_);
+      options_ = choice.options;
+      set_method(problem, options_);
+    }
+    report_.options = options_;
+    report_.candidates = choice.candidates;
+    report_.seconds.fit = stage_.lap();
+
     const PlacedBackend placed = place_backend(problem, options_);
+    problem.layouts = nullptr;
     device_ = placed.device;
     report_.device = device_name(placed.device);
     report_.device_reason = placed.reason;
     report_.path = placed.path;
-    Buffer<float> start = initial_parameters(problem, labels(), options_.seed, options_.threads);
+    Start start = {initial_parameters(problem, labels(), options_.seed, options_.threads),
+                   {},
+                   std::move(choice.snapshot)};
     if (continuation_) continuation_->take_over(problem, start);
-    Checkpoints checkpoints(problem, options_, continuation_ ? start : std::span<const float>());
-    report_.seconds.prepare = stage_.lap();
+    Checkpoints checkpoints(problem, options_,
+                            continuation_ ? start.parameters : std::span<const float>());
+    report_.seconds.prepare += stage_.lap();
 
-    FitResult result = fit(*placed.backend, problem, start, options_, &checkpoints);
+    // A search that was cut short may have chosen otherwise than the fit that left a checkpoint.
+    FitResult result = fit(*placed.backend, problem, std::move(start), options_,
+                           choice.cut_short ? nullptr : &checkpoints);
+    problem.valid = {};
     report_.checkpoint = checkpoints.used_path();
     report_.resumed_at = result.resumed_at;
     report_.iterations = result.history.back().iteration;
@@ -152,7 +179,8 @@ class Training {
     report_.lambda = result.kept.lambda;
     report_.stop_reason = result.stop_reason;
     report_.history = std::move(result.history);
-    report_.seconds.fit = stage_.lap();
+    if (result.strengths) report_.strengths = scaled(*result.strengths, problem.unit);
+    report_.seconds.fit += stage_.lap();
     return result;
   }
 
@@ -176,14 +204,16 @@ class Training {
     report_.seconds.score = stage_.lap();
   }
 
-  Model refit_on_all(const Problem& fitted, const FitResult& result) {
+  Model refit_on_all(const Problem& fitted, FitResult result) {
     Problem problem = make_problem(fitted.geometry, data_.tensor.entries, options_.threads);
     problem.set_unit(fitted.unit);
     problem.frozen = fitted.frozen;
+    problem.alternating = fitted.alternating;
+    problem.weighting = fitted.weighting;
     TrainOptions options = options_;
     // `auto` must not start a GPU for a short refit, but may leave one that has become too small.
     if (device_.kind == Device::Kind::kCpu) options.device = device_;
-    FitResult refitted = refit(problem, result, options);
+    FitResult refitted = refit(problem, std::move(result), options);
     report_.refit_iterations = refitted.kept.iteration;
     if (refitted.stop_reason == StopReason::kInterrupted)
       report_.stop_reason = refitted.stop_reason;

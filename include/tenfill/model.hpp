@@ -11,11 +11,11 @@
 
 namespace tenfill {
 
-/// y(i, j, k) = U_i.V_j + U_i.W_k + V_j.W_k + a_i + b_j + c_k, in the data's units.
-/// An id that the model has not seen takes the mean of its mode's rows.
+/// y(i, j, k) = U_i.V_j + U_i.W_k + V_j.W_k + a_i + b_j + c_k + sum over r of A_ir B_jr C_kr,
+/// in the data's units. An id that the model has not seen takes the mean of its mode's rows.
 struct Model {
   Labels labels;
-  std::size_t rank = 0;
+  std::size_t rank = 0;                            ///< 0 in a model without the pairwise term.
   std::array<std::vector<float>, kModes> factors;  ///< U, V and W, each rows x rank, row-major.
   std::array<std::vector<float>, kModes> biases;   ///< a, b and c; empty in a model without biases.
   std::string meta = "{}";                         ///< A JSON object: the settings and the scores.
@@ -23,6 +23,13 @@ struct Model {
   /// row.
   std::array<std::vector<std::uint32_t>, kModes> counts;
   Schema schema;
+  std::size_t cp_rank = 0;                            ///< 0 in a model without the three-way term.
+  std::array<std::vector<float>, kModes> cp_factors;  ///< A, B and C, each rows x cp_rank.
+
+  Form form() const {
+    if (cp_rank == 0) return Form::kPairwise;
+    return rank == 0 ? Form::kCp : Form::kFull;
+  }
 
   bool is_trained(std::size_t mode, std::size_t row) const {
     return counts[mode].empty() || counts[mode][row] > 0;

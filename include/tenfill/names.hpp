@@ -14,10 +14,21 @@ namespace tenfill {
 template <class Enum>
 inline constexpr auto kNames = nullptr;
 template <>
-inline constexpr auto kNames<Solver> = std::to_array<std::string_view>({"nag", "mu"});
+inline constexpr auto kNames<Form> =
+    std::to_array<std::string_view>({"auto", "pairwise", "cp", "full"});
+template <>
+inline constexpr auto kNames<Solver> =
+    std::to_array<std::string_view>({"nag", "mu", "als", "sgd", "auto"});
+template <>
+inline constexpr auto kNames<Loss> = std::to_array<std::string_view>({"squared", "absolute"});
+template <>
+inline constexpr auto kNames<Weights> = std::to_array<std::string_view>({"auto", "equal", "level"});
+template <>
+inline constexpr auto kNames<Preset> =
+    std::to_array<std::string_view>({"m1", "m2", "m3", "m4", "m5"});
 template <>
 inline constexpr auto kNames<Extrapolation> =
-    std::to_array<std::string_view>({"geometric", "clipped", "velocity"});
+    std::to_array<std::string_view>({"geometric", "clipped", "velocity", "projected"});
 template <>
 inline constexpr auto kNames<Path> = std::to_array<std::string_view>({"auto", "tables", "entries"});
 template <>

@@ -6,23 +6,49 @@
 namespace tenfill {
 
 inline constexpr std::size_t kMaxRank = 1000;
+inline constexpr std::size_t kDefaultRank = 20;
 
+/// The terms of a model, beside its biases.
+enum class Form : std::uint8_t {
+  kAuto,
+  kPairwise,  ///< U_i.V_j + U_i.W_k + V_j.W_k: the paper's model.
+  kCp,        ///< The three-way term: the sum over r of A_ir B_jr C_kr.
+  kFull,      ///< Both.
+};
+
+/// Checkpoints depend on these numbers.
 enum class Solver : std::uint8_t {
   kNag,  ///< Damped multiplicative updates with Nesterov extrapolation, tuned by a particle swarm.
   kMu,   ///< The plain multiplicative update.
+  kAls,  ///< Non-negative alternating least squares, which shrinks rows toward their mode's mean.
+  kSgd,  ///< Projected gradient descent.
+  kAuto,
 };
+
+enum class Loss : std::uint8_t { kSquared, kAbsolute };
+
+/// How much an entry counts in the squared loss. Either way, the model estimates the mean.
+enum class Weights : std::uint8_t {
+  kAuto,
+  kEqual,
+  kLevel,  ///< Less where the prediction is high: for noise that grows with the value.
+};
+
+/// The five models that the paper compares.
+enum class Preset : std::uint8_t { kM1, kM2, kM3, kM4, kM5 };
 
 /// How the look-ahead point is kept non-negative, for a parameter x whose last value was p.
 enum class Extrapolation : std::uint8_t {
   kGeometric,  ///< x (1 + momentum d) / (1 - momentum d), with d = (x - p) / (x + p)
   kClipped,    ///< max(x + momentum (x - p), x / 2)
   kVelocity,   ///< x + momentum max(0, x - p): the paper's truncation.
+  kProjected,  ///< max(x + momentum (x - p), 0)
 };
 
-/// The two ways to compute an update's sums. They agree up to rounding.
+/// The two ways to compute an update's sums.
 enum class Path : std::uint8_t {
   kAuto,
-  kTables,   ///< Three pair tables and a bit mask: work follows the number of cells.
+  kTables,   ///< Matrix products over all cells: work follows the number of cells.
   kEntries,  ///< Entry by entry: work follows the number of entries.
 };
 

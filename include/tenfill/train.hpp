@@ -28,9 +28,13 @@ struct TrainingData {
   Tensor tensor;
   HeldOut valid;  ///< Tunes and stops.
   HeldOut test;   ///< Is only ever scored.
-  /// A model to continue from, which sets the rank, the biases and, unless given, lambda. Only
-  /// entries with an id that is new to it are split off, since it may have trained on the others.
+  /// A model to continue from, which sets the terms, the rank, the biases and, unless given, how
+  /// they are fitted. Only entries with an id that is new to it are split off, since it may have
+  /// trained on the others.
   std::optional<Model> start;
+  /// Moves the split round by this share of the entries. The folds of a cross-validation are one
+  /// test share apart.
+  double rotation = 0;
 };
 
 /// The adopted model after one round of iterations. Errors are in the data's units.
@@ -39,8 +43,9 @@ struct HistoryPoint {
   double seconds = 0;                ///< Since the fit began.
   double train_rmse = 0;             ///< At the point from which the last update was computed.
   std::optional<double> valid_rmse;  ///< Over the entries whose three ids occur in training.
-  double lambda = 0;
+  double lambda = 0;  ///< For kAls, the geometric mean of the strengths of shrinkage.
   double momentum = 0;
+  std::optional<double> valid_mae;
 };
 
 /// A fit saves its state now and then, and when interrupted. The same fit, run again, resumes from
@@ -53,12 +58,27 @@ struct CheckpointOptions {
   double seconds = 60;
 };
 
+/// A model that was tried out for a few iterations, before one was chosen.
+struct Candidate {
+  Form form;
+  std::size_t rank;
+  Solver solver;
+  Weights weights;
+  std::size_t iterations = 0;
+  double valid_error = 0;  ///< The RMSE or, under the absolute loss, the MAE.
+};
+
+/// What is kAuto or not given is chosen on validation, as docs/method.md says.
 struct TrainOptions {
-  Solver solver = Solver::kNag;
-  Extrapolation extrapolation = Extrapolation::kGeometric;
-  std::size_t rank = 20;
+  std::optional<Preset> preset;  ///< Sets the form, the solver and the biases.
+  Form form = Form::kAuto;
+  Solver solver = Solver::kAuto;
+  std::optional<Loss> loss;  ///< kSquared unless given.
+  Weights weights = Weights::kAuto;
+  std::optional<Extrapolation> extrapolation;  ///< kProjected for kAls, and else kGeometric.
+  std::optional<std::size_t> rank;  ///< Of each term. kDefaultRank, unless the form is chosen too.
   bool bias = true;
-  std::optional<double> lambda;          ///< Searched unless given.
+  std::optional<double> lambda;          ///< Searched or learnt unless given.
   std::optional<double> momentum;        ///< Searched unless given.
   std::optional<std::size_t> particles;  ///< 5 for kNag and 1 for kMu unless given.
   std::size_t max_iterations = 1000;
@@ -74,6 +94,7 @@ struct TrainOptions {
   CheckpointOptions checkpoint;
   bool diagnose = false;  ///< Whether to fill in the report's diagnostics.
   std::function<void(const std::string&)> on_warning;
+  std::function<void(const Candidate&)> on_candidate;    ///< Called before each one is tried.
   std::function<void(const HistoryPoint&)> on_progress;  ///< Called after each round of the fit.
   std::function<bool()> interrupted;  ///< Asked after each round; true keeps the best model so far.
 };
@@ -103,8 +124,14 @@ struct Diagnostics {
   std::array<std::vector<IdErrors>, kModes> ids;  ///< By the model's rows.
 };
 
+/// How strongly kAls holds rows to their mode's mean: for each mode, its pairwise factors, its bias
+/// and its three-way factors.
+using Strengths = std::array<std::array<double, 3>, kModes>;
+
 struct TrainReport {
-  TrainOptions options;  ///< As they applied: a model that is continued sets some.
+  TrainOptions options;  ///< As they applied: with what was chosen, or set by a continued model.
+  std::vector<Candidate> candidates;   ///< Empty if there was nothing to choose.
+  std::optional<Strengths> strengths;  ///< In the data's units.
   Shape shape{};
   struct {
     std::size_t train = 0, valid = 0, test = 0;
@@ -136,12 +163,19 @@ struct TrainReport {
   std::filesystem::path checkpoint;  ///< The file that was written or resumed from, if any.
   std::size_t resumed_at = 0;        ///< The iteration of the checkpoint that was resumed from.
   Diagnostics diagnostics;
+
+  Candidate fitted() const {
+    return {options.form, options.rank.value_or(0), options.solver, options.weights};
+  }
 };
 
 struct TrainResult {
   Model model;
   TrainReport report;
 };
+
+/// Such as "full, rank 31, als, level weights".
+std::string describe(const Candidate& candidate);
 
 /// Throws InputError for a setting out of range. `train` checks too; this fails before any reading.
 void validate(const TrainOptions& options);

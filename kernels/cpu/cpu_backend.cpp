@@ -4,96 +4,65 @@
 
 #include <algorithm>
 
+#include "cpu/host_backend.hpp"
 #include "cpu/path.hpp"
-#include "cpu/simd.hpp"
 
 namespace tenfill::cpu {
 namespace {
 
-struct Values : Parameters {
-  explicit Values(std::size_t size) : values(size) {}
-  Buffer<float> values;
-};
-
-const Buffer<float>& values_of(const Parameters& set) {
-  return static_cast<const Values&>(set).values;
+std::unique_ptr<SumsPath> make_path(const Problem& problem, Path path, int threads) {
+  if (path == Path::kTables)
+    return (problem.is_plain() ? make_table_path : make_cube_path)(problem, threads);
+  return (problem.is_plain() ? make_entry_path : make_row_path)(problem, threads);
 }
-Buffer<float>& values_of(Parameters& set) { return static_cast<Values&>(set).values; }
 
-/// Runs one trial at a time, each on all threads.
-class CpuBackend final : public Backend, Passes {
+/// Steps that move all parameters at once.
+class CpuBackend final : public HostBackend, Passes {
  public:
   CpuBackend(const Problem& problem, Path path, int threads)
-      : geometry_(problem.geometry),
+      : HostBackend(problem.geometry, threads),
         counts_(problem.moving_counts()),
         sum_of_squares_(problem.sum_of_squares),
+        is_plain_(problem.is_plain()),
         has_validation_(!problem.valid.empty()),
-        threads_(threads),
-        path_(path == Path::kTables ? make_table_path(problem, threads)
-                                    : make_entry_path(problem, threads)),
+        path_(make_path(problem, path, threads)),
         sums_(geometry_.rows() * sums_stride(geometry_), 0.0F) {}
 
-  std::unique_ptr<Parameters> allocate() override {
-    return std::make_unique<Values>(geometry_.size());
-  }
-
-  void upload(std::span<const float> values, Parameters& to) override {
-    std::ranges::copy(values, values_of(to).begin());
-  }
-
-  Buffer<float> download(const Parameters& from) override { return values_of(from); }
-
-  bool overlaps_trials() const override { return false; }
-
-  std::vector<Outcome> run(std::span<const Trial> trials) override {
-    std::vector<Outcome> outcomes;
-    for (const Trial& trial : trials) {
-      Passes::run(trial);
-      outcomes.push_back(outcome_);
-    }
-    return outcomes;
-  }
-
  private:
-  static constexpr std::size_t kGrain = 1 << 14;
+  Outcome run_trial(const Trial& trial) override {
+    Passes::run(trial);
+    return outcome_;
+  }
 
   void extrapolate(const Step& step) override {
-    const float* current = values_of(*step.current).data();
-    if (step.update.momentum == 0) {
-      point_ = current;
-      return;
-    }
-    const float* previous = values_of(*step.previous).data();
-    float* point = values_of(*step.next).data();
-    parallel_ranges(geometry_.size(), kGrain, threads_, [&](std::size_t begin, std::size_t end) {
-      cpu::extrapolate(current + begin, previous + begin, point + begin, end - begin, step.update);
-    });
-    point_ = point;
+    point_ = step.update.momentum == 0 ? values_of(*step.current) : look_ahead(step);
   }
 
-  void accumulate() override { path_->accumulate(point_, sums_.data()); }
+  void accumulate(const Step& step) override {
+    outcome_.train = path_->accumulate(point_, step.update, sums_.data());
+  }
 
   void apply(const Step& step) override {
     const std::size_t stride = geometry_.stride();
     const std::size_t grain = kGrain / stride;
-    float* next = values_of(*step.next).data();
-    outcome_.train =
-        sum_of_squares_ + parallel_sum(divide_up(counts_.size(), grain), threads_, [&](auto task) {
-          const std::size_t row = task * grain;
-          return cpu::apply(geometry_, {&counts_[row], std::min(grain, counts_.size() - row)},
-                            point_ + row * stride, &sums_[row * sums_stride(geometry_)],
-                            next + row * stride, step.update);
-        });
+    float* next = values_of(*step.next);
+    const double error = parallel_sum(divide_up(counts_.size(), grain), threads_, [&](auto task) {
+      const std::size_t row = task * grain;
+      return cpu::apply(geometry_, {&counts_[row], std::min(grain, counts_.size() - row)},
+                        point_ + row * stride, &sums_[row * sums_stride(geometry_)],
+                        next + row * stride, step.update);
+    });
+    if (is_plain_) outcome_.train.squared = sum_of_squares_ + error;
     point_ = next;
   }
 
-  void score() override { outcome_.valid = has_validation_ ? path_->validation_error(point_) : 0; }
+  void score() override {
+    if (has_validation_) outcome_.valid = path_->validation_errors(point_);
+  }
 
-  Geometry geometry_;
   std::vector<std::uint32_t> counts_;
   double sum_of_squares_;
-  bool has_validation_;
-  int threads_;
+  bool is_plain_, has_validation_;
   std::unique_ptr<SumsPath> path_;
   Buffer<float> sums_;
   const float* point_ = nullptr;  ///< The look-ahead point, and after `apply` the result.
@@ -103,16 +72,21 @@ class CpuBackend final : public Backend, Passes {
 }  // namespace
 
 Plan plan(const Problem& problem, Path path, std::size_t sets, double memory) {
-  constexpr std::size_t kSetsOfSums = 2;
   constexpr double kSecondsPerParameter = 1e-9;
+  path = settle_path(problem, path);
+  // The tops and the bottoms take two sets, and an alternating step's uncertainties one.
+  const std::size_t scratch_sets =
+      (problem.alternating ? 1 : 0) + (!problem.alternating || path == Path::kTables ? 2 : 0);
   const auto parameters = static_cast<double>(problem.geometry.size());
-  const Cost common = {parameters * static_cast<double>((sets + kSetsOfSums) * sizeof(float)),
+  const Cost common = {parameters * static_cast<double>((sets + scratch_sets) * sizeof(float)),
                        parameters * kSecondsPerParameter};
-  return choose_plan(path, common + table_path_cost(problem), common + entry_path_cost(problem),
-                     memory);
+  const bool plain = problem.is_plain();
+  return choose_plan(path, common + (plain ? table_path_cost : cube_path_cost)(problem),
+                     common + (plain ? entry_path_cost : row_path_cost)(problem), memory);
 }
 
 std::unique_ptr<Backend> make_backend(const Problem& problem, Path path, int threads) {
+  if (problem.alternating) return make_alternating_backend(problem, path, threads);
   return std::make_unique<CpuBackend>(problem, path, threads);
 }
 

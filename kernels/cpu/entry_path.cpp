@@ -3,20 +3,13 @@
 // in a private copy of its sums for each task.
 
 #include <algorithm>
-#include <numeric>
 
-#include "cpu/group.hpp"
+#include "cpu/grouped_entries.hpp"
 #include "cpu/path.hpp"
 #include "cpu/simd.hpp"
 
 namespace tenfill::cpu {
 namespace {
-
-std::size_t task_count(std::size_t entries) {
-  constexpr std::size_t kLeastEntries = 8192;
-  constexpr std::size_t kMostTasks = 64;
-  return std::clamp<std::size_t>(entries / kLeastEntries, 1, kMostTasks);
-}
 
 /// How many of the two shorter modes ride. Their sums must stay in the L2 cache, and clearing and
 /// adding the copies must cost little beside the entries.
@@ -31,69 +24,6 @@ std::size_t rider_count(const Problem& problem) {
   if (geometry.shape[modes[2]] + geometry.shape[modes[1]] <= most_rows) return 2;
   return geometry.shape[modes[2]] <= most_rows ? 1 : 0;
 }
-
-/// Each slab walks all rows again, which pays only if a row has this many entries in it.
-constexpr std::size_t kLeastSlabEntries = 10;
-
-/// The rows of a long neighbouring mode are visited at random, so a pass takes them in slabs that
-/// stay in the last-level cache.
-std::size_t slab_count(std::size_t neighbour_bytes, std::size_t entries_per_row) {
-  constexpr std::size_t kSlabBytes = 6 << 20;
-  return std::max<std::size_t>(
-      1, std::min(neighbour_bytes / kSlabBytes, entries_per_row / kLeastSlabEntries));
-}
-
-/// Entries grouped by slab and by the rows of one mode. Each slab is cut into tasks of equal work.
-class GroupedEntries {
- public:
-  GroupedEntries(const Problem& problem, std::span<const Entry> entries, std::size_t mode,
-                 int threads)
-      : first_row_(problem.geometry.first_row(mode)),
-        rows_(problem.geometry.shape[mode]),
-        tasks_(task_count(entries.size())),
-        entries_(entries.size() + kPrefetchDistance) {
-    const Geometry& geometry = problem.geometry;
-    const auto modes = geometry.modes_by_length();
-    const std::size_t longer = modes[modes[0] == mode ? 1 : 0];
-    const std::size_t shorter = modes[modes[2] == mode ? 1 : 2];
-    const auto first_longer = static_cast<std::uint32_t>(geometry.first_row(longer));
-    const auto first_shorter = static_cast<std::uint32_t>(geometry.first_row(shorter));
-    slabs_ = slab_count(geometry.shape[longer] * geometry.stride() * sizeof(float),
-                        entries.size() / rows_);
-    const auto slab_rows = static_cast<std::uint32_t>(divide_up(geometry.shape[longer], slabs_));
-    starts_ = group_entries(
-        entries, slabs_ * rows_, threads,
-        [&](const Entry& entry) {
-          return entry.index[longer] / slab_rows * rows_ + entry.index[mode];
-        },
-        [&](const Entry& entry, std::size_t position) {
-          entries_[position] = {first_longer + entry.index[longer],
-                                first_shorter + entry.index[shorter], problem.scaled(entry.value)};
-        });
-    std::fill_n(&entries_[entries.size()], kPrefetchDistance, Neighbours{});
-  }
-
-  std::size_t slabs() const { return slabs_; }
-  std::size_t tasks() const { return tasks_; }
-
-  RowRange range(std::size_t slab, std::size_t task) const {
-    const auto starts = std::span(starts_).subspan(slab * rows_, rows_ + 1);
-    const auto cut = [&](std::size_t n) -> std::size_t {
-      if (n == tasks_) return rows_;
-      const std::size_t share = (starts.back() - starts.front()) * n / tasks_;
-      return std::ranges::lower_bound(starts, starts.front() + share) - starts.begin();
-    };
-    const std::size_t begin = cut(task);
-    return {first_row_ + begin, starts.subspan(begin, cut(task + 1) - begin + 1), entries_.data(),
-            /*add=*/slab > 0};
-  }
-
- private:
-  std::size_t first_row_, rows_, tasks_;
-  std::size_t slabs_ = 1;
-  Buffer<Neighbours> entries_;
-  std::vector<std::size_t> starts_;
-};
 
 /// Each task's copy of one riding mode's sums.
 class RiderSums {
@@ -130,18 +60,18 @@ class EntryPath final : public SumsPath {
   EntryPath(const Problem& problem, int threads)
       : geometry_(problem.geometry),
         threads_(threads),
-        valid_(problem, problem.valid, geometry_.modes_by_length()[0], threads) {
+        valid_(problem, problem.valid, geometry_.modes_by_length()[0], /*in_slabs=*/true, threads) {
     const auto modes = geometry_.modes_by_length();
     const std::size_t riders = rider_count(problem);
     for (std::size_t n = 0; n < kModes - riders; ++n) {
-      passes_.emplace_back(problem, problem.train, modes[n], threads);
+      passes_.emplace_back(problem, problem.train, modes[n], /*in_slabs=*/true, threads);
     }
     for (std::size_t n = 0; n < riders; ++n) {
       riders_.emplace_back(geometry_, modes[kModes - 1 - n], passes_[0].tasks());
     }
   }
 
-  void accumulate(const float* point, float* sums) override {
+  Errors accumulate(const float* point, const Update& /*update*/, float* sums) override {
     for (const GroupedEntries& pass : passes_) {
       const std::size_t riders = &pass == passes_.data() ? riders_.size() : 0;
       for (std::size_t slab = 0; slab < pass.slabs(); ++slab) {
@@ -154,12 +84,13 @@ class EntryPath final : public SumsPath {
       }
     }
     for (const RiderSums& rider : riders_) rider.combine(sums, threads_);
+    return {};
   }
 
-  double validation_error(const float* point) override {
+  Errors validation_errors(const float* point) override {
     const std::size_t tasks = valid_.tasks();
     return parallel_sum(valid_.slabs() * tasks, threads_, [&](std::size_t job) {
-      return squared_error(geometry_, valid_.range(job / tasks, job % tasks), point);
+      return sum_errors(geometry_, valid_.range(job / tasks, job % tasks), point);
     });
   }
 

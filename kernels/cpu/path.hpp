@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "backend.hpp"
 #include "plan.hpp"
-#include "problem.hpp"
 
 namespace tenfill::cpu {
 
@@ -14,15 +14,22 @@ class SumsPath {
   virtual ~SumsPath() = default;
 
   /// Writes every row's tops and bottoms. Padding columns get any finite value, or are left alone.
-  virtual void accumulate(const float* point, float* sums) = 0;
+  /// Returns the training errors, unless the problem is plain.
+  virtual Errors accumulate(const float* point, const Update& update, float* sums) = 0;
 
-  virtual double validation_error(const float* point) = 0;
+  virtual Errors validation_errors(const float* point) = 0;
 };
 
+// For plain problems.
 std::unique_ptr<SumsPath> make_table_path(const Problem& problem, int threads);
 Cost table_path_cost(const Problem& problem);
-
 std::unique_ptr<SumsPath> make_entry_path(const Problem& problem, int threads);
 Cost entry_path_cost(const Problem& problem);
+
+// Their counterparts for all others. The costs hold for alternating steps too.
+std::unique_ptr<SumsPath> make_cube_path(const Problem& problem, int threads);
+Cost cube_path_cost(const Problem& problem);
+std::unique_ptr<SumsPath> make_row_path(const Problem& problem, int threads);
+Cost row_path_cost(const Problem& problem);
 
 }  // namespace tenfill::cpu

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "alternating.hpp"
 #include "backend.hpp"
 
 // The inner loops of the CPU back end. Each runs on one thread, with the best instruction set that
@@ -20,8 +21,8 @@ inline std::size_t sums_stride(const Geometry& geometry) { return 2 * geometry.s
 void extrapolate(const float* current, const float* previous, float* point, std::size_t size,
                  const Update& update);
 
-/// Updates one row for each count, and returns their share of the training error less sum y^2.
-/// `next` may be `point`.
+/// Updates one row for each count, and returns their share of a plain problem's training error
+/// less sum y^2. `next` may be `point`.
 double apply(const Geometry& geometry, std::span<const std::uint32_t> counts, const float* point,
              const float* sums, float* next, const Update& update);
 
@@ -72,8 +73,43 @@ struct BlockEntries {
   const std::uint32_t* cells;  ///< s * kBlock + l
   const float* values;
 };
-double squared_error(const TableSizes& sizes, const BlockEntries& entries,
-                     const Tables<const float>& tables);
+Errors sum_errors(const TableSizes& sizes, const BlockEntries& entries,
+                  const Tables<const float>& tables);
+
+// simd_cube.cpp
+
+/// What a pass over the cube sums for each observed cell.
+enum class Quantity : std::uint8_t { kValues, kPredictions, kResiduals };
+
+/// One block of a dense tensor. The three-way factors are padded with zeros to `width` columns.
+struct CubeBlock {
+  TableSizes sizes;
+  std::size_t rank, width;
+  const float* values;    ///< [m][s][l], negative where a cell is not observed.
+  const float* longest;   ///< [l][r]
+  const float* middle;    ///< [m][r]
+  const float* shortest;  ///< [s][r]
+  Tables<const float> tables;
+};
+
+/// What the block's cells add to. The three-way sums that are not wanted are null.
+struct CubeSums {
+  Tables<float> marginals;
+  float* longest;   ///< [r][l]
+  float* middle;    ///< [m][r]
+  float* shortest;  ///< [s][r]
+};
+
+/// The block's values may be read this far past their end.
+inline constexpr std::size_t kCubePrefetch = 32 * kBlock;
+
+inline std::size_t cube_scratch_size(const TableSizes& sizes, std::size_t width) {
+  return (sizes.short_rows + 4 * width) * kBlock;
+}
+
+/// Returns the squared and the absolute error, unless the quantity is the values.
+Errors add_cube_block(const CubeBlock& block, Quantity quantity, const CubeSums& sums,
+                      float* scratch);
 
 // simd_entries.cpp
 
@@ -104,6 +140,43 @@ struct Rider {
 void accumulate_rows(const Geometry& geometry, const RowRange& range, const float* point,
                      float* sums, Rider longer, Rider shorter);
 
-double squared_error(const Geometry& geometry, const RowRange& range, const float* point);
+Errors sum_errors(const Geometry& geometry, const RowRange& range, const float* point);
+
+// simd_rows.cpp
+
+/// Rows take their entries in tiles of this many.
+inline constexpr std::size_t kTileEntries = 64;
+
+/// Entries of one row, for any model and weighting.
+struct RowEntries {
+  const Geometry& geometry;
+  const float* point;
+  std::size_t row;
+  std::span<const Neighbours> entries;
+  Weighting weighting;
+  float smoothing;
+  float* tile;  ///< Scratch for kTileEntries rows.
+};
+
+Errors row_errors(const RowEntries& row);
+
+/// Writes the tops, and then the bottoms.
+Errors row_sums(const RowEntries& row, float* sums);
+
+/// A row's equations: `width` rows of the Gram matrix, the descent direction, and the weight.
+inline std::size_t equations_size(std::size_t width) { return (width + 2) * width; }
+
+Errors row_equations(const RowEntries& row, const Window& window, float* equations);
+
+// simd_solve.cpp
+
+/// Moves the window of a row, and writes its uncertainties. `priors`, `row` and `uncertainties`
+/// begin at column 0. The equations are overwritten.
+void solve_row(const Geometry& geometry, const Window& window, unsigned sweeps, const Prior* priors,
+               float* equations, float* row, float* uncertainties);
+
+/// Adds one row for each of the `moment_counts`. The sums are in float, so take few at a time.
+void add_moments(std::size_t stride, std::span<const float> counts, const Prior* priors,
+                 const float* rows, const float* uncertainties, Moments* moments);
 
 }  // namespace tenfill::cpu

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "cpu/simd.hpp"
 #include "tenfill/settings.hpp"
@@ -53,8 +54,8 @@ class Rows {
     }
   }
 
-  HWY_NOINLINE double squared_error(const RowRange& range) const {
-    double sum = 0;
+  HWY_NOINLINE Errors errors(const RowRange& range) const {
+    Errors sum;
     for (std::size_t n = 0; n + 1 < range.starts.size(); ++n) {
       const float* own = row(range.first_row + n);
       for (std::size_t at = range.starts[n]; at < range.starts[n + 1]; ++at) {
@@ -62,7 +63,8 @@ class Rows {
         prefetch(range.entries[at + kPrefetchDistance]);
         const double error =
             entry.value - hn::GetLane(predict(own, row(entry.longer), row(entry.shorter)));
-        sum += error * error;
+        sum.squared += error * error;
+        sum.absolute += std::abs(error);
       }
     }
     return sum;
@@ -169,8 +171,8 @@ void accumulate_rows(const Geometry& geometry, const RowRange& range, const floa
   });
 }
 
-double rows_error(const Geometry& geometry, const RowRange& range, const float* point) {
-  return with_rows(geometry, point, [&](const auto& rows) { return rows.squared_error(range); });
+Errors rows_error(const Geometry& geometry, const RowRange& range, const float* point) {
+  return with_rows(geometry, point, [&](const auto& rows) { return rows.errors(range); });
 }
 
 }  // namespace
@@ -188,7 +190,7 @@ void accumulate_rows(const Geometry& geometry, const RowRange& range, const floa
   HWY_DYNAMIC_DISPATCH(accumulate_rows)(geometry, range, point, sums, longer, shorter);
 }
 
-double squared_error(const Geometry& geometry, const RowRange& range, const float* point) {
+Errors sum_errors(const Geometry& geometry, const RowRange& range, const float* point) {
   return HWY_DYNAMIC_DISPATCH(rows_error)(geometry, range, point);
 }
 

@@ -50,6 +50,10 @@ HWY_NOINLINE void multiply_panel(Tag tag, const Product product, std::size_t col
   for (; row + Rows <= product.rows; row += Rows) {
     multiply_tile<Rows, Vectors>(tag, product, row, column);
   }
+  if (row + Rows / 2 <= product.rows) {
+    multiply_tile<Rows / 2, Vectors>(tag, product, row, column);
+    row += Rows / 2;
+  }
   for (; row < product.rows; ++row) multiply_tile<1, Vectors>(tag, product, row, column);
 }
 

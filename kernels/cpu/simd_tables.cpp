@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "cpu/simd.hpp"
 
@@ -8,11 +9,11 @@
 #include <hwy/foreach_target.h>  // Compiles this file once for each instruction set.
 #include <hwy/highway.h>
 
+#include "cpu/simd_lanes.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace tenfill::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 using Tag = hn::CappedTag<float, 16>;
 using Vec = hn::Vec<Tag>;
@@ -39,34 +40,6 @@ HWY_INLINE Vec observed(const std::uint64_t* word, std::size_t v) {
     return lanes;
   }();
   return hn::Load(kTag, &kExpanded[(*word >> v * kLanes) % kPatterns * kLanes]);
-#endif
-}
-
-#if HWY_TARGET != HWY_SCALAR
-/// The sum of the 128-bit blocks of `vector`.
-template <class D>
-HWY_INLINE auto sum_blocks(D tag, hn::Vec<D> vector) {
-  if constexpr (hn::MaxLanes(tag) == 4) {
-    return vector;
-  } else {
-    const hn::Half<D> half;
-    return sum_blocks(half, hn::LowerHalf(half, vector) + hn::UpperHalf(half, vector));
-  }
-}
-#endif
-
-/// to[n] += the sum of the lanes of vectors[n], for four vectors.
-HWY_INLINE void add_lane_sums(const Vec* vectors, float* to) {
-#if HWY_TARGET == HWY_SCALAR
-  for (std::size_t n = 0; n < 4; ++n) to[n] += hn::GetLane(vectors[n]);
-#else
-  const Vec even = hn::InterleaveLower(kTag, vectors[0], vectors[2]) +
-                   hn::InterleaveUpper(kTag, vectors[0], vectors[2]);
-  const Vec odd = hn::InterleaveLower(kTag, vectors[1], vectors[3]) +
-                  hn::InterleaveUpper(kTag, vectors[1], vectors[3]);
-  const Vec blocks = hn::InterleaveLower(kTag, even, odd) + hn::InterleaveUpper(kTag, even, odd);
-  const hn::FixedTag<float, 4> four;
-  hn::Store(hn::Load(four, to) + sum_blocks(kTag, blocks), four, to);
 #endif
 }
 
@@ -98,7 +71,8 @@ HWY_INLINE void add_row(std::size_t count, const std::uint64_t* HWY_RESTRICT mas
     float* to = marginals.by_middle + v * kLanes;
     hn::Store(hn::Load(kTag, to) + middle_sums[v], kTag, to);
   }
-  for (std::size_t s = 0; s < count; s += 4) add_lane_sums(cross_sums + s, marginals.cross + s);
+  for (std::size_t s = 0; s < count; s += 4)
+    add_lane_sums(kTag, cross_sums + s, marginals.cross + s);
 }
 
 void add_marginals(const TableSizes& sizes, const std::uint64_t* mask,
@@ -121,27 +95,34 @@ void add_marginals(const TableSizes& sizes, const std::uint64_t* mask,
   }
 }
 
-double block_error(const TableSizes& sizes, const BlockEntries& entries,
+Errors block_error(const TableSizes& sizes, const BlockEntries& entries,
                    const Tables<const float>& tables) {
   // Scalar loads beat gather instructions here; four sums hide the latency of the additions.
-  double total = 0;
+  Errors total;
   for (std::size_t m = 0; m < sizes.middle_rows; ++m) {
     const float* by_middle = tables.by_middle + m * kBlock;
     const float* cross = tables.cross + m * sizes.cross_stride;
-    const auto squared = [&](std::size_t at) {
+    const auto error = [&](std::size_t at) {
       const std::uint32_t cell = entries.cells[at];
-      const float error = entries.values[at] - by_middle[cell % kBlock] - tables.by_short[cell] -
-                          cross[cell / kBlock];
-      return error * error;
+      return entries.values[at] - by_middle[cell % kBlock] - tables.by_short[cell] -
+             cross[cell / kBlock];
     };
-    std::array<float, 4> sums{};
+    std::array<float, 4> squares{};
+    std::array<float, 4> absolutes{};
+    const auto add = [&](std::size_t n, float value) {
+      squares[n] += value * value;
+      absolutes[n] += std::abs(value);
+    };
     std::size_t at = entries.starts[m];
     const std::size_t end = entries.starts[m + 1];
-    for (; at + sums.size() <= end; at += sums.size()) {
-      for (std::size_t n = 0; n < sums.size(); ++n) sums[n] += squared(at + n);
+    for (; at + squares.size() <= end; at += squares.size()) {
+      for (std::size_t n = 0; n < squares.size(); ++n) add(n, error(at + n));
     }
-    for (; at < end; ++at) sums[0] += squared(at);
-    total += (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    for (; at < end; ++at) add(0, error(at));
+    const auto sum = [](const std::array<float, 4>& four) {
+      return (four[0] + four[1]) + (four[2] + four[3]);
+    };
+    total += {sum(squares), sum(absolutes)};
   }
   return total;
 }
@@ -161,8 +142,8 @@ void add_marginals(const TableSizes& sizes, const std::uint64_t* mask,
   HWY_DYNAMIC_DISPATCH(add_marginals)(sizes, mask, tables, marginals);
 }
 
-double squared_error(const TableSizes& sizes, const BlockEntries& entries,
-                     const Tables<const float>& tables) {
+Errors sum_errors(const TableSizes& sizes, const BlockEntries& entries,
+                  const Tables<const float>& tables) {
   return HWY_DYNAMIC_DISPATCH(block_error)(sizes, entries, tables);
 }
 

@@ -4,6 +4,8 @@
 #define HWY_TARGET_INCLUDE "cpu/simd_update.cpp"
 #include <hwy/foreach_target.h>  // Compiles this file once for each instruction set.
 #include <hwy/highway.h>
+// After highway.h, which it builds on.
+#include <hwy/contrib/math/math-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace tenfill::cpu::HWY_NAMESPACE {
@@ -33,6 +35,9 @@ void extrapolate(const float* current, const float* previous, float* point, std:
       case Extrapolation::kClipped:
         ahead = hn::Max(x + push, x * hn::Set(kTag, 0.5F));
         break;
+      case Extrapolation::kProjected:
+        ahead = hn::Max(x + push, zero);
+        break;
       case Extrapolation::kVelocity:
         ahead = x + hn::Max(zero, push);
         break;
@@ -41,13 +46,21 @@ void extrapolate(const float* current, const float* previous, float* point, std:
   }
 }
 
+HWY_INLINE hn::Vec<Tag> take_root(hn::Vec<Tag> ratio, unsigned root) {
+  if (root == 1) return ratio;
+  if (root == 2) return hn::Sqrt(ratio);
+  return hn::IfThenElseZero(ratio > hn::Zero(kTag),
+                            hn::Exp(kTag, hn::Log(kTag, ratio) * hn::Set(kTag, 1.0F / 3)));
+}
+
 double apply(const Geometry& geometry, std::span<const std::uint32_t> counts, const float* point,
              const float* sums, float* next, const Update& update) {
   const std::size_t stride = geometry.stride();
   const auto zero = hn::Zero(kTag);
   const auto one = hn::Set(kTag, 1);
   const auto rank = hn::Set(kTag, static_cast<float>(geometry.rank));
-  const auto live_columns = hn::Set(kTag, static_cast<float>(geometry.live_columns()));
+  const auto columns = hn::Set(kTag, static_cast<float>(geometry.columns()));
+  const auto unused = geometry.bias ? columns : rank;
   const auto first_columns = hn::Iota(kTag, 0);
   double error = 0;
   for (const std::uint32_t count : counts) {
@@ -63,10 +76,14 @@ double apply(const Geometry& geometry, std::span<const std::uint32_t> counts, co
       row_error = hn::MulAdd(weight * x, bottom - top - top, row_error);
 
       const auto penalised = hn::MulAdd(penalty, x, bottom);
-      auto ratio = count > 0 ? hn::IfThenElse(penalised > zero, top / penalised, one) : one;
-      if (update.damped) ratio = hn::Sqrt(ratio);
-      hn::Store(hn::IfThenElseZero(column < live_columns, hn::Max(floor, x * ratio)), kTag,
-                next + at);
+      auto moved = x;
+      if (count > 0 && update.rate > 0) {
+        moved += hn::Set(kTag, update.rate / static_cast<float>(count)) * (top - penalised);
+      } else if (count > 0) {
+        moved *= take_root(hn::IfThenElse(penalised > zero, top / penalised, one), update.root);
+      }
+      const auto live = hn::AndNot(column == unused, column < columns);
+      hn::Store(hn::IfThenElseZero(live, hn::Max(floor, moved)), kTag, next + at);
       column += hn::Set(kTag, kLanes);
     }
     error += hn::GetLane(hn::SumOfLanes(kTag, row_error));

@@ -1,6 +1,7 @@
-set(sources
-  blas.cpp cuda_backend.cpp devices.cpp runtime.cpp
-  entry_layout.cu entry_path.cu sort.cu table_layout.cu table_passes.cu table_path.cu update.cu)
+set(kernels
+  alternating_backend.cu cube.cu dense_solver.cu entry_layout.cu entry_path.cu row_passes.cu
+  table_layout.cu table_passes.cu table_path.cu update.cu)
+set(sources blas.cpp cuda_backend.cpp devices.cpp runtime.cpp sort.cu ${kernels})
 add_library(tenfill_cuda STATIC ${sources})
 
 # The runtime is linked statically, and it loads the driver itself. cuBLAS is loaded by name.
@@ -15,8 +16,7 @@ endif()
 target_compile_options(tenfill_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_options}>")
 
 # No kernel of ours may spill. Thrust's sort does on some cards, and runs only for the layout.
-set_source_files_properties(entry_layout.cu entry_path.cu table_layout.cu table_passes.cu
-  table_path.cu update.cu
+set_source_files_properties(${kernels}
   PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
 
 # The emulator compiles the same files.

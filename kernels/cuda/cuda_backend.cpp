@@ -4,19 +4,17 @@
 #include <map>
 #include <vector>
 
+#include "cuda/device_backend.hpp"
 #include "cuda/path.hpp"
-#include "cuda/update.hpp"
 
 namespace tenfill::cuda {
 namespace {
 
-struct DeviceValues : Parameters {
-  explicit DeviceValues(std::size_t size) : values(size) {}
-  DeviceArray<float> values;
-};
-
-float* values_of(const Parameters& set) {
-  return static_cast<const DeviceValues&>(set).values.data();
+std::unique_ptr<SumsPath> make_path(const Problem& problem, Path path, std::size_t lanes,
+                                    const Stream& stream) {
+  if (path == Path::kTables)
+    return (problem.is_plain() ? make_table_path : make_cube_path)(problem, lanes, stream);
+  return (problem.is_plain() ? make_entry_path : make_row_path)(problem, lanes, stream);
 }
 
 /// What all lanes read.
@@ -36,51 +34,55 @@ class Lane final : Passes {
         number_(number),
         point_(stream_.zeros<float>(shared.geometry.size())),
         sums_(2 * shared.geometry.size()),
-        train_parts_(training_error_parts(shared.geometry)),
-        valid_parts_(shared.path->error_parts()) {}
+        update_parts_(training_error_parts(shared.geometry)),
+        train_parts_(shared.path->training_parts()),
+        valid_parts_(shared.path->validation_parts()) {}
 
   /// Has CUDA and cuBLAS load the path's kernels, which they otherwise do in the first round.
   void warm_up() {
-    accumulate();
+    step_ = steps_.data();
+    accumulate({});
     score();
     stream_.wait();
   }
 
   void start(const Trial& trial) {
     if (trial.size() > kMostSteps) throw std::length_error("a trial has too many steps");
-    std::ranges::transform(trial, host_steps_.data(), [](const Step& step) {
-      return DeviceStep{values_of(*step.current), values_of(*step.previous), values_of(*step.next),
-                        step.update};
-    });
+    std::ranges::transform(trial, host_steps_.data(), DeviceBackend::on_device);
     const auto queue_trial = [&] {
       stream_.copy(host_steps_.data(), steps_.data(), trial.size(), cudaMemcpyHostToDevice);
       step_ = steps_.data();
       run(trial);
-      sum_errors(train_parts_, valid_parts_, outcome_.data(), stream_);
-      stream_.copy(outcome_.data(), host_outcome_.data(), 1, cudaMemcpyDeviceToHost);
+      sum_errors(is_plain() ? update_parts_ : train_parts_, valid_parts_, errors_.data(), stream_);
+      stream_.copy(errors_.data(), host_errors_.data(), errors_.size(), cudaMemcpyDeviceToHost);
     };
     graphs_.try_emplace(trial.size(), stream_, queue_trial).first->second.replay(stream_);
   }
 
   Outcome finish() const {
     stream_.wait();
-    return {shared_.sum_of_squares + host_outcome_.data()->train, host_outcome_.data()->valid};
+    Outcome outcome = {host_errors_.data()[0], host_errors_.data()[1]};
+    if (is_plain()) outcome.train.squared += shared_.sum_of_squares;
+    return outcome;
   }
 
  private:
   static constexpr std::size_t kMostSteps = 64;
 
+  bool is_plain() const { return train_parts_.size() == 0; }
+
   void extrapolate(const Step& /*step*/) override {
     cuda::extrapolate(shared_.geometry, step_, point_.data(), stream_);
   }
 
-  void accumulate() override {
-    shared_.path->accumulate(number_, stream_, point_.data(), sums_.data());
+  void accumulate(const Step& /*step*/) override {
+    shared_.path->accumulate(number_, stream_, step_, point_.data(), sums_.data(),
+                             train_parts_.data());
   }
 
   void apply(const Step& /*step*/) override {
     cuda::apply(shared_.geometry, step_++, shared_.counts.data(), sums_.data(), point_.data(),
-                train_parts_.data(), stream_);
+                update_parts_.data(), stream_);
   }
 
   void score() override {
@@ -91,41 +93,26 @@ class Lane final : Passes {
   std::size_t number_;
   Stream stream_;
   DeviceArray<float> point_, sums_;
-  DeviceArray<double> train_parts_, valid_parts_;
+  DeviceArray<Errors> update_parts_, train_parts_, valid_parts_;
   PinnedArray<DeviceStep> host_steps_{kMostSteps};
-  DeviceArray<DeviceStep> steps_{kMostSteps};
+  DeviceArray<DeviceStep> steps_ = stream_.zeros<DeviceStep>(kMostSteps);
   const DeviceStep* step_ = nullptr;  ///< The one being recorded.
-  DeviceArray<Outcome> outcome_{1};
-  PinnedArray<Outcome> host_outcome_{1};
+  DeviceArray<Errors> errors_{2};
+  PinnedArray<Errors> host_errors_{2};
   std::map<std::size_t, Graph> graphs_;
 };
 
-class CudaBackend final : public Backend {
+/// Steps that move all parameters at once.
+class CudaBackend final : public DeviceBackend {
  public:
   CudaBackend(const Problem& problem, Path path, std::size_t streams)
-      : shared_{problem.geometry, problem.sum_of_squares,
+      : DeviceBackend(problem.geometry),
+        shared_{problem.geometry, problem.sum_of_squares,
                 stream_.upload<std::uint32_t>(problem.moving_counts()),
-                (path == Path::kTables ? make_table_path : make_entry_path)(problem, streams,
-                                                                            stream_)} {
+                make_path(problem, path, streams, stream_)} {
     stream_.wait();
     for (std::size_t lane = 0; lane < streams; ++lane) lanes_.emplace_back(shared_, lane);
     lanes_.front().warm_up();
-  }
-
-  std::unique_ptr<Parameters> allocate() override {
-    return std::make_unique<DeviceValues>(shared_.geometry.size());
-  }
-
-  void upload(std::span<const float> values, Parameters& to) override {
-    stream_.copy(values.data(), values_of(to), values.size(), cudaMemcpyHostToDevice);
-    stream_.wait();
-  }
-
-  Buffer<float> download(const Parameters& from) override {
-    Buffer<float> values(shared_.geometry.size());
-    stream_.copy(values_of(from), values.data(), values.size(), cudaMemcpyDeviceToHost);
-    stream_.wait();
-    return values;
   }
 
   bool overlaps_trials() const override { return true; }
@@ -141,7 +128,6 @@ class CudaBackend final : public Backend {
   }
 
  private:
-  Stream stream_;
   Shared shared_;
   std::vector<Lane> lanes_;
 };
@@ -151,6 +137,7 @@ class CudaBackend final : public Backend {
 std::unique_ptr<Backend> make_backend(const Problem& problem, Path path, int device,
                                       std::size_t streams) {
   select_device(device);
+  if (problem.alternating) return make_alternating_backend(problem, path);
   return std::make_unique<CudaBackend>(problem, path, streams);
 }
 

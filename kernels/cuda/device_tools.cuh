@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "backend.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/runtime.hpp"
 #include "parallel.hpp"
@@ -82,9 +83,14 @@ __device__ T sum_lanes(T value) {
   return value;
 }
 
-/// The sum over a block of kThreads threads, in thread 0. Call it at most once in a kernel.
-inline __device__ double sum_block(double value) {
-  auto& warp_sums = block_shared<Values<double, kThreads / kWarp>>();
+template <unsigned Call>
+struct WarpSums : Values<double, kThreads / kWarp> {};
+
+/// The sum over a block of kThreads threads, in thread 0. Each call in a kernel needs its own
+/// number.
+template <unsigned Call = 0>
+__device__ double sum_block(double value) {
+  auto& warp_sums = block_shared<WarpSums<Call>>();
   value = sum_lanes<1, kWarp>(value);
   if (threadIdx.x % kWarp == 0) warp_sums[threadIdx.x / kWarp] = value;
   __syncthreads();
@@ -92,6 +98,13 @@ inline __device__ double sum_block(double value) {
     for (unsigned warp = 1; warp < kThreads / kWarp; ++warp) value += warp_sums[warp];
   }
   return value;
+}
+
+/// Writes the block's sums to its place in `parts`.
+inline __device__ void store_block_errors(double squared, double absolute, Errors* parts) {
+  squared = sum_block<0>(squared);
+  absolute = sum_block<1>(absolute);
+  if (threadIdx.x == 0) parts[blockIdx.x] = {squared, absolute, squared, 0};
 }
 
 /// Adds up `count` quads that lie `step` floats apart. `Lanes` lanes share the work, and all get

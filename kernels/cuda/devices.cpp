@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cuda/cuda_backend.hpp"
+#include "cuda/device_backend.hpp"
 #include "cuda/path.hpp"
 #include "tenfill/error.hpp"
 
@@ -19,6 +20,13 @@ cudaDeviceProp properties(int device) {
   cudaDeviceProp result{};
   check(cudaGetDeviceProperties(&result, device), "read the GPU's properties");
   return result;
+}
+
+double free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "read the GPU's free memory");
+  return static_cast<double>(free);
 }
 
 }  // namespace
@@ -58,18 +66,28 @@ void select_device(int device) {
 
 Plan plan(const Problem& problem, Path path, int device, std::size_t streams, std::size_t sets) {
   select_device(device);
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total), "read the GPU's free memory");
-
   constexpr std::size_t kSetsPerStream = 3;  // The look-ahead point, the tops and the bottoms.
-  const Cost common = {.bytes = static_cast<double>(problem.geometry.size() * sizeof(float)) *
-                                static_cast<double>(sets + kSetsPerStream * streams)};
-  const Plan chosen =
-      choose_plan(path, common + table_path_cost(problem, streams),
-                  common + entry_path_cost(problem, streams), static_cast<double>(free));
-  if (chosen.cost.bytes > static_cast<double>(free)) {
-    throw DeviceError(fmt::format("training needs {:.0f} bytes of GPU memory, and {} are free",
+  constexpr std::size_t kSmallArraysBytes = 256 << 10;  // Steps, and errors by block.
+  const std::size_t other_bytes =
+      streams * kSmallArraysBytes + 3 * problem.geometry.rows() * sizeof(float);
+  const Cost common =
+      Cost{.bytes = static_cast<double>(other_bytes)} +
+      Cost{.bytes = static_cast<double>(problem.geometry.size() * sizeof(float)) *
+                        static_cast<double>(sets + kSetsPerStream * streams) +
+                    (problem.alternating ? alternating_bytes(problem.geometry) : 0)};
+  const bool plain = problem.is_plain();
+  const Cost tables = common + (plain ? table_path_cost : cube_path_cost)(problem, streams);
+  const Cost entries = common + (plain ? entry_path_cost : row_path_cost)(problem, streams);
+  path = settle_path(problem, path);
+  double free = free_bytes();
+  // The costs count the layouts, so those that are kept must not count as taken too.
+  if (problem.layouts && choose_plan(path, tables, entries, free).cost.bytes > free) {
+    problem.layouts->clear();
+    free = free_bytes();
+  }
+  const Plan chosen = choose_plan(path, tables, entries, free);
+  if (chosen.cost.bytes > free) {
+    throw DeviceError(fmt::format("training needs {:.0f} bytes of GPU memory, and {:.0f} are free",
                                   chosen.cost.bytes, free));
   }
   return chosen;

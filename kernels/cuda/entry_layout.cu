@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <vector>
-
 #include "cuda/entry_layout.cuh"
 #include "cuda/sort.hpp"
 
@@ -31,6 +28,22 @@ __global__ void __launch_bounds__(kThreads)
   values[at] = entry.value;
 }
 
+constexpr unsigned kLanesPerSplitQuad = 8;
+
+__global__ void __launch_bounds__(kThreads)
+    split_rows_kernel(const SplitRow* rows, std::size_t count, std::size_t width,
+                      const float* partial_sums, float* sums) {
+  // A row of sums is a multiple of the warp's four quads, so whole warps leave here.
+  const std::size_t at = 4 * shared_quad<kLanesPerSplitQuad>(thread_number());
+  if (at / width >= count) return;
+  const SplitRow split = rows[at / width];
+  const Quad sum = sum_parts<kLanesPerSplitQuad>(
+      partial_sums + split.first_part * width + at % width, split.parts, width);
+  if (leads_quad<kLanesPerSplitQuad>()) store_quad(sum, sums + split.row * width + at % width);
+}
+
+}  // namespace
+
 DeviceArray<DeviceEntry> upload_as_rows(const Problem& problem, std::span<const Entry> entries,
                                         const Stream& stream) {
   DeviceArray<DeviceEntry> array(entries.size());
@@ -41,18 +54,19 @@ DeviceArray<DeviceEntry> upload_as_rows(const Problem& problem, std::span<const 
   return array;
 }
 
-}  // namespace
-
-std::size_t EntryLayout::segment_length(const Problem& problem) {
-  constexpr std::size_t kWarpsToFill = 1 << 14;
-  return std::clamp<std::size_t>(round_up(kModes * problem.train.size() / kWarpsToFill, kWarp), 128,
-                                 1024);
+std::size_t EntryLayout::bytes(const Problem& problem) {
+  constexpr std::size_t kSortingBytes = sizeof(Entry) + 4 * sizeof(std::uint32_t);
+  return problem.train.size() * (kModes * (sizeof(uint2) + sizeof(float)) + kSortingBytes);
 }
 
-EntryLayout::EntryLayout(const Problem& problem, const Stream& stream)
+EntryLayout::EntryLayout(const Problem& problem, const RowSegments& rows, const Stream& stream)
     : neighbours(kModes * problem.train.size()),
       values(neighbours.size()),
-      valid(upload_as_rows(problem, problem.valid, stream)) {
+      segments(stream.upload<Segment>(rows.segments)),
+      split_rows(stream.upload<SplitRow>(rows.split_rows)),
+      partial_rows(rows.partial_rows),
+      first_segment(rows.first_segment),
+      first_split(rows.first_split) {
   const DeviceArray<DeviceEntry> entries = upload_as_rows(problem, problem.train, stream);
   const std::size_t count = entries.size();
   DeviceArray<std::uint32_t> keys(count);
@@ -63,30 +77,12 @@ EntryLayout::EntryLayout(const Problem& problem, const Stream& stream)
                  neighbours.data() + mode * count, values.data() + mode * count);
     stream.wait();
   }
+}
 
-  const auto length = static_cast<std::uint32_t>(segment_length(problem));
-  std::vector<Segment> segment_list;
-  std::vector<SplitRow> split_list;
-  std::uint64_t begin = 0;
-  for (std::uint32_t row = 0; row < problem.counts.size(); ++row) {
-    const std::uint32_t row_count = problem.counts[row];
-    if (row_count <= length) {
-      segment_list.push_back({begin, row_count, row, row, false});
-    } else {
-      const SplitRow split = {row, static_cast<std::uint32_t>(partial_rows),
-                              static_cast<std::uint32_t>(divide_up(row_count, length))};
-      for (std::uint32_t part = 0; part < split.parts; ++part) {
-        segment_list.push_back({begin + part * length, std::min(length, row_count - part * length),
-                                row, split.first_part + part, true});
-      }
-      split_list.push_back(split);
-      partial_rows += split.parts;
-    }
-    begin += row_count;
-  }
-  segments = stream.upload<Segment>(segment_list);
-  split_rows = stream.upload<SplitRow>(split_list);
-  stream.wait();
+void EntryLayout::add_split_rows(std::size_t width, const float* partial_sums, float* sums,
+                                 const Stream& stream) const {
+  run_per_item(split_rows_kernel, split_rows.size() * width / 4 * kLanesPerSplitQuad, stream,
+               split_rows.data(), split_rows.size(), width, partial_sums, sums);
 }
 
 }  // namespace tenfill::cuda

@@ -12,6 +12,13 @@ namespace {
 
 constexpr unsigned kSegmentThreads = 128;
 
+/// A segment is long enough to repay a warp's last sums, and short enough to fill the card.
+std::size_t segment_length(const Problem& problem) {
+  constexpr std::size_t kWarpsToFill = 1 << 14;
+  return std::clamp<std::size_t>(round_up(kModes * problem.train.size() / kWarpsToFill, kWarp), 128,
+                                 1024);
+}
+
 struct Point {
   const float* rows;
   unsigned rank, stride;
@@ -138,25 +145,12 @@ __global__ void __launch_bounds__(kSegmentThreads, Quads <= 3 ? 4 : 1)
   slices.store_sum(bottom, target + point.stride);
 }
 
-constexpr unsigned kLanesPerSplitQuad = 8;
-
-__global__ void __launch_bounds__(kThreads)
-    split_rows_kernel(const SplitRow* rows, std::size_t count, std::size_t width,
-                      const float* partial_sums, float* sums) {
-  // A row of sums is a multiple of the warp's four quads, so whole warps leave here.
-  const std::size_t at = 4 * shared_quad<kLanesPerSplitQuad>(thread_number());
-  if (at / width >= count) return;
-  const SplitRow split = rows[at / width];
-  const Quad sum = sum_parts<kLanesPerSplitQuad>(
-      partial_sums + split.first_part * width + at % width, split.parts, width);
-  if (leads_quad<kLanesPerSplitQuad>()) store_quad(sum, sums + split.row * width + at % width);
-}
-
 template <unsigned Lanes, unsigned Quads>
 __global__ void __launch_bounds__(kThreads)
-    entry_errors_kernel(const DeviceEntry* entries, std::size_t count, Point point, double* parts) {
+    entry_errors_kernel(const DeviceEntry* entries, std::size_t count, Point point, Errors* parts) {
   const RowSlice<Lanes, Quads> slices(point);
-  float sum = 0;
+  float squared = 0;
+  float absolute = 0;
   for (std::size_t first = thread_number() / kWarp * (kWarp / Lanes); first < count;
        first += grid_threads() / Lanes) {
     const std::size_t at = first + threadIdx.x % kWarp / Lanes;
@@ -164,17 +158,18 @@ __global__ void __launch_bounds__(kThreads)
     typename RowSlice<Lanes, Quads>::Slice slope;
     const float error = entry.value - slices.predict(slices.load(entry.i), slices.load(entry.j),
                                                      slices.load(entry.k), slope);
-    if (at < count && threadIdx.x % Lanes == 0) sum += error * error;
+    if (at >= count || threadIdx.x % Lanes != 0) continue;
+    squared += error * error;
+    absolute += fabsf(error);
   }
-  const double total = sum_block(sum);
-  if (threadIdx.x == 0) parts[blockIdx.x] = total;
+  store_block_errors(squared, absolute, parts);
 }
 
 /// The kernels for rows of one length.
 struct Kernels {
   unsigned lanes, columns;
   void (*segment_sums)(Segments, Point, float*, float*);
-  void (*entry_errors)(const DeviceEntry*, std::size_t, Point, double*);
+  void (*entry_errors)(const DeviceEntry*, std::size_t, Point, Errors*);
 };
 
 template <unsigned Lanes, unsigned Quads>
@@ -197,33 +192,31 @@ class EntryPath final : public SumsPath {
   EntryPath(const Problem& problem, std::size_t lanes, const Stream& stream)
       : geometry_(problem.geometry),
         kernels_(kernels_for(geometry_.stride())),
-        layout_(problem, stream) {
+        layout_(problem, RowSegments(problem, segment_length(problem)), stream),
+        valid_(upload_as_rows(problem, problem.valid, stream)) {
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       partial_sums_.emplace_back(layout_.partial_rows * 2 * geometry_.stride());
     }
   }
 
-  void accumulate(std::size_t lane, const Stream& stream, const float* point,
-                  float* sums) const override {
+  void accumulate(std::size_t lane, const Stream& stream, const DeviceStep* /*step*/,
+                  const float* point, float* sums, Errors* /*parts*/) const override {
     const Segments segments = {layout_.segments.data(), layout_.segments.size(),
                                layout_.neighbours.data(), layout_.values.data()};
     run_kernel(kernels_.segment_sums, divide_up(segments.count * kWarp, kSegmentThreads),
                kSegmentThreads, stream, segments, point_at(point), sums,
                partial_sums_[lane].data());
-    const std::size_t width = 2 * geometry_.stride();
-    run_per_item(split_rows_kernel, layout_.split_rows.size() * width / 4 * kLanesPerSplitQuad,
-                 stream, layout_.split_rows.data(), layout_.split_rows.size(), width,
-                 partial_sums_[lane].data(), sums);
+    layout_.add_split_rows(2 * geometry_.stride(), partial_sums_[lane].data(), sums, stream);
   }
 
   void score(std::size_t /*lane*/, const Stream& stream, const float* point,
-             double* parts) const override {
-    run_kernel(kernels_.entry_errors, error_parts(), kThreads, stream, layout_.valid.data(),
-               layout_.valid.size(), point_at(point), parts);
+             Errors* parts) const override {
+    run_kernel(kernels_.entry_errors, validation_parts(), kThreads, stream, valid_.data(),
+               valid_.size(), point_at(point), parts);
   }
 
-  std::size_t error_parts() const override {
-    return summing_blocks(layout_.valid.size() * kernels_.lanes);
+  std::size_t validation_parts() const override {
+    return summing_blocks(valid_.size() * kernels_.lanes);
   }
 
  private:
@@ -234,6 +227,7 @@ class EntryPath final : public SumsPath {
   Geometry geometry_;
   Kernels kernels_;
   EntryLayout layout_;
+  DeviceArray<DeviceEntry> valid_;
   std::vector<DeviceArray<float>> partial_sums_;
 };
 
@@ -246,12 +240,10 @@ std::unique_ptr<SumsPath> make_entry_path(const Problem& problem, std::size_t la
 
 Cost entry_path_cost(const Problem& problem, std::size_t lanes) {
   constexpr double kSecondsPerColumn = 0.6e-12;
-  constexpr std::size_t kSortingBytes = sizeof(Entry) + 4 * sizeof(std::uint32_t);
   const std::size_t visits = kModes * problem.train.size();
   const std::size_t stride = problem.geometry.stride();
-  const std::size_t most_parts = 2 * visits / EntryLayout::segment_length(problem);
-  const std::size_t bytes = visits * (sizeof(uint2) + sizeof(float)) +
-                            problem.train.size() * kSortingBytes + problem.valid.size_bytes() +
+  const std::size_t most_parts = 2 * visits / segment_length(problem);
+  const std::size_t bytes = EntryLayout::bytes(problem) + problem.valid.size_bytes() +
                             (problem.geometry.rows() + most_parts) * sizeof(Segment) +
                             lanes * most_parts * 2 * stride * sizeof(float);
   return {static_cast<double>(bytes), static_cast<double>(visits * stride) * kSecondsPerColumn};

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cuda/runtime.hpp"
+#include "cuda/update.hpp"
 #include "plan.hpp"
 #include "problem.hpp"
 
@@ -14,23 +15,34 @@ class SumsPath {
  public:
   virtual ~SumsPath() = default;
 
-  /// Writes each row's tops, followed by its bottoms. Padding columns get any finite value.
-  virtual void accumulate(std::size_t lane, const Stream& stream, const float* point,
-                          float* sums) const = 0;
+  /// Writes each row's tops, followed by its bottoms. Padding columns get any finite value. Also
+  /// writes `training_parts()` sums that add up to the training errors.
+  virtual void accumulate(std::size_t lane, const Stream& stream, const DeviceStep* step,
+                          const float* point, float* sums, Errors* parts) const = 0;
 
-  /// Writes `error_parts()` sums that add up to the squared validation error.
+  /// Writes `validation_parts()` sums that add up to the validation errors.
   virtual void score(std::size_t lane, const Stream& stream, const float* point,
-                     double* parts) const = 0;
+                     Errors* parts) const = 0;
 
-  virtual std::size_t error_parts() const = 0;
+  /// A plain problem has none: its training error comes with the update.
+  virtual std::size_t training_parts() const { return 0; }
+  virtual std::size_t validation_parts() const = 0;
 };
 
+// For plain problems.
 std::unique_ptr<SumsPath> make_table_path(const Problem& problem, std::size_t lanes,
                                           const Stream& stream);
 Cost table_path_cost(const Problem& problem, std::size_t lanes);
-
 std::unique_ptr<SumsPath> make_entry_path(const Problem& problem, std::size_t lanes,
                                           const Stream& stream);
 Cost entry_path_cost(const Problem& problem, std::size_t lanes);
+
+// Their counterparts for all others. The costs hold for alternating steps too.
+std::unique_ptr<SumsPath> make_cube_path(const Problem& problem, std::size_t lanes,
+                                         const Stream& stream);
+Cost cube_path_cost(const Problem& problem, std::size_t lanes);
+std::unique_ptr<SumsPath> make_row_path(const Problem& problem, std::size_t lanes,
+                                        const Stream& stream);
+Cost row_path_cost(const Problem& problem, std::size_t lanes);
 
 }  // namespace tenfill::cuda

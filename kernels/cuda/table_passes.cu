@@ -156,7 +156,7 @@ struct BoxTables {
 
 __global__ void __launch_bounds__(kThreads)
     score_boxes_kernel(TableShape shape, unsigned short_tiles, const BoxEntry* entries,
-                       const std::uint32_t* starts, const float* tables, double* errors) {
+                       const std::uint32_t* starts, const float* tables, Errors* errors) {
   const unsigned tile = blockIdx.x / short_tiles;
   const std::size_t l = std::size_t{kTile} * (tile / static_cast<unsigned>(shape.middle_tiles));
   const std::size_t m = std::size_t{kTile} * (tile % static_cast<unsigned>(shape.middle_tiles));
@@ -179,16 +179,17 @@ __global__ void __launch_bounds__(kThreads)
   }
   __syncthreads();
 
-  float sum = 0;
+  float squared = 0;
+  float absolute = 0;
 #pragma unroll 8
   for (std::size_t at = begin + threadIdx.x; at < end; at += kThreads) {
     const BoxEntry entry = entries[at];
     const float error = entry.value - box.long_by_middle[entry.m][entry.l] -
                         box.long_by_short[entry.s][entry.l] - box.middle_by_short[entry.s][entry.m];
-    sum += error * error;
+    squared += error * error;
+    absolute += fabsf(error);
   }
-  const double total = sum_block(sum);
-  if (threadIdx.x == 0) errors[blockIdx.x] = total;
+  store_block_errors(squared, absolute, errors);
 }
 
 }  // namespace
@@ -208,7 +209,7 @@ void sum_marginals(const TableShape& shape, const TableLayout& layout, const flo
 }
 
 void score_boxes(const TableShape& shape, const TableLayout& layout, const float* tables,
-                 double* errors, const Stream& stream) {
+                 Errors* errors, const Stream& stream) {
   run_kernel(score_boxes_kernel, shape.tiles() * shape.short_tiles(), kThreads, stream, shape,
              static_cast<unsigned>(shape.short_tiles()), layout.valid.data(),
              layout.box_starts.data(), tables, errors);

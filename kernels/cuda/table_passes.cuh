@@ -14,8 +14,8 @@ std::size_t marginal_parts_size(const TableShape& shape);
 void sum_marginals(const TableShape& shape, const TableLayout& layout, const float* tables,
                    float* parts, float* marginals, const Stream& stream);
 
-/// Writes the squared validation error of each box.
+/// Writes the validation errors of each box.
 void score_boxes(const TableShape& shape, const TableLayout& layout, const float* tables,
-                 double* errors, const Stream& stream);
+                 Errors* errors, const Stream& stream);
 
 }  // namespace tenfill::cuda

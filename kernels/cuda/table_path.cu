@@ -133,8 +133,8 @@ class TablePath final : public SumsPath {
     }
   }
 
-  void accumulate(std::size_t lane, const Stream& stream, const float* point,
-                  float* sums) const override {
+  void accumulate(std::size_t lane, const Stream& stream, const DeviceStep* /*step*/,
+                  const float* point, float* sums, Errors* /*parts*/) const override {
     const Scratch& scratch = scratch_[lane];
     build_tables(scratch, stream, point);
     const float* marginals = scratch.marginals.data();
@@ -165,13 +165,13 @@ class TablePath final : public SumsPath {
   }
 
   void score(std::size_t lane, const Stream& stream, const float* point,
-             double* parts) const override {
-    if (error_parts() == 0) return;
+             Errors* parts) const override {
+    if (validation_parts() == 0) return;
     build_tables(scratch_[lane], stream, point);
     score_boxes(shape_, layout_, scratch_[lane].tables.data(), parts, stream);
   }
 
-  std::size_t error_parts() const override {
+  std::size_t validation_parts() const override {
     return layout_.valid.size() > 0 ? shape_.tiles() * shape_.short_tiles() : 0;
   }
 

@@ -7,6 +7,7 @@ namespace {
 __device__ float look_ahead(float x, float previous, const Update& update) {
   const float push = update.momentum * (x - previous);
   if (update.extrapolation == Extrapolation::kClipped) return fmaxf(x + push, x / 2);
+  if (update.extrapolation == Extrapolation::kProjected) return fmaxf(x + push, 0);
   if (update.extrapolation == Extrapolation::kVelocity) return x + fmaxf(0, push);
   const float total = x + previous;
   return total > 0 ? x * ((total + push) / (total - push)) : 0;
@@ -24,14 +25,20 @@ __global__ void __launch_bounds__(kThreads)
   store_quad(x, point + at);
 }
 
-struct Columns {
-  unsigned rank, live, stride;
-};
+__device__ float move(float x, float top, float bottom, float count, const Update& update) {
+  if (count == 0) return x;
+  const float penalised = bottom + update.lambda * count * x;
+  if (update.rate > 0) return fmaxf(update.floor, x + update.rate / count * (top - penalised));
+  float ratio = penalised > 0 ? top / penalised : 1;
+  if (update.root == 2) ratio = sqrtf(ratio);
+  if (update.root == 3) ratio = cbrtf(ratio);
+  return fmaxf(update.floor, x * ratio);
+}
 
 __global__ void __launch_bounds__(kThreads)
     apply_kernel(const DeviceStep* step, std::size_t size, Columns columns,
                  const std::uint32_t* counts, const float* sums, float* point,
-                 double* error_parts) {
+                 Errors* error_parts) {
   const Update update = step->update;
   float* next = step->next;
   double error = 0;
@@ -47,32 +54,33 @@ __global__ void __launch_bounds__(kThreads)
     for (unsigned n = 0; n < 4; ++n) {
       const float weight = column + n < columns.rank ? 0.5F : 1.0F;
       quad_error += weight * x[n] * (bottom[n] - top[n] - top[n]);
-      const float penalised = bottom[n] + update.lambda * count * x[n];
-      const float ratio = count > 0 && penalised > 0 ? top[n] / penalised : 1;
-      const float moved = x[n] * (update.damped ? sqrtf(ratio) : ratio);
-      x[n] = column + n < columns.live ? fmaxf(count > 0 ? update.floor : 0, moved) : 0;
+      x[n] = columns.is_live(column + n) ? move(x[n], top[n], bottom[n], count, update) : 0;
     }
     error += quad_error;
     store_quad(x, point + at);
     store_quad(x, next + at);
   }
   error = sum_block(error);
-  if (threadIdx.x == 0) error_parts[blockIdx.x] = error;
+  if (threadIdx.x == 0) error_parts[blockIdx.x] = {error, 0, 0, 0};
 }
 
 struct Parts {
-  const double* values;
+  const Errors* values;
   std::size_t count;
 };
 
-/// Block 0 sums the training error, and block 1 the validation error.
+constexpr unsigned kErrorFields = sizeof(Errors) / sizeof(double);
+
+/// A block sums one field: first those of the training errors, then those of validation.
 __global__ void __launch_bounds__(kThreads)
-    sum_errors_kernel(Parts train, Parts valid, Outcome* outcome) {
-  const Parts parts = blockIdx.x == 0 ? train : valid;
+    sum_errors_kernel(Parts train, Parts valid, Errors* totals) {
+  const Parts parts = blockIdx.x < kErrorFields ? train : valid;
   double sum = 0;
-  for (std::size_t at = threadIdx.x; at < parts.count; at += kThreads) sum += parts.values[at];
+  for (std::size_t at = threadIdx.x; at < parts.count; at += kThreads) {
+    sum += reinterpret_cast<const double*>(parts.values + at)[blockIdx.x % kErrorFields];
+  }
   sum = sum_block(sum);
-  if (threadIdx.x == 0) (blockIdx.x == 0 ? outcome->train : outcome->valid) = sum;
+  if (threadIdx.x == 0) reinterpret_cast<double*>(totals)[blockIdx.x] = sum;
 }
 
 }  // namespace
@@ -87,18 +95,16 @@ std::size_t training_error_parts(const Geometry& geometry) {
 }
 
 void apply(const Geometry& geometry, const DeviceStep* step, const std::uint32_t* counts,
-           const float* sums, float* point, double* error_parts, const Stream& stream) {
-  const Columns columns = {static_cast<unsigned>(geometry.rank),
-                           static_cast<unsigned>(geometry.live_columns()),
-                           static_cast<unsigned>(geometry.stride())};
+           const float* sums, float* point, Errors* error_parts, const Stream& stream) {
   run_kernel(apply_kernel, training_error_parts(geometry), kThreads, stream, step, geometry.size(),
-             columns, counts, sums, point, error_parts);
+             Columns(geometry), counts, sums, point, error_parts);
 }
 
-void sum_errors(const DeviceArray<double>& train_parts, const DeviceArray<double>& valid_parts,
-                Outcome* outcome, const Stream& stream) {
-  run_kernel(sum_errors_kernel, 2, kThreads, stream, Parts{train_parts.data(), train_parts.size()},
-             Parts{valid_parts.data(), valid_parts.size()}, outcome);
+void sum_errors(const DeviceArray<Errors>& train_parts, const DeviceArray<Errors>& valid_parts,
+                Errors* totals, const Stream& stream) {
+  run_kernel(sum_errors_kernel, 2 * kErrorFields, kThreads, stream,
+             Parts{train_parts.data(), train_parts.size()},
+             Parts{valid_parts.data(), valid_parts.size()}, totals);
 }
 
 }  // namespace tenfill::cuda

@@ -18,17 +18,46 @@ struct DeviceStep {
   Update update;
 };
 
+/// A Geometry's columns, for kernels.
+struct Columns {
+  explicit Columns(const Geometry& geometry)
+      : rank(static_cast<unsigned>(geometry.rank)),
+        count(static_cast<unsigned>(geometry.columns())),
+        stride(static_cast<unsigned>(geometry.stride())),
+        bias(geometry.bias) {}
+
+  __host__ __device__ bool is_live(unsigned column) const {
+    return column == rank ? bias : column < count;
+  }
+
+  /// Of the prediction in a row, whose entry's other two rows hold p and q in this column.
+  __host__ __device__ float slope(unsigned column, float p, float q) const {
+    if (column == rank) return 1;
+    return column < rank ? p + q : p * q;
+  }
+
+  /// What the column adds to the prediction beside the row's own value times the slope.
+  __host__ __device__ float rest(unsigned column, float p, float q) const {
+    if (column == rank) return p + q;
+    return column < rank ? p * q : 0;
+  }
+
+  unsigned rank, count, stride;
+  bool bias;
+};
+
 void extrapolate(const Geometry& geometry, const DeviceStep* step, float* point,
                  const Stream& stream);
 
 std::size_t training_error_parts(const Geometry& geometry);
 
-/// Writes the result to both `step->next` and `point`, and the training error less sum y^2 to
-/// `error_parts`.
+/// Writes the result to both `step->next` and `point`, and a plain problem's training error less
+/// sum y^2 to `error_parts`.
 void apply(const Geometry& geometry, const DeviceStep* step, const std::uint32_t* counts,
-           const float* sums, float* point, double* error_parts, const Stream& stream);
+           const float* sums, float* point, Errors* error_parts, const Stream& stream);
 
-void sum_errors(const DeviceArray<double>& train_parts, const DeviceArray<double>& valid_parts,
-                Outcome* outcome, const Stream& stream);
+/// Writes two totals: of the training and of the validation errors.
+void sum_errors(const DeviceArray<Errors>& train_parts, const DeviceArray<Errors>& valid_parts,
+                Errors* totals, const Stream& stream);
 
 }  // namespace tenfill::cuda

@@ -7,6 +7,7 @@
 #include "cli/fixture.hpp"
 #include "tenfill/generate.hpp"
 #include "tenfill/io.hpp"
+#include "tenfill/names.hpp"
 
 namespace tenfill {
 namespace {
@@ -51,13 +52,15 @@ TEST_F(Train, JsonHasTheDocumentedKeys) {
                           "/history/0/seconds",
                           "/history/0/train_rmse",
                           "/history/0/valid_rmse",
+                          "/history/0/valid_mae",
                           "/history/0/lambda",
                           "/history/0/momentum"}) {
     EXPECT_TRUE(flat.value(key, Json()).is_number()) << key;
   }
   EXPECT_EQ(flat.at("/shape/1"), 30);
-  EXPECT_EQ(flat.at("/model"), "pairwise");
-  EXPECT_EQ(flat.at("/solver"), "nag");
+  EXPECT_EQ(flat.at("/model"), name_of(load_model(folder / "data.npz").form()));
+  EXPECT_EQ(flat.at("/solver"), "als");
+  EXPECT_EQ(flat.at("/candidates/1/model"), "cp");
   EXPECT_EQ(flat.at("/device"), "cpu");
   EXPECT_EQ(flat.at("/output"), "data.npz");
 }
@@ -68,6 +71,7 @@ TEST_F(Train, OptionsReachTheReportAndTheModel) {
                             "--particles 2 --tol 0 --max-seconds 1000 --no-refit --path entries "
                             "--seed 18446744073709551615");
   EXPECT_EQ(json.at("settings"), Json::parse(R"({
+    "preset": null,
     "rank": 3, "bias": false, "extrapolation": "velocity", "lambda": 0.25, "momentum": 0.5,
     "particles": 2, "max_iterations": 20, "tolerance": 0, "max_seconds": 1000, "refit": false,
     "seed": 18446744073709551615})"));
@@ -77,6 +81,9 @@ TEST_F(Train, OptionsReachTheReportAndTheModel) {
   EXPECT_EQ(meta.at("settings"), json.at("settings"));
   EXPECT_EQ(meta.at("test"), json.at("test"));
   EXPECT_EQ(json_of(quick + "--solver mu").at("solver"), "mu");
+  EXPECT_EQ(json_of(quick + "--preset m1").at("solver"), "sgd");
+  EXPECT_EQ(json_of(quick + "--model cp --loss absolute").at("loss"), "absolute");
+  EXPECT_EQ(json_of(quick + "--weights level").at("weights"), "level");
 }
 
 TEST_F(Train, SummaryTellsWhatHappened) {
@@ -138,7 +145,7 @@ TEST_F(Train, NamesTheModelAfterTheDataInTheCurrentFolder) {
   create_directories(folder / "may.v2.npz");
   write_tensor(read_tensor(folder / "other.tns"), folder / "runs/may.v2.tns.gz");
   EXPECT_EQ(json_of("train runs/may.v2.tns.gz --max-iters 1").at("output"), "may.v2-2.npz");
-  EXPECT_EQ(load_model(folder / "may.v2-2.npz").rank, 20);
+  EXPECT_EQ(saved_kind(folder / "may.v2-2.npz"), "tensor");
 }
 
 TEST_F(Train, RefusesAnInputAsItsOutput) {
@@ -188,8 +195,10 @@ TEST_F(Train, ChecksSettingsAndOutputBeforeReading) {
                                     "split 1e308/1e308/1",
                                     "device gpu",
                                     "device cuda:-1",
-                                    "model cp",
-                                    "solver als",
+                                    "model tucker",
+                                    "loss huber",
+                                    "preset m6",
+                                    "solver lbfgs",
                                     "path x",
                                     "extrapolation x",
                                     "valid ''"}) {

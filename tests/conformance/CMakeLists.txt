@@ -1,4 +1,4 @@
-add_library(conformance_suite OBJECT suite.cpp)
+add_library(conformance_suite OBJECT general_cases.cpp plain_cases.cpp suite.cpp)
 target_include_directories(conformance_suite PUBLIC .. ${PROJECT_SOURCE_DIR}/host)
 target_link_libraries(conformance_suite PUBLIC tenfill_reference GTest::gtest)
 

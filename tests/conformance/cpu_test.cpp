@@ -16,7 +16,7 @@ std::vector<Subject> subjects() {
     for (const Path path : {Path::kTables, Path::kEntries}) {
       list.push_back(
           {std::string(path == Path::kTables ? "Tables" : "Entries") + hwy::TargetName(target),
-           [=](const Problem& problem, int threads) {
+           path, [=](const Problem& problem, int threads) {
              hwy::SetSupportedTargetsForTest(target);
              EXPECT_EQ(cpu::instruction_set(), hwy::TargetName(target));
              return cpu::make_backend(problem, path, threads);
@@ -31,10 +31,10 @@ INSTANTIATE_TEST_SUITE_P(Cpu, Conformance, testing::ValuesIn(subjects()),
 
 /// Both long modes exceed two slabs, in the pass that has a rider and in the one that has none.
 TEST(CpuEntries, SlabsOfLongModesAddUp) {
-  const Subject entries = {"Entries", [](const Problem& problem, int threads) {
+  const Subject entries = {"Entries", Path::kEntries, [](const Problem& problem, int threads) {
                              return cpu::make_backend(problem, Path::kEntries, threads);
                            }};
-  expect_trial_conforms(entries, Sample({{3200, 3300, 1}, kMaxRank}, 0.009));
+  expect_conforms(entries, Sample({{3200, 3300, 1}, kMaxRank}, 0.009), {kDamped}, 2);
 }
 
 constexpr double kAmpleMemory = 1e12;

@@ -13,7 +13,8 @@ TEST(CudaFit, LargeFitRepeatsAndScoresAsOnTheCpu) {
   skip_for(gpu_obstacle());
   if (IsSkipped() || HasFailure()) return;
   const Tensor tensor = generate({.shape = {12, 40, 9}, .entries = 2500, .rank = 2});
-  TrainOptions options = {.rank = 4, .max_iterations = 40, .device = {Device::Kind::kCpu}};
+  TrainOptions options = {
+      .solver = Solver::kNag, .rank = 4, .max_iterations = 40, .device = {Device::Kind::kCpu}};
   const double cpu_rmse = train({tensor}, options).report.test.value().rmse;
   options.device = {Device::Kind::kCuda};
   for (const Path path : {Path::kTables, Path::kEntries}) {
@@ -22,6 +23,22 @@ TEST(CudaFit, LargeFitRepeatsAndScoresAsOnTheCpu) {
     EXPECT_EQ(result.report.device, "cuda:0");
     EXPECT_NEAR(result.report.test.value().rmse, cpu_rmse, 0.01 * cpu_rmse);
     EXPECT_EQ(result.model.factors, train({tensor}, options).model.factors);
+  }
+}
+
+TEST(CudaFit, LargeSearchChoosesAndScoresAsOnTheCpu) {
+  skip_for(gpu_obstacle());
+  if (IsSkipped() || HasFailure()) return;
+  const Tensor tensor = generate({.shape = {8, 20, 7}, .entries = 900, .rank = 1});
+  for (const Path path : {Path::kTables, Path::kEntries}) {
+    TrainOptions options = {
+        .rank = 3, .max_iterations = 5, .device = {Device::Kind::kCpu}, .path = path};
+    const TrainReport cpu = train({tensor}, options).report;
+    options.device = {Device::Kind::kCuda};
+    const TrainReport gpu = train({tensor}, options).report;
+    EXPECT_EQ(gpu.device, "cuda:0");
+    EXPECT_EQ(describe(gpu.fitted()), describe(cpu.fitted()));
+    EXPECT_NEAR(gpu.test.value().rmse, cpu.test.value().rmse, 0.01 * cpu.test.value().rmse);
   }
 }
 

@@ -10,7 +10,7 @@ Subject subject(const char* name, Path path) {
   const auto make = [=](const Problem& problem, int streams) {
     return cuda::make_backend(problem, path, 0, streams);
   };
-  return {name, make, gpu_obstacle};
+  return {name, path, make, gpu_obstacle};
 }
 
 INSTANTIATE_TEST_SUITE_P(Cuda, Conformance,

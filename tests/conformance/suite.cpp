@@ -1,41 +1,89 @@
 #include "conformance/suite.hpp"
 
 #include <cmath>
-#include <cstdlib>
-#include <vector>
 
 #include "reference/reference_backend.hpp"
-#include "support/samples.hpp"
 
 namespace tenfill {
-
 namespace {
 
-constexpr Update kDamped = {.momentum = 0.7F, .lambda = 0.05F, .damped = true, .floor = 1e-4F};
+constexpr double kTolerance = 5e-5;
 
-struct Result {
-  Buffer<float> parameters;
-  Outcome outcome;
-};
+std::vector<Prior> draw_priors(const Geometry& geometry) {
+  Random random(3);
+  const auto draw = [&](double low, double high) {
+    return static_cast<float>(random.uniform(low, high));
+  };
+  std::vector<Prior> priors(kModes * geometry.stride());
+  for (std::size_t at = 0; at < priors.size(); ++at) {
+    if (!geometry.is_live(at % geometry.stride())) continue;
+    priors[at] = {draw(0, 0.5), draw(0.2, 2), draw(0, 0.02), draw(0, 0.005)};
+  }
+  return priors;
+}
 
-/// Runs one trial of `steps` steps for each update, all in one call and from the sample's sets.
-std::vector<Result> run_trials(Backend& backend, const Sample& sample,
-                               const std::vector<Update>& updates, std::size_t steps = 1) {
+void expect_close(const Errors& got, const Errors& expected, bool with_weights) {
+  EXPECT_NEAR(got.squared, expected.squared, 4 * kTolerance * expected.squared);
+  EXPECT_NEAR(got.absolute, expected.absolute, 4 * kTolerance * expected.absolute);
+  if (!with_weights) return;
+  EXPECT_NEAR(got.weighted, expected.weighted, 4 * kTolerance * expected.weighted);
+  EXPECT_NEAR(got.weight, expected.weight, 4 * kTolerance * expected.weight);
+}
+
+/// `terms` bounds how many rows or entries the sums are over.
+void expect_close(const Moments::Sums& got, const Moments::Sums& expected, std::size_t terms) {
+  const double slack = kTolerance * static_cast<double>(terms);
+  EXPECT_NEAR(got.offset, expected.offset, slack);
+  EXPECT_NEAR(got.square, expected.square, slack);
+  EXPECT_NEAR(got.uncertainty, expected.uncertainty, 20 * kTolerance * expected.uncertainty);
+}
+
+void expect_close(const TrialResult& got, const TrialResult& expected, const Problem& problem,
+                  bool by_differences) {
+  ASSERT_EQ(got.parameters.size(), expected.parameters.size());
+  for (std::size_t at = 0; at < got.parameters.size(); ++at) {
+    // A product has a relative error, and a difference an absolute one.
+    const double size = expected.parameters[at] + (by_differences ? 1 : 0);
+    ASSERT_NEAR(got.parameters[at], expected.parameters[at], kTolerance * size)
+        << "row " << at / problem.geometry.stride() << ", column "
+        << at % problem.geometry.stride();
+    ASSERT_GE(got.parameters[at], 0);
+  }
+  const auto& [train, valid, moments] = expected.outcome;
+  if (problem.is_plain()) {
+    EXPECT_NEAR(got.outcome.train.squared, train.squared,
+                kTolerance * (train.squared + problem.sum_of_squares));
+  } else {
+    expect_close(got.outcome.train, train, /*with_weights=*/true);
+  }
+  expect_close(got.outcome.valid, valid, /*with_weights=*/false);
+  ASSERT_EQ(got.outcome.moments.size(), moments.size());
+  for (std::size_t at = 0; at < moments.size(); ++at) {
+    expect_close(got.outcome.moments[at].by_row, moments[at].by_row, problem.geometry.rows());
+    expect_close(got.outcome.moments[at].by_entry, moments[at].by_entry, problem.train.size());
+  }
+}
+
+}  // namespace
+
+std::vector<TrialResult> run_trials(Backend& backend, const Sample& sample,
+                                    const std::vector<Update>& updates, std::size_t steps) {
   std::vector<std::unique_ptr<Parameters>> sets;
   const auto new_set = [&] { return sets.emplace_back(backend.allocate()).get(); };
   backend.upload(sample.current, *new_set());
   backend.upload(sample.previous, *new_set());
+  const std::vector<Prior> priors = draw_priors(sample.problem.geometry);
   std::vector<Trial> trials;
   for (const Update& update : updates) {
     const std::array outputs = {new_set(), new_set()};
-    Trial trial = {{sets[0].get(), sets[1].get(), outputs[0], update}};
+    Trial trial = {{sets[0].get(), sets[1].get(), outputs[0], update, priors}};
     for (std::size_t n = 1; n < steps; ++n) {
       trial.push_back({trial.back().next, trial.back().current, outputs[n % 2], update});
     }
     trials.push_back(trial);
   }
   const std::vector<Outcome> outcomes = backend.run(trials);
-  std::vector<Result> results;
+  std::vector<TrialResult> results;
   results.reserve(trials.size());
   for (std::size_t n = 0; n < trials.size(); ++n) {
     results.push_back({backend.download(*trials[n].back().next), outcomes[n]});
@@ -43,159 +91,30 @@ std::vector<Result> run_trials(Backend& backend, const Sample& sample,
   return results;
 }
 
-void expect_close(const Result& got, const Result& expected, const Problem& problem) {
-  constexpr double kTolerance = 5e-5;
-  ASSERT_EQ(got.parameters.size(), expected.parameters.size());
-  for (std::size_t at = 0; at < got.parameters.size(); ++at) {
-    ASSERT_NEAR(got.parameters[at], expected.parameters[at], kTolerance * expected.parameters[at])
-        << "row " << at / problem.geometry.stride() << ", column "
-        << at % problem.geometry.stride();
-  }
-  const Outcome& errors = expected.outcome;
-  EXPECT_NEAR(got.outcome.train, errors.train,
-              kTolerance * (errors.train + problem.sum_of_squares));
-  EXPECT_NEAR(got.outcome.valid, errors.valid, kTolerance * errors.valid);
-}
-
 void expect_conforms(const Subject& subject, const Sample& sample,
-                     const std::vector<Update>& updates = {kDamped}, std::size_t steps = 1) {
-  const Geometry& geometry = sample.problem.geometry;
-  SCOPED_TRACE(testing::PrintToString(geometry.shape) + ", rank " + std::to_string(geometry.rank));
-  const auto got = run_trials(*subject.make(sample.problem, 2), sample, updates, steps);
+                     const std::vector<Update>& updates, std::size_t steps) {
+  const Problem& problem = sample.problem;
+  SCOPED_TRACE(testing::Message() << testing::PrintToString(problem.geometry.shape) << ", ranks "
+                                  << problem.geometry.rank << " and " << problem.geometry.cp_rank
+                                  << ", weighting " << static_cast<int>(problem.weighting)
+                                  << (problem.alternating ? ", alternating" : ""));
+  const auto got = run_trials(*subject.make(problem, 2), sample, updates, steps);
   const auto expected =
-      run_trials(*reference::make_backend(sample.problem), sample, updates, steps);
+      run_trials(*reference::make_backend(problem, subject.path), sample, updates, steps);
   for (std::size_t n = 0; n < updates.size(); ++n) {
-    expect_close(got[n], expected[n], sample.problem);
+    expect_close(got[n], expected[n], problem, problem.alternating || updates[n].rate > 0);
   }
 }
 
-void expect_identical(const Result& a, const Result& b) {
+void expect_identical(const TrialResult& a, const TrialResult& b) {
   EXPECT_TRUE(a.parameters == b.parameters);
-  EXPECT_EQ(a.outcome.train, b.outcome.train);
-  EXPECT_EQ(a.outcome.valid, b.outcome.valid);
-}
-
-TEST_P(Conformance, AnyModeMayBeTheLongOrTheShortOne) {
-  Shape shape = {3, 33, 65};
-  do {
-    expect_conforms(GetParam(), Sample({shape, 5}, 0.1));
-  } while (std::ranges::next_permutation(shape).found);
-}
-
-TEST_P(Conformance, AwkwardShapes) {
-  for (const Shape& shape : {Shape{1, 1, 1}, Shape{1, 1, 130}, Shape{2, 64, 1}, Shape{9, 9, 9}}) {
-    expect_conforms(GetParam(), Sample({shape, 3}, 0.9));
-  }
-}
-
-TEST_P(Conformance, AllModesSpanSeveralTiles) {
-  expect_conforms(GetParam(), Sample({{70, 131, 67}, 20}, 0.004));
-}
-
-TEST_P(Conformance, AwkwardRanks) {
-  for (const std::size_t rank : {1, 6, 7, 8, 15, 20, 23, 31, 33, 40, 70, 130, 300}) {
-    expect_conforms(GetParam(), Sample({{4, 7, 3}, rank}, 0.6));
-  }
-  expect_conforms(GetParam(), Sample({{2, 3, 2}, kMaxRank}, 0.9));
-}
-
-TEST_P(Conformance, LongRows) { expect_conforms(GetParam(), Sample({{2, 150, 40}, 9}, 0.9)); }
-
-TEST_P(Conformance, RowsWithoutEntriesStay) {
-  const Sample sample({{200, 90, 40}, 4}, 0.0001);
-  const auto empty_row = std::ranges::find(sample.problem.counts, 0U);
-  ASSERT_NE(empty_row, sample.problem.counts.end());
-  const auto at = (empty_row - sample.problem.counts.begin()) * sample.problem.geometry.stride();
-  const auto results = run_trials(*GetParam().make(sample.problem, 1), sample, {{.floor = 5}});
-  EXPECT_EQ(results[0].parameters[at], sample.current[at]);
-  expect_conforms(GetParam(), sample);
-}
-
-TEST_P(Conformance, FrozenRowsStay) {
-  Sample sample({{6, 20, 5}, 4}, 0.5);
-  sample.problem.frozen.assign(sample.problem.geometry.rows(), false);
-  sample.problem.frozen[0] = sample.problem.frozen[9] = true;
-  const auto results = run_trials(*GetParam().make(sample.problem, 1), sample, {{.floor = 5}});
-  EXPECT_EQ(results[0].parameters[0], sample.current[0]);
-  expect_conforms(GetParam(), sample);
-}
-
-TEST_P(Conformance, WithoutBiases) {
-  expect_conforms(GetParam(), Sample({{6, 20, 5}, 7, false}, 0.5), {kDamped}, 2);
-}
-
-TEST_P(Conformance, WithoutValidationEntries) {
-  Sample sample({{6, 20, 5}, 4}, 0.5);
-  sample.problem.valid = {};
-  expect_conforms(GetParam(), sample);
-}
-
-TEST_P(Conformance, EveryKindOfUpdateInOneRound) {
-  std::vector<Update> updates = {{}, {.lambda = 0.3F}, {.damped = true, .floor = 0.2F}};
-  for (const auto kind :
-       {Extrapolation::kGeometric, Extrapolation::kClipped, Extrapolation::kVelocity}) {
-    updates.push_back(kDamped);
-    updates.back().extrapolation = kind;
-  }
-  expect_conforms(GetParam(), Sample({{9, 14, 5}, 6}, 0.5), updates, 3);
-}
-
-TEST_P(Conformance, ValuesOfAnyMagnitude) {
-  for (const float factor : {0.0F, 1e-30F, 1e30F}) {
-    Sample sample({{5, 12, 4}, 3}, 0.7);
-    for (Entry& entry : sample.train) entry.value *= factor;
-    for (Entry& entry : sample.valid) entry.value *= factor;
-    sample.problem = make_problem(sample.problem.geometry, sample.train, 1);
-    sample.problem.valid = sample.valid;
-    expect_conforms(GetParam(), sample);
-  }
-}
-
-TEST_P(Conformance, ZerosInTheStartRecover) {
-  Sample sample({{5, 12, 4}, 3}, 0.9);
-  std::ranges::fill(sample.current, 0.0F);
-  std::ranges::fill(sample.previous, 0.0F);
-  const auto results = run_trials(*GetParam().make(sample.problem, 1), sample, {kDamped}, 2);
-  EXPECT_GT(results[0].parameters[0], 10 * kDamped.floor);
-  expect_conforms(GetParam(), sample, {kDamped}, 2);
-}
-
-TEST_P(Conformance, RandomProblems) {
-  Random random(7);
-  for (int n = 0; n < 8; ++n) {
-    const auto draw = [&](std::size_t most) { return 1 + random.bits() % most; };
-    const Geometry geometry = {{draw(40), draw(40), draw(40)}, draw(26), draw(4) > 1};
-    expect_conforms(GetParam(), Sample(geometry, random.uniform(0.01, 0.15), random.bits()));
-  }
-}
-
-TEST_P(Conformance, ResultsRepeatWhateverTheWorkers) {
-  const Sample sample({{10, 140, 9}, 5}, 0.3);
-  const std::vector<Update> updates = {kDamped, {.lambda = 0.01F}, kDamped};
-  const auto alone = run_trials(*GetParam().make(sample.problem, 1), sample, updates, 2);
-  const auto backend = GetParam().make(sample.problem, 3);
-  for (int repeat = 0; repeat < 2; ++repeat) {
-    const auto together = run_trials(*backend, sample, updates, 2);
-    for (std::size_t n = 0; n < updates.size(); ++n) expect_identical(together[n], alone[n]);
-    expect_identical(together[0], together[2]);
-  }
-}
-
-/// Large enough for many tasks, and for sums that ride along or need a pass of their own.
-TEST_P(Conformance, LargeProblems) {
-  for (const auto& [shape, density] :
-       {std::pair{Shape{30, 4500, 12}, 0.03}, std::pair{Shape{2600, 3, 3000}, 0.0012}}) {
-    const Sample sample({shape, 20}, density);
-    expect_conforms(GetParam(), sample);
-    expect_identical(run_trials(*GetParam().make(sample.problem, 1), sample, {kDamped})[0],
-                     run_trials(*GetParam().make(sample.problem, 5), sample, {kDamped})[0]);
-  }
-}
-
-}  // namespace
-
-void expect_trial_conforms(const Subject& subject, const Sample& sample) {
-  expect_conforms(subject, sample, {kDamped}, 2);
+  EXPECT_EQ(a.outcome.train.squared, b.outcome.train.squared);
+  EXPECT_EQ(a.outcome.valid.squared, b.outcome.valid.squared);
+  EXPECT_TRUE(std::ranges::equal(a.outcome.moments, b.outcome.moments,
+                                 [](const Moments& x, const Moments& y) {
+                                   return x.by_row.square == y.by_row.square &&
+                                          x.by_entry.uncertainty == y.by_entry.uncertainty;
+                                 }));
 }
 
 }  // namespace tenfill

@@ -35,8 +35,11 @@ std::string refusal(const Problem& problem, const TrainOptions& options) {
 void expect_unusable(const simt::Machine& machine, const char* cause) {
   const simt::ScopedMachine scope(machine);
   const Sample sample(kWide, 0.001);
-  TrainOptions options = {
-      .particles = 1, .device = {Device::Kind::kCuda}, .path = Path::kTables, .threads = 1};
+  TrainOptions options = {.solver = Solver::kNag,
+                          .particles = 1,
+                          .device = {Device::Kind::kCuda},
+                          .path = Path::kTables,
+                          .threads = 1};
   EXPECT_PRED_FORMAT2(IsSubstring, cause, refusal(sample.problem, options));
   options.device = {};
   const PlacedBackend placed = place_backend(sample.problem, options);
@@ -93,20 +96,60 @@ TEST(Devices, TheListExplainsTheMachine) {
 }
 
 TEST(Devices, TheSelfCheckRefusesAWrongBackEnd) {
-  EXPECT_FALSE(passes_self_check([](Problem problem) {
+  const auto drops_an_entry = [](Problem problem) {
     problem.train = problem.train.subspan(1);
     return cuda::make_backend(problem, Path::kTables, 0, 1);
-  }));
+  };
+  EXPECT_FALSE(passes_self_check(drops_an_entry, {}, Path::kTables));
+  EXPECT_FALSE(passes_self_check(drops_an_entry, {.alternating = true}, Path::kTables));
+}
+
+void expect_plan_covers_memory(const Problem& problem, std::size_t streams) {
+  for (const Path path : {Path::kTables, Path::kEntries}) {
+    const Plan plan = cuda::plan(problem, path, 0, streams, 1);
+    const simt::ScopedMachine exact({.memory_bytes = static_cast<std::size_t>(plan.cost.bytes)});
+    const auto backend = cuda::make_backend(problem, path, 0, streams);
+    const auto set = backend->allocate();
+    constexpr double kAllowanceBytes = 1 << 19;
+    EXPECT_GT(static_cast<double>(simt::bytes_in_use()), (plan.cost.bytes - kAllowanceBytes) / 3);
+  }
 }
 
 TEST(Traffic, ThePlanCoversTheMemoryInUse) {
-  const Sample sample({{40, 70, 9}, 12}, 0.05);
+  expect_plan_covers_memory(Sample({{40, 70, 9}, 12}, 0.05).problem, 2);
+  Sample general({{3, 70, 9}, 5, true, 6}, 0.8);
+  expect_plan_covers_memory(general.problem, 2);
+  general.problem.alternating = true;
+  expect_plan_covers_memory(general.problem, 1);
+}
+
+TEST(Traffic, CandidatesShareTheirLayout) {
+  Sample sample(kSmall, 0.5);
+  sample.problem.alternating = true;
+  sample.problem.layouts = std::make_shared<LayoutCache>();
+  cuda::make_backend(sample.problem, Path::kEntries, 0, 1);
+  simt::reset_counters();
+  sample.problem.geometry.cp_rank = 9;
+  cuda::make_backend(sample.problem, Path::kEntries, 0, 1);
+  EXPECT_EQ(simt::counters().thrust_calls, 0);
+}
+
+TEST(Traffic, AnAlternatingStepIsOneGraphAndMovesOnlyItsPriorsAndMoments) {
+  Sample sample({{6, 20, 5}, 2, true, 2}, 0.3);
+  sample.problem.alternating = true;
   for (const Path path : {Path::kTables, Path::kEntries}) {
-    const Plan plan = cuda::plan(sample.problem, path, 0, 2, 1);
-    const simt::ScopedMachine exact({.memory_bytes = static_cast<std::size_t>(plan.cost.bytes)});
-    const auto backend = cuda::make_backend(sample.problem, path, 0, 2);
-    const auto set = backend->allocate();
-    EXPECT_GT(static_cast<double>(simt::bytes_in_use()), plan.cost.bytes / 3);
+    simt::Counters last;
+    const TrainOptions options = {
+        .solver = Solver::kAls, .max_iterations = 2, .on_progress = [&](const auto& /*point*/) {
+          last = simt::counters();
+          simt::reset_counters();
+        }};
+    fit(*cuda::make_backend(sample.problem, path, 0, 1), sample.problem, {sample.current}, options);
+    const std::size_t columns = kModes * sample.problem.geometry.stride();
+    EXPECT_EQ(last.graph_launches, 1);
+    EXPECT_EQ(last.allocations, 0);
+    EXPECT_EQ(last.bytes_to_host, 2 * sizeof(Errors) + columns * sizeof(Moments));
+    EXPECT_LE(last.bytes_to_device, sizeof(Step) + columns * sizeof(Prior));
   }
 }
 
@@ -114,19 +157,21 @@ TEST(Traffic, RoundsAllocateNothingAndMoveOnlyScalars) {
   const Sample sample(kSmall, 0.2);
   for (const Path path : {Path::kTables, Path::kEntries}) {
     std::vector<simt::Counters> rounds;
-    const TrainOptions options = {
-        .particles = 3, .max_iterations = 10, .on_progress = [&](const auto& /*point*/) {
-          rounds.push_back(simt::counters());
-          simt::reset_counters();
-        }};
+    const TrainOptions options = {.solver = Solver::kNag,
+                                  .particles = 3,
+                                  .max_iterations = 10,
+                                  .on_progress = [&](const auto& /*point*/) {
+                                    rounds.push_back(simt::counters());
+                                    simt::reset_counters();
+                                  }};
     const auto backend = cuda::make_backend(sample.problem, path, 0, 3);
     simt::reset_counters();
-    fit(*backend, sample.problem, sample.current, options);
+    fit(*backend, sample.problem, {sample.current}, options);
     ASSERT_EQ(rounds.size(), 2);
     EXPECT_EQ(rounds[0].allocations, parameter_sets(options, true));
     EXPECT_EQ(rounds[0].graph_launches, 3);
     EXPECT_EQ(rounds[1].allocations + rounds[1].thrust_calls, 0);
-    EXPECT_LE(rounds[1].bytes_to_host, rounds[1].graph_launches * sizeof(Outcome));
+    EXPECT_LE(rounds[1].bytes_to_host, rounds[1].graph_launches * 2 * sizeof(Errors));
     EXPECT_LE(rounds[1].bytes_to_device, rounds[1].graph_launches * 5 * sizeof(Step));
   }
 }

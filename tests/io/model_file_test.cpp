@@ -32,7 +32,8 @@ Model small_model() {
 
 bool same(const Model& a, const Model& b) {
   return a.labels == b.labels && a.rank == b.rank && a.factors == b.factors &&
-         a.biases == b.biases && a.meta == b.meta;
+         a.biases == b.biases && a.cp_rank == b.cp_rank && a.cp_factors == b.cp_factors &&
+         a.meta == b.meta;
 }
 
 std::string floats(const ArrayShape& shape, const std::vector<float>& items) {
@@ -99,6 +100,23 @@ TEST_F(ModelFile, KeepsAnyTextAndLeavesOutAbsentBiases) {
   EXPECT_FALSE(ZipReader(path).has("a.npy"));
 }
 
+TEST_F(ModelFile, KeepsAThreeWayTermWithOrWithoutThePairwiseOne) {
+  Model full = model;
+  full.cp_rank = 1;
+  full.cp_factors = {{{1, 2}, {3, 4, 5}, {6}}};
+  EXPECT_TRUE(same(load_model(TENFILL_FIXTURES "/model_v1_full.npz"), full));
+  save_model(full, path);
+  EXPECT_TRUE(same(load_model(path), full));
+
+  full.rank = 0;
+  full.factors = {};
+  save_model(full, path);
+  EXPECT_TRUE(same(load_model(path), full));
+  EXPECT_FALSE(ZipReader(path).has("U.npy"));
+  full.cp_factors[1][0] = -1;
+  EXPECT_TRUE(refuses([&] { save_model(full, path); }, "B holds a negative value"));
+}
+
 TEST_F(ModelFile, RefusesInvalidArrays) {
   const std::string u = floats({2, 2}, {1, 2, 3, 4});
   EXPECT_TRUE(refused_with("U", "", "m.npz: the array U is absent"));
@@ -114,7 +132,7 @@ TEST_F(ModelFile, RefusesInvalidArrays) {
   EXPECT_TRUE(refused_with("c", floats({2}, {1, 1}), "c has 2 values where 1 are needed"));
   EXPECT_TRUE(refused_with("labels_0", strings({2}, {"7", "7"}), R"(repeats the id "7")"));
   EXPECT_TRUE(refused_with("labels_0", floats({2}, {1, 2}), R"(type "<f4", not str)"));
-  EXPECT_TRUE(refused_with("A", u, "three-way term"));
+  EXPECT_TRUE(refused_with("A", u, "the array B is absent"));
 }
 
 TEST_F(ModelFile, RefusesOtherFormats) {

@@ -24,9 +24,21 @@ class OnTheCpu(RealData):
             ("movietweetings", 1.871, 1.65),
         ):
             with self.subTest(name):
-                report = self.fit(name, "--device cpu")
+                report = self.fit(name, "--device cpu --solver nag")
                 self.assertAlmostEqual(report["baselines"]["pair_mean"]["rmse"] / pair_mean, 1, 3)
                 self.assertLess(report["test"]["rmse"], most)
+
+    def test_the_default_is_within_one_percent_of_the_best_peer(self):
+        for name, best_peer in (
+            ("birmingham_parking", 26.49),
+            ("hangzhou_metro", 28.14),
+            ("hflights_airtime", 4.190),
+            ("movietweetings", 1.526),
+        ):
+            with self.subTest(name):
+                reports = [self.fit(name, f"--device cpu --seed {seed}") for seed in range(3)]
+                errors = [report["test"]["rmse"] for report in reports]
+                self.assertLess(np.median(errors), 1.01 * best_peer)
 
 
 class Flights(ProgramTest):
@@ -55,8 +67,8 @@ class Flights(ProgramTest):
 
 class OnTheEmulator(RealData):
     def test_a_whole_fit_scores_within_one_percent_of_the_cpu(self):
-        cpu = self.fit("birmingham_parking", "--device cpu")["test"]["rmse"]
+        cpu = self.fit("birmingham_parking", "--solver nag --device cpu")["test"]["rmse"]
         for path in ("tables", "entries"):
-            report = self.fit("birmingham_parking", f"--device cuda --path {path}")
+            report = self.fit("birmingham_parking", f"--solver nag --device cuda --path {path}")
             self.assertEqual(report["device"], "cuda:0")
             self.assertAlmostEqual(report["test"]["rmse"], cpu, delta=0.01 * cpu)

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-#include "solver/stopping.hpp"
+#include "solver/steering.hpp"
 #include "solver/swarm.hpp"
 #include "support/samples.hpp"
 
@@ -38,7 +38,7 @@ class ScriptedBackend final : public Backend {
       }
       for (const Step& step : trial) taken.insert(step.next);
       const double error = script_(count(trial.back().next), trial.back().update);
-      outcomes.push_back({error, error});
+      outcomes.push_back({{error}, {error}});
     }
     round_sizes.push_back(trials.size());
     return outcomes;
@@ -61,7 +61,8 @@ double best_at_twenty(double steps, const Update& /*last*/) { return 1 + std::ab
 
 class FitTest : public testing::Test {
  protected:
-  FitResult run(const ScriptedBackend::Script& script, const TrainOptions& options) {
+  FitResult run(const ScriptedBackend::Script& script, TrainOptions options) {
+    if (options.solver == Solver::kAuto) options.solver = Solver::kNag;
     ScriptedBackend backend(script);
     FitResult result = fit(backend, sample.problem, {}, options);
     round_sizes = backend.round_sizes;
@@ -77,7 +78,7 @@ TEST_F(FitTest, StopsAWindowAfterTheBestModelAndKeepsIt) {
     const FitResult result = run(best_at_twenty, {.solver = solver});
     EXPECT_EQ(result.parameters[0], 20);
     EXPECT_EQ(result.kept.iteration, 20);
-    EXPECT_EQ(result.history.back().iteration, 20 + StoppingRule::kWindow);
+    EXPECT_EQ(result.history.back().iteration, 20 + 30);
     EXPECT_EQ(result.stop_reason, StopReason::kConverged);
   }
 }
@@ -124,6 +125,32 @@ TEST_F(FitTest, GivenSettingsStayUnlessMomentumDiverges) {
   }
   EXPECT_EQ(momenta, (std::vector{0.9, 0.0, 0.9, 0.9}));
   EXPECT_EQ(round_sizes, std::vector<std::size_t>(5, 1));
+}
+
+TEST_F(FitTest, GradientDescentHalvesARateThatDiverges) {
+  std::vector<float> rates;
+  const auto diverges_if_fast = [&](double steps, const Update& last) {
+    rates.push_back(last.rate);
+    return last.rate > 0.04 ? NAN : 1 / steps;
+  };
+  const FitResult result = run(diverges_if_fast, {.solver = Solver::kSgd, .max_iterations = 10});
+  EXPECT_EQ(rates, (std::vector{0.1F, 0.05F, 0.025F, 0.0275F}));
+  EXPECT_EQ(result.parameters[0], 10);
+}
+
+TEST(Shrinkage, AStrengthIsTheNoiseOverTheSpreadAndTheMeanFollowsTheRows) {
+  const Sample sample({{4, 4, 4}, 1}, 1);
+  const auto steering = make_shrinkage_steering(sample.problem, {}, sample.current, std::nullopt);
+  const std::size_t second_bias = sample.problem.geometry.stride() + 1;
+  const float mean = steering->priors()[second_bias].mean;
+  const auto entries = static_cast<double>(sample.train.size());
+  Outcome outcome = {.train = {.weighted = 10 * entries, .weight = entries},
+                     .moments = std::vector<Moments>(steering->priors().size())};
+  // Offsets of 0, 0, 2 and 2 have the variance 1. After one step, a fifth of the noise counts.
+  outcome.moments[second_bias].by_row = {.offset = 4, .square = 8, .uncertainty = 0.5};
+  steering->learn({}, {{}, outcome, true});
+  EXPECT_FLOAT_EQ(steering->priors()[second_bias].mean, mean + 1);
+  EXPECT_FLOAT_EQ(steering->priors()[second_bias].strength, 2 / (1 + 2 * 0.5F / 4));
 }
 
 TEST(Swarm, FollowsAMovingOptimumWithinItsBounds) {

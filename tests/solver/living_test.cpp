@@ -26,8 +26,11 @@ Tensor old_or_new_part(bool new_part) {
   return tensor;
 }
 
-TEST(Continuing, TakesInNewIdsAndScoresOnlyTheirEntries) {
-  const Model old = train({old_or_new_part(false)}, quick()).model;
+using Continuing = WithEachSolver;
+INSTANTIATE_TEST_SUITE_P(, Continuing, testing::Bool(), solver_name);
+
+TEST_P(Continuing, TakesInNewIdsAndScoresOnlyTheirEntries) {
+  const Model old = train({old_or_new_part(false)}, given()).model;
   const auto [model, report] = train({.tensor = planted(), .start = old}, {.max_iterations = 60});
   EXPECT_EQ(model.rank, old.rank);
   EXPECT_EQ(report.continuation->new_ids, (Shape{2, 0, 1}));
@@ -35,28 +38,39 @@ TEST(Continuing, TakesInNewIdsAndScoresOnlyTheirEntries) {
   EXPECT_NEAR(static_cast<double>(report.entries.test),
               0.1 * static_cast<double>(old_or_new_part(true).entries.size()), 40);
   EXPECT_LT(evaluate(model, planted()).rmse,
-            1.03 * evaluate(train({planted()}, quick()).model, planted()).rmse);
+            1.03 * evaluate(train({planted()}, given()).model, planted()).rmse);
 
-  EXPECT_FALSE(train({.tensor = planted(), .start = model}, quick()).report.test);
+  EXPECT_FALSE(train({.tensor = planted(), .start = model}, given()).report.test);
 }
 
-TEST(Continuing, OnTheNewEntriesAloneForgetsNothing) {
+TEST_P(Continuing, OnTheNewEntriesAloneForgetsNothing) {
   const Tensor before = old_or_new_part(false);
   const Tensor added = old_or_new_part(true);
-  const Model old = train({before}, quick()).model;
-  const Model model = train({.tensor = added, .start = old}, quick()).model;
+  const Model old = train({before}, given()).model;
+  const Model model = train({.tensor = added, .start = old}, {.max_iterations = 60}).model;
   EXPECT_EQ(evaluate(model, before).rmse, evaluate(old, before).rmse);
   EXPECT_EQ(model.counts[1], old.counts[1]);
   EXPECT_LT(evaluate(model, added).rmse, 0.5 * evaluate(old, added).rmse);
 }
 
-TEST(Continuing, RecoversFromZeros) {
+TEST(ContinuingByNag, RecoversFromZeros) {
   Model start = train({planted()}, quick()).model;
   const double fitted = evaluate(start, planted()).rmse;
   for (auto& values : start.factors) std::ranges::fill(values, 0.0F);
   for (auto& values : start.biases) std::ranges::fill(values, 0.0F);
   EXPECT_LT(evaluate(train({.tensor = planted(), .start = start}, {}).model, planted()).rmse,
             1.5 * fitted);
+}
+
+TEST_P(Continuing, KeepsTheMethodOfTheModel) {
+  TrainOptions options = given();
+  options.loss = Loss::kAbsolute;
+  const auto [old, first] = train({old_or_new_part(false)}, options);
+  const TrainReport next = train({.tensor = planted(), .start = old}, {.max_iterations = 5}).report;
+  EXPECT_EQ(describe(next.fitted()), describe(first.fitted()));
+  EXPECT_EQ(next.options.loss, Loss::kAbsolute);
+  EXPECT_NEAR(next.strengths.value_or(Strengths{})[1][2],
+              first.strengths.value_or(Strengths{})[1][2], 1e-9);
 }
 
 TEST(EmptySlices, TakeTheMeanRowAndAreNotKnown) {
@@ -97,6 +111,26 @@ TEST_F(Resuming, EndsWithTheModelOfAnUninterruptedFit) {
     EXPECT_TRUE(same_parameters(resumed.model, whole.model)) << rounds;
     EXPECT_EQ(resumed.model.meta, whole.model.meta);
     remove(options.checkpoint.path);
+  }
+}
+
+TEST_F(Resuming, EndsAlikeForEverySolverAndLoss) {
+  for (const Solver solver : {Solver::kAuto, Solver::kSgd, Solver::kMu}) {
+    options.solver = solver;
+    options.form = solver == Solver::kAuto ? Form::kAuto : Form::kFull;
+    options.loss = solver == Solver::kSgd ? Loss::kSquared : Loss::kAbsolute;
+    options.tolerance = 0;
+    TrainOptions stopping = options;
+    std::size_t iteration = 0;
+    stopping.on_progress = [&](const HistoryPoint& point) { iteration = point.iteration; };
+    stopping.interrupted = [&] { return iteration >= 30; };
+    ASSERT_EQ(train({planted()}, stopping).report.stop_reason, StopReason::kInterrupted);
+    const TrainResult resumed = train({planted()}, options);
+    EXPECT_EQ(resumed.report.resumed_at, 30);
+    remove(options.checkpoint.path);
+    const TrainResult whole = train({planted()}, options);
+    EXPECT_TRUE(same_parameters(resumed.model, whole.model));
+    EXPECT_EQ(resumed.report.history[3].valid_mae, whole.report.history[3].valid_mae);
   }
 }
 

@@ -17,6 +17,9 @@
 namespace tenfill {
 namespace {
 
+using Training = WithEachSolver;
+INSTANTIATE_TEST_SUITE_P(, Training, testing::Bool(), solver_name);
+
 TEST(Train, RecoversAPlantedModel) {
   for (const auto extrapolation : {Extrapolation::kGeometric, Extrapolation::kClipped}) {
     TrainOptions options = quick();
@@ -42,9 +45,9 @@ TEST(Train, EveryVariantBeatsThePairMeanWithNonNegativeParameters) {
   }
 }
 
-TEST(Train, OneSeedGivesOneModelWhateverTheThreads) {
+TEST_P(Training, OneSeedGivesOneModelWhateverTheThreads) {
   for (const Path path : {Path::kTables, Path::kEntries}) {
-    TrainOptions options = quick();
+    TrainOptions options = given();
     options.path = path;
     options.threads = 1;
     const Model model = train({planted()}, options).model;
@@ -55,40 +58,40 @@ TEST(Train, OneSeedGivesOneModelWhateverTheThreads) {
   }
 }
 
-TEST(Train, PredictionsScaleWithTheData) {
+TEST_P(Training, PredictionsScaleWithTheData) {
   const Tensor tensor = planted();
-  const auto expected = predict_entries(train({tensor}, quick()).model, tensor);
+  const auto expected = predict_entries(train({tensor}, given()).model, tensor);
   for (const float factor : {1e-30F, 1e-6F, 1e6F, 1e30F}) {
     Tensor scaled = tensor;
     for (Entry& entry : scaled.entries) entry.value *= factor;
-    const auto got = predict_entries(train({scaled}, quick()).model, tensor);
+    const auto got = predict_entries(train({scaled}, given()).model, tensor);
     for (std::size_t n = 0; n < got.size(); ++n) {
       ASSERT_NEAR(got[n].value / factor, expected[n].value, 1e-3 * expected[n].value) << factor;
     }
   }
 }
 
-TEST(Train, ZeroIsAnObservationAndAbsenceIsNot) {
+TEST_P(Training, ZeroIsAnObservationAndAbsenceIsNot) {
   Tensor zero = planted();
   Tensor absent = zero;
   zero.entries.back().value = 0;
   absent.entries.pop_back();
-  EXPECT_LT(predict_entries(train(without_held_out(zero), quick()).model, zero).back().value,
-            predict_entries(train(without_held_out(absent), quick()).model, zero).back().value);
+  EXPECT_LT(predict_entries(train(without_held_out(zero), given()).model, zero).back().value,
+            predict_entries(train(without_held_out(absent), given()).model, zero).back().value);
 }
 
-TEST(Train, OnlyZerosPredictZero) {
+TEST_P(Training, OnlyZerosPredictZero) {
   Tensor tensor = planted();
   for (Entry& entry : tensor.entries) entry.value = 0;
-  const TrainResult result = train({tensor}, quick());
+  const TrainResult result = train({tensor}, given());
   EXPECT_EQ(result.report.test.value().rmse, 0);
   EXPECT_EQ(evaluate(result.model, tensor).rmse, 0);
 }
 
-TEST(Train, AUserOfOnlyZerosStaysFiniteAndLow) {
+TEST_P(Training, AUserOfOnlyZerosStaysFiniteAndLow) {
   Tensor tensor = planted();
   for (Entry& entry : tensor.entries) entry.value *= entry.index[0] == 0 ? 0.0F : 1.0F;
-  const auto predictions = predict_entries(train({tensor}, quick()).model, tensor);
+  const auto predictions = predict_entries(train({tensor}, given()).model, tensor);
   std::array<double, 2> sums{};
   for (std::size_t n = 0; n < predictions.size(); ++n) {
     if (tensor.entries[n].index[0] < 2) sums[tensor.entries[n].index[0]] += predictions[n].value;
@@ -96,8 +99,8 @@ TEST(Train, AUserOfOnlyZerosStaysFiniteAndLow) {
   EXPECT_LT(sums[0], 0.25 * sums[1]);
 }
 
-TEST(Train, TestEntriesInfluenceNothingThatIsScored) {
-  TrainOptions options = quick();
+TEST_P(Training, TestEntriesInfluenceNothingThatIsScored) {
+  TrainOptions options = given();
   options.refit = false;
   Tensor altered = planted();
   const std::size_t tests = split_entries(altered, {0.1, 0.1, options.seed}, 1).test.size();
@@ -110,16 +113,16 @@ TEST(Train, TestEntriesInfluenceNothingThatIsScored) {
   EXPECT_GT(changed.report.test.value().rmse, 900);
 }
 
-TEST(Train, GivenEntriesNeverTrainAndAreScoredAsTheSavedModelIs) {
+TEST_P(Training, GivenEntriesNeverTrainAndAreScoredAsTheSavedModelIs) {
   const Tensor other = planted(0.05, 2);
-  const TrainResult result = train({planted(), {}, {.given = other}}, quick());
+  const TrainResult result = train({planted(), {}, {.given = other}}, given());
   EXPECT_EQ(result.report.test.value().rmse, evaluate(result.model, other).rmse);
-  EXPECT_TRUE(same_parameters(result.model, train({planted(), {}, {0}}, quick()).model));
+  EXPECT_TRUE(same_parameters(result.model, train({planted(), {}, {0}}, given()).model));
 }
 
-TEST(Train, TheRefitTakesInIdsThatWereOnlyHeldOut) {
+TEST_P(Training, TheRefitTakesInIdsThatWereOnlyHeldOut) {
   const Tensor tensor = generate({.shape = {900, 10, 5}, .entries = 1500});
-  TrainOptions options = quick();
+  TrainOptions options = given();
   const TrainResult refitted = train({tensor}, options);
   options.refit = false;
   const TrainResult scored = train({tensor}, options);
@@ -129,8 +132,8 @@ TEST(Train, TheRefitTakesInIdsThatWereOnlyHeldOut) {
   EXPECT_EQ(refitted.report.test.value().rmse, scored.report.test.value().rmse);
 }
 
-TEST(Train, TheKeptModelHasTheLeastValidationErrorOfTheHistory) {
-  const TrainReport report = train({planted(0.5)}, quick()).report;
+TEST_P(Training, TheKeptModelHasTheLeastValidationErrorOfTheHistory) {
+  const TrainReport report = train({planted(0.5)}, given()).report;
   const double least =
       std::ranges::min(report.history, {}, &HistoryPoint::valid_rmse).valid_rmse.value();
   EXPECT_NEAR(report.valid.value().rmse, least, 1e-5 * least);
@@ -152,14 +155,21 @@ TEST(Train, AModelBeyondTheMemoryIsRefusedWithItsSize) {
 }
 
 TEST(Train, SettingsOutOfRangeAreRefused) {
-  for (const TrainOptions& options :
-       std::vector<TrainOptions>{{.rank = 0},
-                                 {.rank = kMaxRank + 1},
-                                 {.lambda = NAN},
-                                 {.momentum = 1.5},
-                                 {.solver = Solver::kMu, .momentum = 0.5},
-                                 {.particles = 0},
-                                 {.max_iterations = 0}}) {
+  for (const TrainOptions& options : std::vector<TrainOptions>{
+           {.rank = 0},
+           {.rank = kMaxRank + 1},
+           {.lambda = NAN},
+           {.momentum = 1.5},
+           {.solver = Solver::kMu, .momentum = 0.5},
+           {.particles = 0},
+           {.solver = Solver::kSgd, .momentum = 0.5},
+           {.solver = Solver::kAls, .particles = 3},
+           {.solver = Solver::kAls, .extrapolation = Extrapolation::kGeometric},
+           {.loss = Loss::kAbsolute, .path = Path::kTables},
+           {.preset = Preset::kM5, .bias = false},
+           {.preset = Preset::kM1, .solver = Solver::kNag},
+           {.preset = Preset::kM4, .form = Form::kCp},
+           {.max_iterations = 0}}) {
     EXPECT_THROW(train({planted()}, options), InputError);
   }
   EXPECT_THROW(train({planted(), {0.5}, {0.5}}, quick()), InputError);
@@ -190,6 +200,19 @@ TEST(Split, ACellKeepsItsPartWhenOthersComeOrGo) {
   const Split whole = split_entries(all, {0.1, 0.1, 3}, 2);
   const Split part = split_entries(half, {0.1, 0.1, 3}, 1);
   EXPECT_TRUE(std::ranges::equal(part.test, whole.test.last(part.test.size())));
+}
+
+TEST(Split, RotatedFoldsTestEveryEntryOnce) {
+  Tensor tested = {planted().labels};
+  for (int fold = 0; fold < 4; ++fold) {
+    Tensor tensor = planted();
+    const Split split =
+        split_entries(tensor, {.valid_share = 0.2, .test_share = 0.25, .rotation = 0.25 * fold}, 1);
+    tested.entries.insert(tested.entries.end(), split.test.begin(), split.test.end());
+  }
+  sort_and_merge(tested, 1);
+  EXPECT_EQ(tested.merged, 0);
+  EXPECT_TRUE(tested.entries == planted().entries);
 }
 
 TEST(Split, HoldsOutWholePairsOrRuns) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -34,10 +36,14 @@ struct Sample {
   Buffer<float> draw_parameters() {
     const Geometry& geometry = problem.geometry;
     Buffer<float> values(geometry.size(), 0.0F);
-    const double size = 1 / std::sqrt(static_cast<double>(geometry.rank));
+    const double size =
+        1 / std::sqrt(static_cast<double>(std::max(geometry.rank, geometry.cp_rank)));
+    const double cp_size = std::cbrt(size * size);
     for (std::size_t at = 0; at < values.size(); ++at) {
-      if (at % geometry.stride() >= geometry.live_columns()) continue;
-      values[at] = static_cast<float>(random.uniform(0.1, 1) * size);
+      const std::size_t column = at % geometry.stride();
+      if (!geometry.is_live(column)) continue;
+      values[at] =
+          static_cast<float>(random.uniform(0.1, 1) * (column > geometry.rank ? cp_size : size));
     }
     return values;
   }

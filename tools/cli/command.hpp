@@ -39,6 +39,7 @@ Command predict_command();
 Command top_command();
 Command fill_command();
 Command info_command();
+Command compare_command();
 Command generate_command();
 Command devices_command();
 Command hinge_train_command();

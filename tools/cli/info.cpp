@@ -85,25 +85,28 @@ Description describe_data(const Tensor& tensor, const TrainOptions& options) {
                {"values", {{"min", lowest.value}, {"mean", sum / entries}, {"max", highest.value}}},
                {"training_bytes", bytes}}};
   data.add_modes(tensor.labels, counts, tensor.schema);
-  data.text += line("Entries", fmt::format("{}, {:.3g}% of the cells",
-                                           grouped(tensor.entries.size()), 100 * entries / cells)) +
-               input_notes("data", {tensor.missing, tensor.merged}) +
-               line("Values", fmt::format("{:g} to {:g}, mean {:.5g}", lowest.value, highest.value,
-                                          sum / entries)) +
-               line("Memory", fmt::format("about {} MB to train at rank {}",
-                                          grouped(static_cast<std::size_t>(std::ceil(bytes / 1e6))),
-                                          options.rank));
+  data.text +=
+      line("Entries", fmt::format("{}, {:.3g}% of the cells", grouped(tensor.entries.size()),
+                                  100 * entries / cells)) +
+      input_notes("data", {tensor.missing, tensor.merged}) +
+      line("Values",
+           fmt::format("{:g} to {:g}, mean {:.5g}", lowest.value, highest.value, sum / entries)) +
+      line("Memory", fmt::format("about {} MB to train{}",
+                                 grouped(static_cast<std::size_t>(std::ceil(bytes / 1e6))),
+                                 options.rank ? fmt::format(" at rank {}", *options.rank) : ""));
   return data;
 }
 
 Description describe_model(const Model& model) {
   const bool bias = !model.biases[0].empty();
-  Description result = {
-      line("Model", fmt::format("pairwise, rank {}{}", model.rank, bias ? "" : ", no biases")),
-      {{"kind", "tensor"},
-       {"rank", model.rank},
-       {"bias", bias},
-       {"meta", nlohmann::ordered_json::parse(model.meta)}}};
+  const std::size_t rank = std::max(model.rank, model.cp_rank);
+  Description result = {line("Model", fmt::format("{}, rank {}{}", name_of(model.form()), rank,
+                                                  bias ? "" : ", no biases")),
+                        {{"kind", "tensor"},
+                         {"model", name_of(model.form())},
+                         {"rank", rank},
+                         {"bias", bias},
+                         {"meta", nlohmann::ordered_json::parse(model.meta)}}};
   result.add_modes(model.labels, model.counts, model.schema);
   result.add_figure("/lambda", "Fit", "lambda");
   result.add_figure("/valid/rmse", "Valid", "RMSE");
@@ -150,8 +153,7 @@ Command info_command() {
       .example = "tenfill info log.csv --columns user,service,time,ms --bin 1h",
       .options = with_read_options(
           {{"FILE", "", "A model or a data file", set_path(arguments->file)},
-           {"--rank", "N", fmt::format("For the estimate of memory [{}]", arguments->options.rank),
-            set_count(arguments->options.rank)},
+           {"--rank", "N", "For the estimate of memory [auto]", set_count(arguments->options.rank)},
            json_option(arguments->json)},
           arguments->read, /*with_bin=*/true),
       .run = [arguments] { run(*arguments); }};

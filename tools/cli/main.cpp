@@ -62,6 +62,7 @@ int run(int argc, const char* const* argv) {
       top_command(),
       fill_command(),
       info_command(),
+      compare_command(),
       generate_command(),
       devices_command(),
       {.name = "hinge",

@@ -77,6 +77,20 @@ Setter set_path(std::filesystem::path& target) {
   };
 }
 
+Option device_option(Device& device) {
+  const auto set = [&device](std::string_view text) {
+    constexpr std::string_view kNumbered = "cuda:";
+    if (text.starts_with(kNumbered)) {
+      const auto number =
+          parse_count(text.substr(kNumbered.size()), std::numeric_limits<int>::max());
+      device = {Device::Kind::kCuda, static_cast<int>(number)};
+    } else {
+      device.kind = parse_enum<Device::Kind>(text);
+    }
+  };
+  return {"--device", "NAME", "auto, cpu, cuda or cuda:N [auto]", set};
+}
+
 Option choices_option(std::vector<std::string>& choices, std::string help) {
   return {.names = "IDS",
           .value = "NAME=ID ...",

@@ -51,9 +51,15 @@ Setter set_enum(Enum& target) {
   return [&target](const std::string& text) { target = parse_enum<Enum>(text); };
 }
 
+template <class Enum>
+Setter set_enum(std::optional<Enum>& target) {
+  return [&target](const std::string& text) { target = parse_enum<Enum>(text); };
+}
+
 Setter set_flag(bool& target, bool value);
 Setter set_path(std::filesystem::path& target);
 
+Option device_option(Device& device);
 Option choices_option(std::vector<std::string>& choices, std::string help);
 Option batch_option(std::optional<std::size_t>& batch);
 Option radius_option(std::optional<double>& radius);

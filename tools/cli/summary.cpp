@@ -99,14 +99,24 @@ std::string_view stop_text(StopReason reason) {
   return "interrupted";
 }
 
+std::string choice_line(const TrainReport& report) {
+  if (report.candidates.size() < 2) return {};
+  return line("Chosen", fmt::format("on validation, from {} candidates; --json lists them",
+                                    report.candidates.size()));
+}
+
 std::string fit_lines(const TrainReport& report) {
   const TrainOptions& options = report.options;
   const auto& seconds = report.seconds;
   const std::string why = report.device_reason.empty() ? "" : " (" + report.device_reason + ")";
   const std::string refit =
       report.refit_iterations == 0 ? "" : fmt::format(", refit {:.2f}", seconds.refit);
-  return line("Model", fmt::format("pairwise, rank {}{}, lambda {:.3g}", options.rank,
-                                   options.bias ? "" : ", no biases", report.lambda)) +
+  return line("Model",
+              fmt::format("{}, rank {}{}, lambda {:.3g}{}{}", name_of(options.form),
+                          report.fitted().rank, options.bias ? "" : ", no biases", report.lambda,
+                          options.weights == Weights::kLevel ? ", level weights" : "",
+                          options.loss == Loss::kAbsolute ? ", absolute loss" : "")) +
+         choice_line(report) +
          line("Device", fmt::format("{}, {} path{}", report.device, name_of(report.path), why)) +
          line("Fit", fmt::format("{}, {} after {}; kept iteration {}", name_of(options.solver),
                                  stop_text(report.stop_reason),

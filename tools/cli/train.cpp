@@ -38,7 +38,6 @@ struct TrainArguments {
   fs::path start;
   fs::path report;
   ReadOptions read;
-  std::optional<std::size_t> rank;
   bool json = false;
   TrainOptions options;
 };
@@ -63,27 +62,10 @@ Setter set_split(Part& valid, Part& test) {
   };
 }
 
-Setter set_solver(Solver& solver) {
-  return [&solver](const std::string& text) {
-    if (text != "auto") solver = parse_enum<Solver>(text);
+Setter set_rank(std::optional<std::size_t>& rank) {
+  return [&rank](const std::string& text) {
+    if (text != "auto") rank = parse_count(text);
   };
-}
-
-Setter set_device(Device& device) {
-  return [&device](std::string_view text) {
-    constexpr std::string_view kNumbered = "cuda:";
-    if (text.starts_with(kNumbered)) {
-      const auto number =
-          parse_count(text.substr(kNumbered.size()), std::numeric_limits<int>::max());
-      device = {Device::Kind::kCuda, static_cast<int>(number)};
-    } else {
-      device.kind = parse_enum<Device::Kind>(text);
-    }
-  };
-}
-
-void check_model_name(const std::string& text) {
-  parse_choice(text, std::to_array<std::string_view>({"auto", "pairwise"}));
 }
 
 HeldOut read_part(const Part& part, const ReadOptions& options) {
@@ -106,10 +88,13 @@ std::string progress_text(const HistoryPoint& point) {
 /// The saved model's shape is a given, so options that contradict it are mistakes.
 Model load_start(const TrainArguments& arguments) {
   Model model = load_model(arguments.start);
-  if (arguments.rank.value_or(model.rank) != model.rank ||
-      (!arguments.options.bias && !model.biases[0].empty())) {
-    throw InputError(fmt::format("{}: a model that is continued keeps its rank, {}, and its biases",
-                                 arguments.start.string(), model.rank));
+  const TrainOptions& options = arguments.options;
+  const std::size_t rank = std::max(model.rank, model.cp_rank);
+  if (options.rank.value_or(rank) != rank || (!options.bias && !model.biases[0].empty()) ||
+      (options.form != Form::kAuto && options.form != model.form())) {
+    throw InputError(fmt::format(
+        "{}: a model that is continued keeps its rank, {}, its biases and its terms, {}",
+        arguments.start.string(), rank, name_of(model.form())));
   }
   return model;
 }
@@ -129,7 +114,6 @@ TrainingData read_data(const TrainArguments& arguments) {
 
 TrainOptions options_of(const TrainArguments& arguments) {
   TrainOptions options = arguments.options;
-  options.rank = arguments.rank.value_or(options.rank);
   options.threads = arguments.read.threads;
   options.diagnose = !arguments.report.empty();
   if (options.checkpoint.path.empty()) {
@@ -156,6 +140,9 @@ TrainOutcome train_and_save(const TrainArguments& arguments, TrainOptions option
   progress.show("Preparing");
   options.interrupted = interrupted;
   options.on_warning = tell;
+  options.on_candidate = [&progress](const Candidate& candidate) {
+    progress.show("Trying " + describe(candidate));
+  };
   options.on_progress = [&progress](const HistoryPoint& point) {
     if (progress.due()) progress.show(progress_text(point));
   };
@@ -226,16 +213,20 @@ std::vector<Option> options_for(TrainArguments& arguments) {
              set_split(arguments.valid, arguments.test)}),
        rare({"--no-refit", "", "Do not train on split-off entries after scoring",
              set_flag(options.refit, false)}),
-       rare({"--model", "NAME", "auto or pairwise [auto]", check_model_name}),
-       rare({"--rank", "N", fmt::format("Columns of each factor [{}]", options.rank),
-             set_count(arguments.rank)}),
+       rare({"--preset", "NAME", "One of the paper's models, m1 to m5", set_enum(options.preset)}),
+       rare({"--model", "NAME", "auto, pairwise, cp or full [auto]", set_enum(options.form)}),
+       rare({"--rank", "N",
+             fmt::format("Of each term [chosen; {} for a given model]", kDefaultRank),
+             set_rank(options.rank)}),
        rare({"--no-bias", "", "Leave out the biases", set_flag(options.bias, false)}),
-       rare({"--solver", "NAME", "auto, nag or mu [auto]", set_solver(options.solver)}),
-       rare({"--extrapolation", "NAME",
-             fmt::format("geometric, clipped or velocity [{}]", name_of(options.extrapolation)),
+       rare({"--loss", "NAME", "squared or absolute [squared]", set_enum(options.loss)}),
+       rare({"--weights", "NAME", "Of the entries: auto, equal or level [auto]",
+             set_enum(options.weights)}),
+       rare({"--solver", "NAME", "auto, als, nag, mu or sgd [auto]", set_enum(options.solver)}),
+       rare({"--extrapolation", "NAME", "geometric, clipped, velocity or projected [auto]",
              set_enum(options.extrapolation)}),
        rare({"--lambda", "X", "Regularisation [searched]", set_amount(options.lambda)}),
-       rare({"--momentum", "X", "Momentum of nag [searched]", set_amount(options.momentum)}),
+       rare({"--momentum", "X", "Momentum of nag or als [searched]", set_amount(options.momentum)}),
        rare({"--particles", "N", "Size of the search's swarm [set by the solver]",
              set_count(options.particles)}),
        rare({"--max-iters", "N", fmt::format("Most iterations [{}]", options.max_iterations),
@@ -250,9 +241,7 @@ std::vector<Option> options_for(TrainArguments& arguments) {
        rare({"--checkpoint-seconds", "S",
              fmt::format("Time between checkpoints [{}]", options.checkpoint.seconds),
              set_amount(options.checkpoint.seconds)}),
-       {"--device", "NAME",
-        fmt::format("auto, cpu, cuda or cuda:N [{}]", name_of(options.device.kind)),
-        set_device(options.device)},
+       device_option(options.device),
        rare({"--path", "NAME", fmt::format("auto, tables or entries [{}]", name_of(options.path)),
              set_enum(options.path)}),
        rare({"--seed", "N", fmt::format("Decides the split and the start [{}]", options.seed),

@@ -1,0 +1,63 @@
+#include "methods.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "solver/device.hpp"
+#include "solver/fit.hpp"
+#include "solver/options.hpp"
+#include "solver/parameters.hpp"
+
+namespace tenfill::bench {
+namespace {
+
+/// The mean of the iterations after the first, and the validation RMSE after them.
+Timing time_iterations(const Workload& workload, TrainOptions options) {
+  options.max_iterations = 5;
+  options.tolerance = 0;
+  Problem problem = workload.problem;
+  set_method(problem, options);
+  const std::vector<HistoryPoint> history =
+      fit(*place_backend(problem, options).backend, problem,
+          {initial_parameters(problem, workload.tensor.labels, 0, 0)}, options)
+          .history;
+  return {.seconds = (history.back().seconds - history.front().seconds) /
+                     static_cast<double>(history.size() - 1),
+          .error = history.back().valid_rmse.value_or(NAN)};
+}
+
+void print_row(const Workload& workload, TrainOptions options, const std::vector<Device>& devices) {
+  double first_error = NAN;
+  for (const Device& device : devices) {
+    options.device = device;
+    const Timing timing = time_iterations(workload, options);
+    if (std::abs(timing.error - first_error) > 0.01 * first_error)
+      throw std::runtime_error("the devices disagree");
+    first_error = timing.error;
+    fmt::print("{:>14.3f}", 1e3 * timing.seconds);
+  }
+  fmt::print("{:>14.4f}\n", first_error);
+}
+
+}  // namespace
+
+void print_methods(const Workload& workload, const std::vector<Device>& devices) {
+  constexpr double kMostCubeCells = 5e8;
+  fmt::print("\n{:<32}", "ms per iteration");
+  for (const Device& device : devices) fmt::print("{:>14}", device_name(device));
+  fmt::print("{:>14}\n", "RMSE after 5");
+  for (const Candidate& candidate :
+       {Candidate{Form::kFull, kDefaultRank, Solver::kMu, Weights::kEqual},
+        Candidate{Form::kFull, 15, Solver::kAls, Weights::kEqual},
+        Candidate{Form::kCp, 63, Solver::kAls, Weights::kEqual}}) {
+    for (const Path path : {Path::kTables, Path::kEntries}) {
+      if (path == Path::kTables && workload.problem.geometry.cells() > kMostCubeCells) continue;
+      fmt::print("{:<32}", fmt::format("{}, {}", describe(candidate), path_name(path)));
+      print_row(workload, with_candidate({.path = path}, candidate), devices);
+    }
+  }
+}
+
+}  // namespace tenfill::bench

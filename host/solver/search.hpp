@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "solver/checkpoints.hpp"
+
+namespace tenfill {
+
+struct Choice {
+  TrainOptions options;               ///< With nothing left open.
+  std::vector<Candidate> candidates;  ///< Those that were tried.
+  std::optional<Snapshot> snapshot;   ///< Where the winner's probe ended.
+  bool cut_short = false;             ///< By an interruption or by the time limit.
+};
+
+/// Settles what the implied options leave open, by short fits that are scored on the problem's
+/// validation entries. Without any, it takes the first candidate.
+Choice choose(Problem problem, const Labels& labels, const TrainOptions& options);
+
+/// The candidate that takes the most memory.
+Candidate largest_candidate(const Problem& problem, const TrainOptions& options);
+
+}  // namespace tenfill

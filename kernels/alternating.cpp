@@ -1,0 +1,49 @@
+#include "alternating.hpp"
+
+namespace tenfill {
+
+RowsByDensity::RowsByDensity(const Problem& problem) : dense_counts_(problem.moving_counts()) {
+  const Geometry& geometry = problem.geometry;
+  std::vector<std::uint8_t> is_sparse(geometry.rows());
+  for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (auto row = geometry.first_row(mode); row < geometry.first_row(mode + 1); ++row) {
+      std::uint32_t& count = dense_counts_[row];
+      if (count == 0 || count >= kLeastDensity * geometry.cells_per_row(mode)) continue;
+      is_sparse[row] = 1;
+      count = 0;
+    }
+  }
+  if (std::ranges::max(is_sparse) == 0) return;
+
+  not_sparse_.assign(is_sparse.begin(), is_sparse.end());
+  not_sparse_.flip();
+  sparse_counts_.resize(geometry.rows());
+  const Shape first = {0, geometry.first_row(1), geometry.first_row(2)};
+  for (const Entry& entry : problem.train) {
+    const Shape rows = {entry.index[0], first[1] + entry.index[1], first[2] + entry.index[2]};
+    if (is_sparse[rows[0]] + is_sparse[rows[1]] + is_sparse[rows[2]] == 0) continue;
+    entries_.push_back(entry);
+    for (const std::size_t row : rows) ++sparse_counts_[row];
+  }
+}
+
+std::optional<Problem> RowsByDensity::sparse_part(const Problem& problem) const {
+  if (entries_.empty()) return std::nullopt;
+  Problem part = problem;
+  part.train = entries_;
+  part.valid = {};
+  part.counts = sparse_counts_;
+  part.frozen = not_sparse_;
+  part.layouts = layouts_;
+  return part;
+}
+
+std::vector<float> moment_counts(const Problem& problem) {
+  std::vector<float> counts(problem.counts.size());
+  for (std::size_t row = 0; row < counts.size(); ++row) {
+    counts[row] = problem.is_trained(row) ? static_cast<float>(problem.counts[row]) : -1;
+  }
+  return counts;
+}
+
+}  // namespace tenfill

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu/cube.hpp"
+
+namespace tenfill::cpu {
+
+/// The alternating step of the rows that share a Gram matrix.
+class DenseSolver {
+ public:
+  /// It moves the rows that have a count.
+  DenseSolver(const Problem& problem, std::vector<std::uint32_t> counts, int threads);
+
+  /// Moves the window of `point`, and returns the training errors from before.
+  Errors solve(const Step& step, const Window& window, float* point, float* uncertainties);
+
+ private:
+  std::vector<double> products(const float* point, std::size_t mode, const Window& window) const;
+  Buffer<float> full_gram(const float* point, const Window& window) const;
+
+  Geometry geometry_;
+  std::vector<std::uint32_t> counts_;
+  int threads_;
+  Cube cube_;
+  Buffer<float> sums_;
+};
+
+}  // namespace tenfill::cpu

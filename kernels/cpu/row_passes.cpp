@@ -1,0 +1,193 @@
+#include "cpu/row_passes.hpp"
+
+#include <algorithm>
+
+#include "cpu/path.hpp"
+
+namespace tenfill::cpu {
+namespace {
+
+constexpr std::size_t kMostRowTasks = 128;
+
+/// A row's own work, in entries.
+constexpr std::size_t kRowWork = 32;
+
+/// The work of a task, and so the length of a segment.
+std::size_t task_work(const Problem& problem) {
+  constexpr std::size_t kLeastWork = 4096;
+  return std::max(kLeastWork, problem.train.size() / kMostRowTasks);
+}
+
+std::size_t window_columns(const Geometry& geometry) {
+  return std::min(kWindowColumns, geometry.stride());
+}
+
+std::size_t part_size(const Problem& problem) {
+  return problem.alternating ? equations_size(window_columns(problem.geometry))
+                             : sums_stride(problem.geometry);
+}
+
+class RowPath final : public SumsPath {
+ public:
+  RowPath(const Problem& problem, int threads)
+      : passes_(problem, threads), score_(problem, threads) {}
+
+  Errors accumulate(const float* point, const Update& update, float* sums) override {
+    return passes_.accumulate(point, update, sums);
+  }
+
+  Errors validation_errors(const float* point) override { return score_(point); }
+
+ private:
+  RowPasses passes_;
+  RowScorer score_;
+};
+
+}  // namespace
+
+/// The training entries, once for each mode.
+struct RowPasses::Groups : std::vector<GroupedEntries> {
+  Groups(const Problem& problem, int threads) {
+    for (std::size_t mode = 0; mode < kModes; ++mode)
+      emplace_back(problem, problem.train, mode, /*in_slabs=*/false, threads);
+  }
+};
+
+struct RowScorer::Entries : GroupedEntries {
+  Entries(const Problem& problem, int threads)
+      : GroupedEntries(problem, problem.valid, problem.geometry.modes_by_length()[0],
+                       /*in_slabs=*/false, threads) {}
+};
+
+RowPasses::RowPasses(const Problem& problem, int threads)
+    : geometry_(problem.geometry),
+      weighting_(problem.weighting),
+      entries_(problem.train.size()),
+      moving_counts_(problem.moving_counts()),
+      threads_(threads),
+      rows_(problem, task_work(problem)),
+      groups_(shared_layout<Groups>(problem, threads)),
+      part_size_(part_size(problem)),
+      parts_(rows_.partial_rows * part_size_) {
+  for (std::size_t mode = 0; mode < kModes; ++mode) {
+    std::size_t work = task_work(problem);
+    for (auto at = rows_.first_segment[mode]; at < rows_.first_segment[mode + 1]; ++at) {
+      if (work >= task_work(problem)) {
+        task_starts_[mode].push_back(at);
+        work = 0;
+      }
+      work += rows_.segments[at].count + kRowWork;
+    }
+    task_starts_[mode].push_back(rows_.first_segment[mode + 1]);
+  }
+}
+
+template <class Work>
+Errors RowPasses::for_segments(std::size_t mode, const float* point, const Update& update,
+                               const Work& work) {
+  const std::vector<std::size_t>& starts = task_starts_[mode];
+  return parallel_sum(starts.size() - 1, threads_, [&](std::size_t task) {
+    Buffer<float> tile(kTileEntries * geometry_.stride());
+    Buffer<float> scratch(part_size_);
+    Errors errors;
+    for (std::size_t at = starts[task]; at < starts[task + 1]; ++at) {
+      const Segment& segment = rows_.segments[at];
+      const std::span entries((*groups_)[mode].data() + (segment.begin - mode * entries_),
+                              segment.count);
+      errors += work(segment,
+                     RowEntries{geometry_, point, segment.row, entries, weighting_,
+                                update.smoothing, tile.data()},
+                     segment.partial ? &parts_[segment.target * part_size_] : scratch.data());
+    }
+    return errors;
+  });
+}
+
+template <class Work>
+void RowPasses::for_split_rows(std::size_t mode, std::size_t size, const Work& work) {
+  const std::size_t first = rows_.first_split[mode];
+  parallel_for(rows_.first_split[mode + 1] - first, threads_, [&](std::size_t n) {
+    const SplitRow& split = rows_.split_rows[first + n];
+    if (moving_counts_[split.row] == 0) return;
+    float* total = &parts_[split.first_part * part_size_];
+    for (std::size_t part = 1; part < split.parts; ++part)
+      add(total + part * part_size_, total, size);
+    work(split.row, total);
+  });
+}
+
+Errors RowPasses::accumulate(const float* point, const Update& update, float* sums) {
+  const std::size_t size = sums_stride(geometry_);
+  Errors errors;
+  for (std::size_t mode = 0; mode < kModes; ++mode) {
+    errors = for_segments(
+        mode, point, update, [&](const Segment& segment, const RowEntries& row, float* part) {
+          return row_sums(row, segment.partial ? part : sums + segment.row * size);
+        });
+    for_split_rows(mode, size, [&](std::size_t row, const float* total) {
+      std::copy_n(total, size, sums + row * size);
+    });
+  }
+  return errors;
+}
+
+Errors RowPasses::solve(const Step& step, const Window& window, float* point,
+                        float* uncertainties) {
+  const std::size_t stride = geometry_.stride();
+  const auto move = [&](std::size_t row, float* equations) {
+    solve_row(geometry_, window, kSweeps, &step.priors[window.mode * stride], equations,
+              point + row * stride, uncertainties + row * stride);
+  };
+  const Errors errors =
+      for_segments(window.mode, point, step.update,
+                   [&](const Segment& segment, const RowEntries& row, float* equations) {
+                     if (moving_counts_[segment.row] == 0)
+                       return window.last ? row_errors(row) : Errors{};
+                     const Errors before = row_equations(row, window, equations);
+                     if (!segment.partial) move(segment.row, equations);
+                     return before;
+                   });
+  for_split_rows(window.mode, equations_size(window.width), move);
+  return errors;
+}
+
+RowScorer::RowScorer(const Problem& problem, int threads)
+    : geometry_(problem.geometry),
+      threads_(threads),
+      entries_(shared_layout<Entries>(problem, threads)) {}
+
+Errors RowScorer::operator()(const float* point) const {
+  return parallel_sum(entries_->tasks(), threads_, [&](std::size_t task) {
+    const RowRange range = entries_->range(0, task);
+    Buffer<float> tile(kTileEntries * geometry_.stride());
+    Errors errors;
+    for (std::size_t n = 0; n + 1 < range.starts.size(); ++n) {
+      const std::span entries(range.entries + range.starts[n], range.entries + range.starts[n + 1]);
+      if (entries.empty()) continue;
+      errors += row_errors(
+          {geometry_, point, range.first_row + n, entries, Weighting::kEqual, 1, tile.data()});
+    }
+    return errors;
+  });
+}
+
+std::unique_ptr<SumsPath> make_row_path(const Problem& problem, int threads) {
+  return std::make_unique<RowPath>(problem, threads);
+}
+
+Cost row_path_cost(const Problem& problem) {
+  constexpr double kSecondsPerColumn = 0.15e-9;
+  constexpr double kSecondsPerGramCell = 0.008e-9;
+  const Geometry& geometry = problem.geometry;
+  const std::size_t visits = kModes * problem.train.size();
+  const std::size_t bytes = (visits + problem.valid.size()) * sizeof(Neighbours) +
+                            geometry.rows() * (sizeof(Segment) + 3 * sizeof(std::size_t)) +
+                            2 * kModes * kMostRowTasks * part_size(problem) * sizeof(float);
+  const std::size_t gram_rows = problem.alternating ? window_columns(geometry) : 0;
+  return {
+      .bytes = static_cast<double>(bytes),
+      .seconds = static_cast<double>((visits + kRowWork * geometry.rows()) * geometry.stride()) *
+                 (kSecondsPerColumn + static_cast<double>(gram_rows) * kSecondsPerGramCell)};
+}
+
+}  // namespace tenfill::cpu

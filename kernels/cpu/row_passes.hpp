@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "cpu/grouped_entries.hpp"
+#include "segments.hpp"
+
+namespace tenfill::cpu {
+
+/// Entry-wise passes for any model and weighting: one for each mode, a row at a time.
+class RowPasses {
+ public:
+  RowPasses(const Problem& problem, int threads);
+
+  /// Writes every row's tops and bottoms, and returns the training errors.
+  Errors accumulate(const float* point, const Update& update, float* sums);
+
+  /// Moves the window of `point`. Returns the training errors from before, if it is the last one.
+  Errors solve(const Step& step, const Window& window, float* point, float* uncertainties);
+
+ private:
+  struct Groups;
+
+  /// Calls `work(segment, its entries, scratch for equations)` for the mode's segments.
+  template <class Work>
+  Errors for_segments(std::size_t mode, const float* point, const Update& update, const Work& work);
+
+  /// Calls `work(row, its sums)` for the mode's split rows, whose parts have `size` floats each.
+  template <class Work>
+  void for_split_rows(std::size_t mode, std::size_t size, const Work& work);
+
+  Geometry geometry_;
+  Weighting weighting_;
+  std::size_t entries_;
+  std::vector<std::uint32_t> moving_counts_;
+  int threads_;
+  RowSegments rows_;
+  std::shared_ptr<const Groups> groups_;
+  std::array<std::vector<std::size_t>, kModes> task_starts_;  ///< Among the segments.
+  std::size_t part_size_;
+  Buffer<float> parts_;
+};
+
+/// The validation errors of any model.
+class RowScorer {
+ public:
+  RowScorer(const Problem& problem, int threads);
+
+  Errors operator()(const float* point) const;
+
+ private:
+  struct Entries;
+
+  Geometry geometry_;
+  int threads_;
+  std::shared_ptr<const Entries> entries_;
+};
+
+}  // namespace tenfill::cpu

@@ -1,0 +1,72 @@
+#include "cuda/dense_solver.cuh"
+
+namespace tenfill::cuda {
+namespace {
+
+/// With ones in the bias column, a slope is p_c q_c, or p_c q_bias + p_bias q_c in a pairwise
+/// column. So over all pairs of rows p and q, the sum of two slopes' product falls apart into cells
+/// of P^T P and Q^T Q.
+__global__ void __launch_bounds__(kThreads)
+    full_gram_kernel(const float* p, const float* q, WindowTarget target, float* gram) {
+  const auto at = static_cast<unsigned>(thread_number());
+  if (at >= target.width * target.width) return;
+  const unsigned bias = target.columns.rank;
+  const unsigned c = target.first + at / target.width;
+  const unsigned d = target.first + at % target.width;
+  const auto term = [&](unsigned p_c, unsigned q_c, unsigned p_d, unsigned q_d) {
+    return p[p_c * target.columns.stride + p_d] * q[q_c * target.columns.stride + q_d];
+  };
+  const auto times_d = [&](unsigned p_c, unsigned q_c) {
+    return d < bias ? term(p_c, q_c, d, bias) + term(p_c, q_c, bias, d) : term(p_c, q_c, d, d);
+  };
+  gram[at] = c < bias ? times_d(c, bias) + times_d(bias, c) : times_d(c, c);
+}
+
+struct DenseRows {
+  std::size_t first, count;
+  float cells;  ///< Of each row.
+  const std::uint32_t* entries;
+  const float* sums;
+};
+
+/// A warp takes a row.
+__global__ void __launch_bounds__(kThreads)
+    solve_dense_rows_kernel(DenseRows rows, const float* gram, WindowTarget target) {
+  if (thread_number() / kWarp >= rows.count) return;
+  const std::size_t row = rows.first + thread_number() / kWarp;
+  const auto entries = static_cast<float>(rows.entries[row]);
+  if (entries == 0) return;
+  solve_row(target, row,
+            {gram, fmaxf(entries / rows.cells, kLeastGramShare),
+             rows.sums + 2 * row * target.columns.stride + target.first, entries, kDenseSweeps});
+}
+
+}  // namespace
+
+DenseSolver::DenseSolver(const Problem& problem, std::span<const std::uint32_t> counts,
+                         const Stream& stream)
+    : geometry_(problem.geometry),
+      cube_(problem, 1, stream),
+      counts_(stream.upload(counts)),
+      sums_(2 * geometry_.size()),
+      products_(2 * geometry_.stride() * geometry_.stride()),
+      gram_(kWindowColumns * kWindowColumns) {}
+
+void DenseSolver::solve(const Stream& stream, std::size_t mode, const WindowTarget& target,
+                        Errors* parts) const {
+  cube_.prepare(0, stream, target.point);
+  cube_.accumulate(0, stream, Cube::Quantity::kResiduals, mode, target.point, sums_.data(), parts);
+  float* p = products_.data();
+  float* q = p + products_.size() / 2;
+  if (target.first == 0) {
+    cube_.multiply_rows(0, stream, (mode + 1) % kModes, p);
+    cube_.multiply_rows(0, stream, (mode + 2) % kModes, q);
+  }
+  run_per_item(full_gram_kernel, target.width * target.width, stream, p, q, target, gram_.data());
+  const DenseRows rows = {geometry_.first_row(mode), geometry_.shape[mode],
+                          static_cast<float>(geometry_.cells_per_row(mode)), counts_.data(),
+                          sums_.data()};
+  run_per_item(solve_dense_rows_kernel, rows.count * kWarp, stream, rows, gram_.data(), target);
+}
+
+}  // namespace tenfill::cuda

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cuda/cube.cuh"
+#include "cuda/row_solver.cuh"
+
+namespace tenfill::cuda {
+
+/// The alternating step of the rows that share a Gram matrix.
+class DenseSolver {
+ public:
+  /// It moves the rows that have a count.
+  DenseSolver(const Problem& problem, std::span<const std::uint32_t> counts, const Stream& stream);
+
+  std::size_t error_parts() const { return cube_.error_parts(); }
+
+  /// Queues the move of a window, and the training errors from before it.
+  void solve(const Stream& stream, std::size_t mode, const WindowTarget& target,
+             Errors* parts) const;
+
+ private:
+  Geometry geometry_;
+  Cube cube_;
+  DeviceArray<std::uint32_t> counts_;
+  DeviceArray<float> sums_, products_, gram_;
+};
+
+}  // namespace tenfill::cuda

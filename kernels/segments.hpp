@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "problem.hpp"
+
+namespace tenfill {
+
+/// Entries of one row, among the training entries grouped three times over: by the rows of each
+/// mode in turn. A long row has several segments, and an empty row has one.
+struct Segment {
+  std::uint64_t begin;
+  std::uint32_t count;
+  std::uint32_t row;
+  std::uint32_t target;  ///< The row of the sums or, for a split row, of the partial sums.
+  bool partial;
+};
+
+struct SplitRow {
+  std::uint32_t row, first_part, parts;
+};
+
+/// The rows of a problem, cut into pieces of at most `length` entries.
+struct RowSegments {
+  RowSegments(const Problem& problem, std::size_t length);
+
+  std::vector<Segment> segments;
+  std::vector<SplitRow> split_rows;
+  std::size_t partial_rows = 0;
+
+  /// Where each mode begins in the two lists, followed by their sizes.
+  std::array<std::size_t, kModes + 1> first_segment{}, first_split{};
+};
+
+}  // namespace tenfill

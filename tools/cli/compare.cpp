@@ -1,0 +1,94 @@
+#include "tenfill/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <memory>
+#include <sstream>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "files.hpp"
+#include "options.hpp"
+#include "reading.hpp"
+#include "tenfill/text.hpp"
+
+namespace tenfill::cli {
+namespace {
+
+struct CompareArguments {
+  std::filesystem::path data;
+  std::filesystem::path report;
+  ReadOptions read;
+  bool json = false;
+  CompareOptions options;
+};
+
+Setter set_contenders(std::vector<Contender>& contenders) {
+  return [&contenders](const std::string& text) {
+    contenders.clear();
+    std::istringstream names(text);
+    for (std::string name; std::getline(names >> std::ws, name, ',');) {
+      contenders.push_back(name == "auto" ? Contender() : parse_enum<Preset>(name));
+    }
+  };
+}
+
+Comparison run_comparison(const CompareArguments& arguments) {
+  CompareOptions options = arguments.options;
+  options.train.threads = arguments.read.threads;
+  ProgressLine progress;
+  progress.show("Reading " + arguments.data.string());
+  options.on_fit = [&progress](const Contender& contender, std::size_t fit, std::size_t fits) {
+    progress.show(fmt::format("Fit {} of {}: {}", fit + 1, fits, name_of(contender)));
+  };
+  return compare(read_tensor(arguments.data, arguments.read), options);
+}
+
+void run(const CompareArguments& arguments) {
+  validate(arguments.options);
+  if (!arguments.report.empty()) check_output(arguments.report, {arguments.data});
+  const Comparison comparison = run_comparison(arguments);
+  print(arguments.json ? to_json(comparison) + '\n' : to_text(comparison));
+  if (arguments.report.empty()) return;
+  write_file(to_html(comparison, arguments.data.filename().string()), arguments.report);
+  if (!arguments.json)
+    print(fmt::format("\nSaved the plots to {}\n", printable(arguments.report.string())));
+}
+
+}  // namespace
+
+Command compare_command() {
+  const auto arguments = std::make_shared<CompareArguments>();
+  CompareOptions& options = arguments->options;
+  TrainOptions& train = options.train;
+  return {
+      .name = "compare",
+      .summary = "Cross-validate the paper's five models",
+      .example = "tenfill compare rtdata.txt --report paper.html",
+      .options = with_read_options(
+          {{"DATA", "", "CSV, .tns, .npy or .npz; - is standard input", set_path(arguments->data)},
+           {"--report", "FILE", "An HTML page with the convergence plots",
+            set_path(arguments->report)},
+           {"--presets", "LIST", "Of m1 to m5, and auto [m1,m2,m3,m4,m5]",
+            set_contenders(options.contenders)},
+           {"--folds", "N", fmt::format("Of the cross-validation [{}]", options.folds),
+            set_count(options.folds)},
+           {"--repeats", "N", fmt::format("Of all folds, with the next seed [{}]", options.repeats),
+            set_count(options.repeats)},
+           rare({"--rank", "N", fmt::format("Of each term [{}]", kDefaultRank),
+                 set_count(train.rank)}),
+           rare({"--max-iters", "N", fmt::format("Most iterations [{}]", train.max_iterations),
+                 set_count(train.max_iterations)}),
+           rare({"--tol", "X",
+                 fmt::format("Stop at a smaller relative gain; 0 never [{}]", train.tolerance),
+                 set_amount(train.tolerance)}),
+           rare({"--max-seconds", "S", "Time limit of each fit [none]",
+                 set_amount(train.max_seconds)}),
+           device_option(train.device),
+           rare({"--seed", "N", "Decides the folds and the starts [0]", set_count(train.seed)}),
+           json_option(arguments->json)},
+          arguments->read, /*with_bin=*/true),
+      .run = [arguments] { run(*arguments); }};
+}
+
+}  // namespace tenfill::cli

@@ -54,7 +54,7 @@ class Search {
       if (options_.form == Form::kAuto) try_forms();
       const bool level = options_.weights == Weights::kAuto && affords_weights();
       if (level) try_out({leader_.form, leader_.rank, leader_.solver, Weights::kLevel});
-      if (!options_.rank) try_twice_the_width(level);
+      if (!options_.rank) try_ranks(level);
       if (options_.solver == Solver::kAuto) try_papers_solver();
     }
     Choice choice = {with_candidate(options_, leader_), tried_, {}, cut_short_};
@@ -87,14 +87,17 @@ class Search {
     return settle_path(problem_, options_.path) != Path::kTables;
   }
 
-  /// More columns can fit more noise, so small data give the weights a second chance.
-  void try_twice_the_width(bool level) {
-    const Candidate wider = {leader_.form, rank_for(leader_.form, 2 * width_), leader_.solver,
-                             leader_.weights};
-    try_out(wider);
-    if (level && wider.weights == Weights::kEqual && rounds_ > kLeastRounds) {
-      try_out({wider.form, wider.rank, wider.solver, Weights::kLevel});
-    }
+  /// Twice the columns or, if that does not help, half.
+  void try_ranks(bool level) {
+    const Candidate first = leader_;
+    const auto at_width = [&](std::size_t width, Weights weights) {
+      return Candidate{first.form, rank_for(first.form, width), first.solver, weights};
+    };
+    try_out(at_width(2 * width_, first.weights));
+    // More columns can fit more noise, so small data give the weights a second chance.
+    if (level && first.weights == Weights::kEqual && rounds_ > kLeastRounds)
+      try_out(at_width(2 * width_, Weights::kLevel));
+    if (leader_.rank == first.rank) try_out(at_width(width_ / 2, first.weights));
   }
 
   /// It is made for the pairwise model, and only tried if that is in the running.

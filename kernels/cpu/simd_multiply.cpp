@@ -58,10 +58,11 @@ HWY_NOINLINE void multiply_panel(Tag tag, const Product product, std::size_t col
 }
 
 /// Tiles hold up to 12 sums, which with their operands fill the 16 registers of AVX2.
+/// Returns the column at which whole vectors run out.
 template <class Tag>
-void multiply_with(Tag tag, const Product& product) {
+std::size_t multiply_from(Tag tag, const Product& product, std::size_t column) {
   constexpr std::size_t kLanes = hn::MaxLanes(tag);
-  for (std::size_t column = 0; column < product.width;) {
+  while (column + kLanes <= product.width) {
     const std::size_t vectors = (product.width - column) / kLanes;
     if (vectors == 1) {
       multiply_panel<8, 1>(tag, product, column);
@@ -74,15 +75,12 @@ void multiply_with(Tag tag, const Product& product) {
       column += 3 * kLanes;
     }
   }
+  return column;
 }
 
 void multiply(const Product& product) {
-  constexpr hn::ScalableTag<float> kWidest;
-  if (product.width % hn::MaxLanes(kWidest) == 0) {
-    multiply_with(kWidest, product);
-  } else {
-    multiply_with(hn::CappedTag<float, Geometry::kRowAlignment>(), product);
-  }
+  const std::size_t rest = multiply_from(hn::ScalableTag<float>(), product, 0);
+  multiply_from(hn::CappedTag<float, Geometry::kRowAlignment>(), product, rest);
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "cpu/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -53,8 +55,10 @@ HWY_INLINE hn::Vec<Tag> take_root(hn::Vec<Tag> ratio, unsigned root) {
                             hn::Exp(kTag, hn::Log(kTag, ratio) * hn::Set(kTag, 1.0F / 3)));
 }
 
-double apply(const Geometry& geometry, std::span<const std::uint32_t> counts, const float* point,
-             const float* sums, float* next, const Update& update) {
+/// `Root` is 0 for a gradient step.
+template <unsigned Root>
+double apply_with(const Geometry& geometry, std::span<const std::uint32_t> counts,
+                  const float* point, const float* sums, float* next, const Update update) {
   const std::size_t stride = geometry.stride();
   const auto zero = hn::Zero(kTag);
   const auto one = hn::Set(kTag, 1);
@@ -77,10 +81,10 @@ double apply(const Geometry& geometry, std::span<const std::uint32_t> counts, co
 
       const auto penalised = hn::MulAdd(penalty, x, bottom);
       auto moved = x;
-      if (count > 0 && update.rate > 0) {
+      if (count > 0 && Root == 0) {
         moved += hn::Set(kTag, update.rate / static_cast<float>(count)) * (top - penalised);
       } else if (count > 0) {
-        moved *= take_root(hn::IfThenElse(penalised > zero, top / penalised, one), update.root);
+        moved *= take_root(hn::IfThenElse(penalised > zero, top / penalised, one), Root);
       }
       const auto live = hn::AndNot(column == unused, column < columns);
       hn::Store(hn::IfThenElseZero(live, hn::Max(floor, moved)), kTag, next + at);
@@ -92,6 +96,12 @@ double apply(const Geometry& geometry, std::span<const std::uint32_t> counts, co
     sums += 2 * stride;
   }
   return error;
+}
+
+double apply(const Geometry& geometry, std::span<const std::uint32_t> counts, const float* point,
+             const float* sums, float* next, const Update& update) {
+  constexpr std::array kByRoot = {apply_with<0>, apply_with<1>, apply_with<2>, apply_with<3>};
+  return kByRoot.at(update.rate > 0 ? 0 : update.root)(geometry, counts, point, sums, next, update);
 }
 
 void add(const float* from, float* to, std::size_t size) {

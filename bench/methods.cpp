@@ -9,6 +9,7 @@
 #include "solver/fit.hpp"
 #include "solver/options.hpp"
 #include "solver/parameters.hpp"
+#include "tenfill/names.hpp"
 
 namespace tenfill::bench {
 namespace {

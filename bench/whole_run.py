@@ -36,19 +36,22 @@ def generate(program: Program, shape: str, entries: int) -> Path:
     return path
 
 
-def compare_with_pyarrow(program: Program, data: Path) -> None:
+def compare_with_pyarrow(program: Program, data: Path, *arguments: str | Path) -> None:
+    """`data` is what pyarrow reads, and `arguments` are those of the run."""
     reads, runs = [], []
     for _ in range(REPEATS):
         reads.append(
             float(subprocess.check_output([sys.executable, "-c", READ_WITH_PYARROW, data]))
         )
-        runs.append(train(program, data))
+        runs.append(train(program, *arguments))
     read = statistics.median(reads)
     run = sorted(runs, key=lambda report: report["wall"])[REPEATS // 2]
     stages = ", ".join(f"{stage} {seconds:.2f}" for stage, seconds in run["seconds"].items())
     print(
-        f"{data.name}: {run['wall']:.2f} s, {run['wall'] / read:.2f} times pyarrow's read of"
+        " ".join(Path(argument).name for argument in arguments),
+        f"\n  {run['wall']:.2f} s, {run['wall'] / read:.2f} times pyarrow's read of"
         f" {read:.2f} s; {run['peak'] / 1e6:.0f} MB\n  {stages}; {run['iterations']} iterations"
+        f" of {run['model']}, rank {run['rank']}; test RMSE {run['test']['rmse']:.4f}",
     )
 
 
@@ -83,7 +86,7 @@ def compare_sizes(program: Program) -> None:
         generate(program, "50000x10000x100", 1_000_000),
         generate(program, "500000x100000x1000", 10_000_000),
     )
-    for solver in ("mu", "nag"):
+    for solver in ("mu", "nag", "als --model pairwise --weights equal"):
         options = f"--solver {solver} --max-iters {iterations} --tol 0 --no-refit".split()
         runs = [[train(program, file, *options) for file in files] for _ in range(REPEATS)]
         print(f"\nSparse, {solver}: 1M entries, then ten times the entries and ids")
@@ -96,6 +99,13 @@ def compare_sizes(program: Program) -> None:
                 statistics.median(map(figure, size)) for size in zip(*runs, strict=True)
             )
             print(f"  {name:18} {small:8.2f} {large:8.2f} {large / small:6.1f}x")
+    print("\nThe larger one, to the end")
+    for solver in ("auto", "nag"):
+        run = train(program, files[1], "--solver", solver)
+        print(
+            f"  {solver:5} {run['wall']:6.1f} s {run['peak'] / 1e6:6.0f} MB,"
+            f" test RMSE {run['test']['rmse']:.4f}"
+        )
 
 
 def main() -> None:
@@ -104,7 +114,11 @@ def main() -> None:
     folder = Path(sys.argv[2])
     with tempfile.TemporaryDirectory() as scratch:
         program = Program(sys.argv[1], Path(scratch))
-        compare_with_pyarrow(program, folder / "rtdata.txt")
+        whole = folder / "rtdata.txt"
+        data, valid, test = (folder / f"wsdream.{part}.tns" for part in ("train", "valid", "test"))
+        compare_with_pyarrow(program, whole, data, "--valid", valid, "--test", test)
+        compare_with_pyarrow(program, whole, whole)
+        compare_with_pyarrow(program, whole, whole, "--solver", "nag")
         compare_solvers(program, folder)
         compare_sizes(program)
 

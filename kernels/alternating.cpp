@@ -1,6 +1,24 @@
 #include "alternating.hpp"
 
+#include <algorithm>
+#include <stdexcept>
+
 namespace tenfill {
+
+void run_passes(AlternatingPasses& passes, const Trial& trial, const Geometry& geometry) {
+  if (trial.size() != 1) throw std::length_error("an alternating trial has one step");
+  const Step& step = trial.front();
+  const std::size_t stride = geometry.stride();
+  passes.extrapolate(step);
+  for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t first = 0; first < stride; first += kWindowColumns) {
+      const std::size_t width = std::min(kWindowColumns, stride - first);
+      passes.solve(step, {mode, first, width, mode + 1 == kModes && first + width == stride});
+    }
+  }
+  passes.measure(step);
+  passes.score();
+}
 
 RowsByDensity::RowsByDensity(const Problem& problem) : dense_counts_(problem.moving_counts()) {
   const Geometry& geometry = problem.geometry;

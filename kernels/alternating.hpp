@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <optional>
-#include <stdexcept>
 #include <vector>
 
 #include "backend.hpp"
@@ -49,23 +47,6 @@ class AlternatingPasses {
  public:
   virtual ~AlternatingPasses() = default;
 
-  void run(const Trial& trial, const Geometry& geometry) {
-    // The next step's priors follow from this one's moments.
-    if (trial.size() != 1) throw std::length_error("an alternating trial has one step");
-    const Step& step = trial.front();
-    const std::size_t stride = geometry.stride();
-    extrapolate(step);
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
-      for (std::size_t first = 0; first < stride; first += kWindowColumns) {
-        const std::size_t width = std::min(kWindowColumns, stride - first);
-        solve(step, {mode, first, width, mode + 1 == kModes && first + width == stride});
-      }
-    }
-    measure(step);
-    score();
-  }
-
- private:
   /// Finds the look-ahead point.
   virtual void extrapolate(const Step& step) = 0;
 
@@ -78,6 +59,9 @@ class AlternatingPasses {
   /// Sums the errors of the result over the validation entries.
   virtual void score() = 0;
 };
+
+/// The trial must have one step, since the next one's priors follow from its moments.
+void run_passes(AlternatingPasses& passes, const Trial& trial, const Geometry& geometry);
 
 /// How the table path shares out the rows that move.
 class RowsByDensity {

@@ -103,16 +103,6 @@ class Passes {
  public:
   virtual ~Passes() = default;
 
-  void run(const Trial& trial) {
-    for (const Step& step : trial) {
-      extrapolate(step);
-      accumulate(step);
-      apply(step);
-    }
-    score();
-  }
-
- private:
   /// Finds the look-ahead point.
   virtual void extrapolate(const Step& step) = 0;
 
@@ -128,6 +118,15 @@ class Passes {
   /// Sums the errors of the last result over the validation entries.
   virtual void score() = 0;
 };
+
+inline void run_passes(Passes& passes, const Trial& trial) {
+  for (const Step& step : trial) {
+    passes.extrapolate(step);
+    passes.accumulate(step);
+    passes.apply(step);
+  }
+  passes.score();
+}
 
 class Backend {
  public:

@@ -1,5 +1,7 @@
 #include "plan.hpp"
 
+#include <algorithm>
+
 #include "alternating.hpp"
 
 namespace tenfill {

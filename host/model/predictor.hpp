@@ -25,8 +25,12 @@ class Predictor {
   /// The value is finite and not negative.
   Prediction operator()(const Index& index) const {
     const Index rows = to_model_(index);
-    const auto [u, v, w] = pairwise_.rows(rows);
-    const auto [a, b, c] = three_way_.rows(rows);
+    const float* u = pairwise_.row(0, rows[0]);
+    const float* v = pairwise_.row(1, rows[1]);
+    const float* w = pairwise_.row(2, rows[2]);
+    const float* a = three_way_.row(0, rows[0]);
+    const float* b = three_way_.row(1, rows[1]);
+    const float* c = three_way_.row(2, rows[2]);
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (std::size_t r = 0; r < model_.rank; ++r) {
@@ -48,9 +52,6 @@ class Predictor {
 
     const float* row(std::size_t mode, std::uint32_t number) const {
       return number == kUnknownRow ? means[mode].data() : factors[mode].data() + number * rank;
-    }
-    std::array<const float*, kModes> rows(const Index& numbers) const {
-      return {row(0, numbers[0]), row(1, numbers[1]), row(2, numbers[2])};
     }
   };
 

@@ -273,12 +273,6 @@ class TrainingPage {
 
 }  // namespace
 
-std::string describe(const Candidate& candidate) {
-  return fmt::format("{}, rank {}, {}{}", name_of(candidate.form), candidate.rank,
-                     name_of(candidate.solver),
-                     candidate.weights == Weights::kLevel ? ", level weights" : "");
-}
-
 std::string to_html(const TrainResult& result, std::string_view name) {
   return TrainingPage(result).html(name);
 }

@@ -108,24 +108,21 @@ PlacedBackend place_backend(const Problem& problem, const TrainOptions& options)
           reason};
 }
 
-double training_bytes(const Tensor& tensor, const TrainOptions& given) {
-  validate(given);
+double training_bytes(const Tensor& tensor, const TrainOptions& options) {
+  validate(options);
   // The split holds a copy of the held-out entries, and a default fit's layouts are no larger than
   // those of the refit on all of them.
   constexpr double kCopiesOfEntries = 1.2;
-  constexpr double kHostCopiesOfParameters = 4;  // The start, the result, the model and its file.
   constexpr double kBytesPerLabel = 3 * sizeof(std::string);
   Problem problem = {.geometry = {shape_of(tensor.labels)}, .train = tensor.entries};
-  const TrainOptions implied = implied_options(given);
-  const TrainOptions options = with_candidate(implied, largest_candidate(problem, implied));
-  set_method(problem, options);
-  // A search holds two snapshots in their place.
-  const double host_copies = implied.solver == Solver::kAuto || implied.solver == Solver::kAls
-                                 ? 7
-                                 : kHostCopiesOfParameters;
+  const TrainOptions implied = implied_options(options);
+  const TrainOptions largest = with_candidate(implied, largest_candidate(problem, implied));
+  set_method(problem, largest);
+  // The start, the result, the model and its file; or in a search, a start and two snapshots.
+  const double host_copies = problem.alternating ? 7 : 4;
   constexpr double kProgramBytes = 12e6;
   return kProgramBytes +
-         cpu::plan(problem, options.path, parameter_sets(options, false), host_memory())
+         cpu::plan(problem, options.path, parameter_sets(largest, false), host_memory())
              .cost.bytes +
          kCopiesOfEntries * static_cast<double>(problem.train.size_bytes()) +
          host_copies * static_cast<double>(problem.geometry.size() * sizeof(float)) +

@@ -48,4 +48,11 @@ std::string name_of(Enum value) {
   return std::string(kNames<Enum>.at(static_cast<std::size_t>(value)));
 }
 
+/// Such as "full, rank 31, als, level weights".
+inline std::string describe(const Candidate& candidate) {
+  return name_of(candidate.form) + ", rank " + std::to_string(candidate.rank) + ", " +
+         name_of(candidate.solver) +
+         (candidate.weights == Weights::kLevel ? ", level weights" : "");
+}
+
 }  // namespace tenfill

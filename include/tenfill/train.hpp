@@ -174,9 +174,6 @@ struct TrainResult {
   TrainReport report;
 };
 
-/// Such as "full, rank 31, als, level weights".
-std::string describe(const Candidate& candidate);
-
 /// Throws InputError for a setting out of range. `train` checks too; this fails before any reading.
 void validate(const TrainOptions& options);
 

@@ -25,7 +25,7 @@ class AlternatingBackend final : public HostBackend, AlternatingPasses {
 
  private:
   Outcome run_trial(const Trial& trial) override {
-    AlternatingPasses::run(trial, geometry_);
+    run_passes(*this, trial, geometry_);
     return outcome_;
   }
 

@@ -30,7 +30,7 @@ class CpuBackend final : public HostBackend, Passes {
 
  private:
   Outcome run_trial(const Trial& trial) override {
-    Passes::run(trial);
+    run_passes(*this, trial);
     return outcome_;
   }
 

@@ -99,7 +99,7 @@ class AlternatingBackend final : public DeviceBackend, AlternatingPasses {
   void queue(const Trial& trial) {
     stream_.copy(host_step_.data(), step_.data(), 1, cudaMemcpyHostToDevice);
     stream_.copy(host_priors_.data(), priors_.data(), columns_, cudaMemcpyHostToDevice);
-    AlternatingPasses::run(trial, geometry_);
+    run_passes(*this, trial, geometry_);
     sum_errors(train_parts_, valid_parts_, errors_.data(), stream_);
     stream_.copy(errors_.data(), host_errors_.data(), errors_.size(), cudaMemcpyDeviceToHost);
     stream_.copy(moments_.data(), host_moments_.data(), columns_, cudaMemcpyDeviceToHost);

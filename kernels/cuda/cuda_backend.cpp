@@ -52,7 +52,7 @@ class Lane final : Passes {
     const auto queue_trial = [&] {
       stream_.copy(host_steps_.data(), steps_.data(), trial.size(), cudaMemcpyHostToDevice);
       step_ = steps_.data();
-      run(trial);
+      run_passes(*this, trial);
       sum_errors(is_plain() ? update_parts_ : train_parts_, valid_parts_, errors_.data(), stream_);
       stream_.copy(errors_.data(), host_errors_.data(), errors_.size(), cudaMemcpyDeviceToHost);
     };

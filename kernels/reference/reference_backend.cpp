@@ -61,9 +61,9 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
     std::vector<Outcome> outcomes;
     for (const Trial& trial : trials) {
       if (problem_.alternating) {
-        AlternatingPasses::run(trial, geometry_);
+        run_passes(*this, trial, geometry_);
       } else {
-        Passes::run(trial);
+        run_passes(*this, trial);
       }
       outcomes.push_back(outcome_);
     }

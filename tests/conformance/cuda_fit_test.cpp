@@ -3,6 +3,7 @@
 #include "conformance/gpu.hpp"
 #include "conformance/skip.hpp"
 #include "tenfill/generate.hpp"
+#include "tenfill/names.hpp"
 #include "tenfill/train.hpp"
 
 namespace tenfill {

@@ -43,7 +43,7 @@ void expect_close(const TrialResult& got, const TrialResult& expected, const Pro
   ASSERT_EQ(got.parameters.size(), expected.parameters.size());
   for (std::size_t at = 0; at < got.parameters.size(); ++at) {
     // A product has a relative error, and a difference an absolute one.
-    const double size = expected.parameters[at] + (by_differences ? 1 : 0);
+    const double size = expected.parameters[at] + (by_differences ? 1.0 : 0.0);
     ASSERT_NEAR(got.parameters[at], expected.parameters[at], kTolerance * size)
         << "row " << at / problem.geometry.stride() << ", column "
         << at % problem.geometry.stride();

@@ -4,6 +4,7 @@
 
 #include "data/random.hpp"
 #include "tenfill/generate.hpp"
+#include "tenfill/names.hpp"
 #include "tenfill/train.hpp"
 
 namespace tenfill {

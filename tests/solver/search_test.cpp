@@ -20,8 +20,7 @@ TEST(Search, FindsTheTermThatWasPlanted) {
 }
 
 TEST(Search, TheWinnerIsTheBestCandidateAndGoesOnFromItsProbe) {
-  TrainOptions options = automatic();
-  const auto [model, report] = train({planted()}, options);
+  const auto [model, report] = train({planted()}, automatic());
   const auto winner = std::ranges::find(report.candidates, describe(report.fitted()), describe);
   ASSERT_NE(winner, report.candidates.end());
   for (const Candidate& candidate : report.candidates)

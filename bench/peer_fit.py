@@ -11,7 +11,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from myfm import MyFMRegressor
 from pyarrow import csv
+from scipy import sparse
+from tensorly import decomposition
 
 Array = Any
 Predict = Callable[[Array], Array]
@@ -29,8 +32,6 @@ def read(path: str) -> tuple[Array, Array]:
 def fit_tensorly(
     method: str, cells: Array, values: Array, shape: Shape, rank: int, iterations: int
 ) -> Predict:
-    from tensorly import decomposition
-
     # It takes a dense array, whose missing cells are its first guess. Its default start, an
     # SVD, ends worse than a random one on these data, and the non-negative fit diverges from it.
     tensor, mask = np.full(shape, values.mean()), np.zeros(shape)
@@ -42,9 +43,6 @@ def fit_tensorly(
 
 
 def fit_myfm(cells: Array, values: Array, shape: Shape, rank: int, iterations: int) -> Predict:
-    from myfm import MyFMRegressor
-    from scipy import sparse
-
     def one_hot(asked: Array) -> Array:
         columns = (asked.T + np.cumsum((0, *shape[:2]))).ravel()
         starts = np.arange(0, len(columns) + 1, 3)

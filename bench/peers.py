@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from matplotlib import pyplot
+from matplotlib import pyplot, ticker
 from peer_fit import PEERS
 from program import Program, Report
 
@@ -30,7 +30,7 @@ DATA_SETS = (
 SEEDS = 3
 EQUAL_RANK = 20
 ITERATIONS = (3, 10, 30, 100)  # The last is every peer's default.
-MOST_SECONDS = 90
+MOST_SECONDS = 75
 MOST_DENSE_CELLS = 1e8
 
 
@@ -113,6 +113,9 @@ def plot(results: dict[str, list[Run]], path: str) -> None:
         margin = (most - least) / 12
         panel.set(title=name, xscale="log", ylim=(max(least - margin, 0), most + margin))
         panel.set(xlabel="seconds of the fit", ylabel="test RMSE")
+        panel.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
+        panel.xaxis.set_major_formatter("{x:g}")
+        panel.xaxis.set_minor_locator(ticker.NullLocator())
         panel.grid(alpha=0.3)
     figure.legend(*panels.flat[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
     figure.savefig(path, dpi=90)

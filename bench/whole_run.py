@@ -17,10 +17,10 @@ REPEATS = 3
 
 READ_WITH_PYARROW = """
 import sys, time, pyarrow.csv as csv
-start = time.perf_counter()
-csv.read_csv(
-    sys.argv[1], csv.ReadOptions(autogenerate_column_names=True), csv.ParseOptions(delimiter=" ")
-)
+options = csv.ReadOptions(autogenerate_column_names=True), csv.ParseOptions(delimiter=" ")
+for _ in range(2):  # The second read is the yardstick, since the first also waits for new memory.
+    start = time.perf_counter()
+    csv.read_csv(sys.argv[1], *options)
 print(time.perf_counter() - start)
 """
 

@@ -1,6 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-find_package(fmt REQUIRED)
-
 # One folder of the host code. Its headers are included as "folder/name.hpp".
 function(tenfill_host_library name)
   add_library(${name} STATIC ${ARGN})

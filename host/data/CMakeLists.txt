@@ -1,5 +1,3 @@
-find_package(tsl-robin-map REQUIRED)
-
 tenfill_host_library(tenfill_data 
   canonical.cpp dates.cpp decimal.cpp id_table.cpp labels.cpp split.cpp text.cpp)
 target_link_libraries(tenfill_data PUBLIC tsl::robin_map)

@@ -1,5 +1,3 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
-
 tenfill_host_library(tenfill_hinge
   active_rows.cpp certificate.cpp compare.cpp descent.cpp finish.cpp interior_point.cpp predict.cpp
   problem.cpp projection.cpp prune.cpp radius.cpp rows.cpp rules.cpp solve.cpp train.cpp)

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "data/canonical.hpp"
+#include "io/labels_text.hpp"
 #include "io/npy.hpp"
 #include "io/write_blocks.hpp"
 #include "model/predictor.hpp"
@@ -50,17 +51,6 @@ Tensor entries_within(const Labels& slice, const Tensor& observed, int threads) 
   }
   sort_and_merge(within, threads);
   return within;
-}
-
-std::string labels_text(const Model& model, const Labels& slice, std::size_t first_number) {
-  std::string text = "mode,number,label\n";
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
-    for (std::size_t row = 0; row < slice[mode].size(); ++row) {
-      text += fmt::format("{},{},{}\n", csv_field(model.schema.name(mode)), first_number + row,
-                          csv_field(slice[mode][row]));
-    }
-  }
-  return text;
 }
 
 class CellWriter {

@@ -11,6 +11,8 @@
 #include "data/labels.hpp"
 #include "io/digits.hpp"
 #include "io/model_archive.hpp"
+#include "tenfill/arrays.hpp"
+#include "tenfill/error.hpp"
 #include "tenfill/limits.hpp"
 
 namespace tenfill {
@@ -165,6 +167,21 @@ bool is_three_way(const ZipReader& zip, const std::string& member) {
 }
 
 }  // namespace
+
+Tensor tensor_of_array(const Shape& shape,
+                       const std::function<void(std::size_t, std::span<double>)>& read) try {
+  NpyHeader header;
+  header.shape.assign(shape.begin(), shape.end());
+  Collector collector(header, std::nullopt);
+  std::vector<double> slice(shape[1] * shape[2]);
+  for (std::size_t i = 0; i < shape[0]; ++i) {
+    read(i, slice);
+    collector.add(slice);
+  }
+  return collector.finish();
+} catch (const Fault& fault) {
+  throw InputError(fmt::format("the array {}", fault.what()));
+}
 
 Tensor read_npy(ByteSource& source, const ReadOptions& options) try {
   const auto read = [&](std::span<char> out) {

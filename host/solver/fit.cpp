@@ -234,6 +234,7 @@ FitResult fit(Backend& backend, const Problem& problem, Start start, const Train
     resumed_at = fit.iteration();
   } else if (start.snapshot) {
     fit.restore(*start.snapshot);
+    if (options.on_progress) std::ranges::for_each(start.snapshot->history, options.on_progress);
   }
   start = {};
   while (!fit.stop()) {

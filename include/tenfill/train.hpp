@@ -95,7 +95,7 @@ struct TrainOptions {
   bool diagnose = false;  ///< Whether to fill in the report's diagnostics.
   std::function<void(const std::string&)> on_warning;
   std::function<void(const Candidate&)> on_candidate;    ///< Called before each one is tried.
-  std::function<void(const HistoryPoint&)> on_progress;  ///< Called after each round of the fit.
+  std::function<void(const HistoryPoint&)> on_progress;  ///< Called for each point of the history.
   std::function<bool()> interrupted;  ///< Asked after each round; true keeps the best model so far.
 };
 

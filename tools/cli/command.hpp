@@ -38,6 +38,7 @@ Command eval_command();
 Command predict_command();
 Command top_command();
 Command fill_command();
+Command export_command();
 Command info_command();
 Command compare_command();
 Command generate_command();

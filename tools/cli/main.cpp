@@ -61,6 +61,7 @@ int run(int argc, const char* const* argv) {
       predict_command(),
       top_command(),
       fill_command(),
+      export_command(),
       info_command(),
       compare_command(),
       generate_command(),

@@ -1,0 +1,35 @@
+#include <fmt/ranges.h>
+
+#include <span>
+#include <utility>
+
+#include "io/labels_text.hpp"
+#include "io/output_file.hpp"
+#include "tenfill/io.hpp"
+#include "tenfill/kruskal.hpp"
+
+namespace tenfill {
+
+std::filesystem::path write_ktensor(const Model& model, const std::filesystem::path& path) {
+  constexpr std::size_t kFlushBytes = 1 << 20;
+  const auto [rank, factors] = to_kruskal(model);
+  const Shape shape = shape_of(model.labels);
+  OutputFile file = OutputFile::replacing(path);
+  std::string text = fmt::format("ktensor\n{}\n{}\n{}\n{}\n", kModes, fmt::join(shape, " "), rank,
+                                 fmt::join(std::vector(rank, 1), " "));
+  for (std::size_t mode = 0; mode < kModes; ++mode) {
+    text += fmt::format("matrix\n2\n{} {}\n", shape[mode], rank);
+    for (std::size_t row = 0; row < shape[mode]; ++row) {
+      text +=
+          fmt::format("{}\n", fmt::join(std::span(factors[mode]).subspan(row * rank, rank), " "));
+      if (text.size() >= kFlushBytes) file.write(std::exchange(text, {}));
+    }
+  }
+  file.write(text);
+  const std::filesystem::path labels_file = path.string() + ".labels.csv";
+  write_file(labels_text(model, model.labels, 1), labels_file);
+  file.commit();
+  return labels_file;
+}
+
+}  // namespace tenfill

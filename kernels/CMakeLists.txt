@@ -1,6 +1,3 @@
-find_package(TBB REQUIRED)
-find_package(fmt REQUIRED)
-
 add_library(tenfill_seam STATIC alternating.cpp parallel.cpp plan.cpp problem.cpp segments.cpp)
 target_include_directories(tenfill_seam PUBLIC .)
 target_link_libraries(tenfill_seam PUBLIC tenfill_api fmt::fmt PRIVATE TBB::tbb)

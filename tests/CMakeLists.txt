@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 # tenfill_test(NAME SOURCES ... LIBRARIES ... [LABEL label] [BOTH_ORDERS])

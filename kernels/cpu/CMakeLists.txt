@@ -1,5 +1,3 @@
-find_package(hwy REQUIRED)
-
 set(simd_sources simd_cube.cpp simd_entries.cpp simd_multiply.cpp simd_rows.cpp simd_solve.cpp
   simd_tables.cpp simd_update.cpp)
 add_library(tenfill_cpu STATIC

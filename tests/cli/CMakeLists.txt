@@ -1,5 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 tenfill_test(cli_test SOURCES answers_test.cpp commands_test.cpp compare_test.cpp
              hinge_test.cpp process.cpp train_test.cpp
              LIBRARIES tenfill nlohmann_json::nlohmann_json LABEL cli)

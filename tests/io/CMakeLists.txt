@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-
 tenfill_test(io_test SOURCES columns_test.cpp columns_property_test.cpp array_test.cpp model_file_test.cpp
                              table_test.cpp
                      LIBRARIES tenfill_io ZLIB::ZLIB)

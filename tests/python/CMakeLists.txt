@@ -1,4 +1,5 @@
-# The program against the independent oracle and on real data, both under $TENFILL_SHARED_DIR.
+# The program against the independent oracle and on real data, both under $TENFILL_SHARED_DIR; the
+# installed library; and the Python package.
 
 function(has_numpy result python)
   execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed ERROR_QUIET)
@@ -26,4 +27,18 @@ tenfill_python_test(test_real_data.Flights tenfill_cli)
 tenfill_python_test(test_arrays tenfill_cli)
 if(TENFILL_HAS_CUDA)
   tenfill_python_test(test_real_data.OnTheEmulator tenfill_emulated_cli)
+endif()
+
+if(NOT TENFILL_SANITIZE)
+  tenfill_python_test(test_install tenfill_cli)
+  set_tests_properties(python.test_install PROPERTIES LABELS install)
+  set_property(TEST python.test_install APPEND PROPERTY ENVIRONMENT TENFILL_BUILD=${PROJECT_BINARY_DIR})
+endif()
+if(TENFILL_BINDINGS)
+  set(TENFILL_PYTHON ${Python_EXECUTABLE})
+  foreach(name IN ITEMS test_completer test_classifier test_package)
+    tenfill_python_test(${name} tenfill_cli)
+    set_tests_properties(python.${name} PROPERTIES LABELS python)
+    set_property(TEST python.${name} APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  endforeach()
 endif()

@@ -2,12 +2,20 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parents[2]
 SHARED = Path(os.environ.get("TENFILL_SHARED_DIR", ""))
+
+
+def examples(page, language):
+    """The code blocks of a page of the docs."""
+    text = (ROOT / "docs" / page).read_text()
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
 class FolderTest(unittest.TestCase):

@@ -1,8 +1,5 @@
 # The CUDA emulator: see docs/emulator.md.
 
-find_package(Boost REQUIRED COMPONENTS context)
-find_package(fmt REQUIRED)
-
 # Takes the place of both cudart and cuBLAS. It is a shared library so that dlopen can find it.
 add_library(tenfill_simt SHARED
   device/grid.cpp device/shared_memory.cpp

@@ -13,6 +13,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Designated initialisers that leave members at their defaults are the project's way to pass options.
 set(cxx_options -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                 -Wno-missing-field-initializers)
+# Position-independent code may then still inline its own functions.
+list(APPEND cxx_options -fno-semantic-interposition)
 if(TENFILL_WERROR)
   list(APPEND cxx_options -Werror)
 endif()

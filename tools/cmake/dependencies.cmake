@@ -1,0 +1,44 @@
+# Finds every library, and names the packages of all that are missing at once.
+
+set(missing_packages "")
+
+# The other arguments are those of find_package.
+macro(tenfill_find debian_package name)
+  find_package(${name} ${ARGN} QUIET)
+  if(NOT ${name}_FOUND)
+    list(APPEND missing_packages ${debian_package})
+  endif()
+endmacro()
+
+tenfill_find(libcli11-dev CLI11)
+tenfill_find(libeigen3-dev Eigen3 NO_MODULE)
+tenfill_find(libfmt-dev fmt)
+tenfill_find(libhwy-dev hwy)
+tenfill_find(libtbb-dev TBB)
+tenfill_find(nlohmann-json3-dev nlohmann_json)
+tenfill_find(robin-map-dev tsl-robin-map)
+tenfill_find(zlib1g-dev ZLIB)
+
+# libzip's own CMake package fails unless its command-line tools are installed too.
+find_path(LIBZIP_INCLUDE_DIR zip.h)
+find_library(LIBZIP_LIBRARY zip)
+if(NOT LIBZIP_INCLUDE_DIR OR NOT LIBZIP_LIBRARY)
+  list(APPEND missing_packages libzip-dev)
+endif()
+
+if(TENFILL_BINDINGS)
+  tenfill_find(python3-dev Python 3.10 COMPONENTS Interpreter Development.Module)
+endif()
+if(TENFILL_TESTS)
+  tenfill_find("libgtest-dev;libgmock-dev" GTest)
+  tenfill_find(librapidcheck-dev rapidcheck)
+  if(TENFILL_HAS_CUDA)
+    tenfill_find(libboost-context-dev Boost COMPONENTS context)
+  endif()
+endif()
+
+if(missing_packages)
+  list(JOIN missing_packages " " missing_packages)
+  message(FATAL_ERROR "tenfill needs development packages that are missing. On Debian or Ubuntu:\n"
+                      "  sudo apt-get install ${missing_packages}\n")
+endif()

@@ -1,0 +1,222 @@
+"""The tensor model as a scikit-learn regressor."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from . import _core, _tables
+from ._estimator import Callback, Estimator, FilePath, Progress, python_messages
+from ._tables import MODES
+
+
+def describe_round(point: dict[str, Any]) -> str:
+    valid = "" if point["valid_rmse"] is None else f", {point['valid_rmse']:.5g} validation"
+    return f"Iteration {point['iteration']}: RMSE {point['train_rmse']:.5g} training{valid}"
+
+
+class Completer(RegressorMixin, Estimator):
+    """Predicts a non-negative value from three ids, such as a user, a service and a time.
+
+    The parameters are the options of `tenfill train`; docs/python.md lists them. What is "auto" or
+    None is chosen on a `validation_fraction` of the rows, which a short refit then takes in.
+
+    Attributes:
+        factors_: The arrays of the model file by name: "U", "V", "W", "A", "B", "C", "a", "b", "c".
+        labels_: For each mode, the id of each row.
+        history_: A dict for each round of the fit.
+        report_: What `tenfill train --json` prints; for a loaded model, its meta.
+    """
+
+    _model: _core.Model
+    _model_type = _core.Model
+
+    def __init__(
+        self,
+        rank: int | str | None = 20,
+        device: str = "auto",
+        *,
+        model: str = "auto",
+        solver: str = "auto",
+        loss: str | None = None,
+        weights: str = "auto",
+        bias: bool = True,
+        regularization: float | None = None,
+        momentum: float | None = None,
+        max_iter: int = 1000,
+        tol: float = 5e-4,
+        max_seconds: float | None = None,
+        validation_fraction: float = 0.1,
+        holdout: str = "cells",
+        refit: bool = True,
+        bin: str | None = None,
+        dates: str = "auto",
+        warm_start: bool = False,
+        threads: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        verbose: bool | None = None,
+    ) -> None:
+        self.rank = rank
+        self.device = device
+        self.model = model
+        self.solver = solver
+        self.loss = loss
+        self.weights = weights
+        self.bias = bias
+        self.regularization = regularization
+        self.momentum = momentum
+        self.max_iter = max_iter
+        self.tol = tol
+        self.max_seconds = max_seconds
+        self.validation_fraction = validation_fraction
+        self.holdout = holdout
+        self.refit = refit
+        self.bin = bin
+        self.dates = dates
+        self.warm_start = warm_start
+        self.threads = threads
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @classmethod
+    def load(cls, path: FilePath) -> "Completer":
+        model = _core.Model.load(path)
+        meta = json.loads(model.meta)
+        terms = model.arrays()
+        rank = max(array.shape[1] for array in terms.values() if array.ndim == 2)
+        completer = cls(rank, bias="a" in terms)
+        completer._adopt(model, meta)
+        return completer
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        validation: tuple[Any, Any] | None = None,
+        callback: Callback | None = None,
+    ) -> "Completer":
+        """Rows whose y is NaN are left out, and repeats of a cell are averaged.
+
+        Args:
+            X: Three columns of ids: integers, strings or times.
+            y: A non-negative value for each row.
+            validation: Other X and y, which tune and stop the fit and never train.
+            callback: Gets each round of the history. If it returns True, the fit ends with the
+                best model so far.
+        """
+        start = self._model if self.warm_start and self.__sklearn_is_fitted__() else None
+        names = start.columns[:MODES] if start and any(start.columns) else _tables.column_names(X)
+
+        def read(settings: dict[str, Any]) -> tuple[_core.Tensor, _core.Tensor | None]:
+            tensor = _tables.to_tensor(X, y, settings, start, names if start and names else ())
+            if names and not (start and any(start.columns)):
+                value_name = getattr(y, "name", None)
+                tensor.name_columns([*names, value_name if isinstance(value_name, str) else ""])
+            if validation is None:
+                return tensor, None
+            return tensor, _tables.to_tensor(*validation, settings, start, names or ())
+
+        return self._fit(read, start, callback)
+
+    def predict(self, X: Any) -> NDArray[np.float32]:
+        """An id that training did not see takes the mean of its mode's rows."""
+        check_is_fitted(self)
+        with python_messages():
+            return self._model.predict(_tables.to_queries(X, self._model), self.threads or 0)
+
+    def top(self, *ids: object, k: int = 10, highest: bool = False, **named: object) -> pd.Series:
+        """The k lowest or highest predictions along one mode, indexed by its ids.
+
+        Fix the other two modes by position, `top("ann", None, "latest")`, or by the names of X's
+        columns, `top(user="ann", time="latest")`. "latest" is a mode's last trained id.
+        """
+        check_is_fitted(self)
+        names = self._model.columns[:MODES]
+        if unknown := set(named) - set(names):
+            raise _core.InputError(f"the model has the columns {names}, not {sorted(unknown)}")
+        fixed = [*ids, *(named.pop(name, None) for name in names[len(ids) :])]
+        free = [mode for mode, value in enumerate(fixed) if value is None]
+        if named or len(fixed) != MODES or len(free) != 1 or k < 0:
+            raise _core.InputError("top needs one id in each of two modes, and k from 0")
+        spellings = [self._spelling(mode, value) for mode, value in enumerate(fixed)]
+        with python_messages():
+            ranked = self._model.top(spellings, free[0], k, bool(highest))
+        index = self.labels_[free[0]][[row for row, _ in ranked]]
+        return pd.Series([value for _, value in ranked], index, np.float32, "prediction")
+
+    def to_tensorly(self) -> Any:
+        """The same predictions as a TensorLy CPTensor, whose rows follow `labels_`.
+
+        Biases and pairwise factors become further components, with ones in the other modes.
+        """
+        import tensorly
+
+        check_is_fitted(self)
+        factors = [tensorly.tensor(factor) for factor in self._model.kruskal_factors()]
+        return tensorly.cp_tensor.CPTensor((None, factors))
+
+    def save_ktensor(self, path: FilePath) -> Path:
+        """Writes those components as `ktensor` text, and returns the file that lists the ids."""
+        check_is_fitted(self)
+        return self._model.write_ktensor(path)
+
+    @property
+    def factors_(self) -> dict[str, NDArray[np.float32]]:
+        check_is_fitted(self)
+        return self._model.arrays()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = tags.input_tags.string = True
+        tags.target_tags.positive_only = True
+        return tags
+
+    def _spelling(self, mode: int, value: object) -> str:
+        if not (isinstance(value, str) and value == "latest") or value in self.labels_[mode]:
+            return _tables.spelling(value)
+        counts = self._model.counts[mode]
+        return self._model.labels[mode][np.flatnonzero(counts)[-1] if counts else -1]
+
+    def _fit(
+        self,
+        read: Callable[[dict[str, Any]], tuple[_core.Tensor, _core.Tensor | None]],
+        start: _core.Model | None,
+        callback: Callback | None,
+    ) -> "Completer":
+        settings = self._settings()
+        kind, _, number = str(self.device).partition(":")
+        numbered = kind == "cuda" and number.isdecimal()
+        settings |= {"device": kind, "gpu": int(number)} if numbered else {"gpu": None}
+        if self.rank == "auto":
+            settings["rank"] = None
+        with python_messages(), Progress(self.verbose) as progress:
+            _core.check_settings(settings)
+            on_round = progress.on_round(describe_round, callback)
+            on_candidate = (
+                (lambda name: progress.show(f"Trying {name}")) if progress.shown else None
+            )
+            model, report = _core.fit(*read(settings), start, settings, on_round, on_candidate)
+        self._adopt(model, json.loads(report))
+        return self
+
+    def _adopt(self, model: _core.Model, report: dict[str, Any]) -> None:
+        names = model.columns[:MODES]
+        self._model = model
+        self.history_: list[dict[str, Any]] = report.pop("history", [])
+        self.report_ = report
+        self.n_iter_ = report.get("iterations", 0)
+        self.labels_ = [
+            _tables.typed(labels).rename(name or None)
+            for labels, name in zip(model.labels, names, strict=True)
+        ]
+        self.n_features_in_ = MODES
+        self.__dict__.pop("feature_names_in_", None)
+        if all(names):
+            self.feature_names_in_ = np.array(names, dtype=object)

@@ -146,7 +146,7 @@ __global__ void __launch_bounds__(kSegmentThreads, Quads <= 3 ? 4 : 1)
 }
 
 template <unsigned Lanes, unsigned Quads>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, Quads < 8 ? 2 : 1)
     entry_errors_kernel(const DeviceEntry* entries, std::size_t count, Point point, Errors* parts) {
   const RowSlice<Lanes, Quads> slices(point);
   float squared = 0;

@@ -11,6 +11,12 @@ namespace {
 
 constexpr unsigned kWindow = kWindowColumns;
 
+/// On a multiprocessor. Left to itself, the compiler aims at more, and spills registers for it.
+constexpr unsigned kLeastThreads = 768;
+
+template <unsigned Width>
+constexpr unsigned kGramThreads = Width * Width / 16;
+
 /// Few enough segments for their partial matrices to be small, and enough to fill the card.
 constexpr std::size_t kSegmentsToFill = 1024;
 
@@ -27,7 +33,7 @@ std::size_t partial_size(const Problem& problem) {
 }
 
 /// Each thread sums one column of a window.
-__global__ void __launch_bounds__(kWindow)
+__global__ void __launch_bounds__(kWindow, kLeastThreads / kWindow)
     row_sums_kernel(SegmentGrid grid, Columns columns, const float* point, float* sums,
                     float* partial_sums) {
   const Segment segment = grid.segments[blockIdx.x];
@@ -105,7 +111,7 @@ struct SharedEquations {
 };
 
 template <unsigned Width>
-__global__ void __launch_bounds__(Width* Width / 16)
+__global__ void __launch_bounds__(kGramThreads<Width>, kLeastThreads / kGramThreads<Width>)
     solve_segments_kernel(SegmentGrid grid, WindowTarget target, const std::uint32_t* moving_counts,
                           float* partial_sums) {
   const Segment segment = grid.segments[blockIdx.x];

@@ -1,9 +1,11 @@
 #include "solver/search.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "alternating.hpp"
 #include "data/stopwatch.hpp"
+#include "model/predictor.hpp"
 #include "plan.hpp"
 #include "solver/device.hpp"
 #include "solver/fit.hpp"
@@ -31,6 +33,27 @@ Candidate first_candidate(const TrainOptions& options, std::size_t width) {
   return {form, options.rank.value_or(rank_for(form, width)),
           options.solver == Solver::kAuto ? Solver::kAls : options.solver,
           options.weights == Weights::kAuto ? Weights::kEqual : options.weights};
+}
+
+/// The standard error of the validation RMSE at these parameters, as a share of it.
+double rmse_uncertainty(const Problem& problem, const Labels& labels, Buffer<float> parameters) {
+  const Model model = to_model(problem, labels, parameters);
+  const Predictor predict(model, match_labels(labels, labels));
+  double squares = 0;
+  double fourth_powers = 0;
+  for (const Entry& entry : problem.valid) {
+    const double error = (double{predict(entry.index).value} - entry.value) / problem.unit;
+    squares += error * error;
+    fourth_powers += error * error * error * error;
+  }
+  return std::sqrt(fourth_powers / (squares * squares) -
+                   1 / static_cast<double>(problem.valid.size())) /
+         2;
+}
+
+double least_mae(const Probe& probe) {
+  return std::ranges::min(probe.snapshot.history, {}, &HistoryPoint::valid_mae)
+      .valid_mae.value_or(NAN);
 }
 
 /// Changes one thing at a time, and keeps each change that lowers the validation error.
@@ -112,11 +135,16 @@ class Search {
              options_.weights == Weights::kAuto ? Weights::kEqual : options_.weights});
   }
 
-  /// A probe ends early if it would not catch up even at its latest pace.
-  bool is_enough(std::span<const double> errors) const {
+  bool brings_weights(const Candidate& candidate) const {
+    return candidate.weights == Weights::kLevel && leader_.weights == Weights::kEqual;
+  }
+
+  /// A probe ends early if it would not catch up even at its latest pace. One that brings weights
+  /// can win without that.
+  bool is_enough(const Candidate& candidate, std::span<const double> errors) const {
     const std::size_t half = rounds_ / 2;
     if (errors.size() >= rounds_) return true;
-    if (!best_ || errors.size() <= half) return false;
+    if (!best_ || errors.size() <= half || brings_weights(candidate)) return false;
     const double pace =
         (errors[errors.size() - 1 - half] - errors.back()) / static_cast<double>(half);
     return errors.back() - pace * static_cast<double>(rounds_ - errors.size()) >
@@ -131,6 +159,15 @@ class Search {
     return std::nullopt;
   }
 
+  /// Where noise grows with the value, a few large errors make up the RMSE, and it cannot tell
+  /// which weights are better. Within its standard error, the MAE decides.
+  bool beats(const Probe& leader, const Candidate& candidate, const Probe& rival) const {
+    if (rival.error < (1 - kLeastGain) * leader.error) return true;
+    return brings_weights(candidate) && least_mae(rival) < least_mae(leader) &&
+           rival.error <
+               leader.error * (1 + rmse_uncertainty(problem_, labels_, rival.snapshot.sets.back()));
+  }
+
   void try_out(Candidate candidate) {
     if (cut_short_) return;
     if (options_.on_candidate) options_.on_candidate(candidate);
@@ -140,13 +177,14 @@ class Search {
     if (!placed) return;
     if (options.max_seconds) *options.max_seconds -= stopwatch_.seconds();
     const Start start = {initial_parameters(problem_, labels_, options.seed, options.threads)};
-    Probe result = probe(*placed->backend, problem_, start, options,
-                         [&](std::span<const double> errors) { return is_enough(errors); });
+    Probe result =
+        probe(*placed->backend, problem_, start, options,
+              [&](std::span<const double> errors) { return is_enough(candidate, errors); });
     candidate.iterations = result.snapshot.history.back().iteration;
     candidate.valid_error = result.error;
     tried_.push_back(candidate);
     cut_short_ = result.cut_short;
-    if (best_ && !(candidate.valid_error < (1 - kLeastGain) * leader_.valid_error)) return;
+    if (best_ && !beats(*best_, candidate, result)) return;
     leader_ = candidate;
     best_ = std::move(result);
   }

@@ -40,6 +40,16 @@ class OnTheCpu(RealData):
                 errors = [report["test"]["rmse"] for report in reports]
                 self.assertLess(np.median(errors), 1.01 * best_peer)
 
+    def test_spikes_in_the_validation_entries_do_not_decide_the_weights(self):
+        # Here equal weights have the lower validation RMSE, and a test RMSE of 29.6.
+        subprocess.check_call(
+            [sys.executable, SHARED / "data" / "unpack.py", self.folder, "hangzhou_metro"]
+        )
+        report = self.train(
+            "hangzhou_metro.train.tns --test hangzhou_metro.test.tns --rank 20 --device cpu"
+        )
+        self.assertLess(report["test"]["rmse"], 28.5)
+
 
 class Flights(ProgramTest):
     """A raw table with names, dates, repeats and blanks."""

@@ -20,7 +20,9 @@ TEST(Search, FindsTheTermThatWasPlanted) {
 }
 
 TEST(Search, TheWinnerIsTheBestCandidateAndGoesOnFromItsProbe) {
-  const auto [model, report] = train({planted()}, automatic());
+  TrainOptions options = automatic();
+  options.weights = Weights::kEqual;
+  const auto [model, report] = train({planted()}, options);
   const auto winner = std::ranges::find(report.candidates, describe(report.fitted()), describe);
   ASSERT_NE(winner, report.candidates.end());
   for (const Candidate& candidate : report.candidates)

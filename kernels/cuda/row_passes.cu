@@ -12,7 +12,7 @@ namespace {
 constexpr unsigned kWindow = kWindowColumns;
 
 /// On a multiprocessor. Left to itself, the compiler aims at more, and spills registers for it.
-constexpr unsigned kLeastThreads = 768;
+[[maybe_unused]] constexpr unsigned kLeastThreads = 768;
 
 template <unsigned Width>
 constexpr unsigned kGramThreads = Width * Width / 16;

@@ -63,6 +63,7 @@ Serve serve_member(const ZipMember& member) {
       auto* stated = static_cast<zip_stat_t*>(data);
       stated->size = member.bytes.size() + member.streamed_size;
       stated->valid |= ZIP_STAT_SIZE;
+      return sizeof(zip_stat_t);
     }
     if (command != ZIP_SOURCE_READ) return 0;
     if (unread.empty() && to_come > 0) to_come -= (unread = member.stream()).size();
@@ -75,6 +76,7 @@ Serve serve_member(const ZipMember& member) {
 Serve serve_output(OutputFile& file) {
   return [&file](zip_source_cmd_t command, void* data, zip_uint64_t size) -> zip_int64_t {
     if (command == ZIP_SOURCE_SUPPORTS) return ZIP_SOURCE_SUPPORTS_WRITABLE;
+    if (command == ZIP_SOURCE_STAT) return sizeof(zip_stat_t);
     if (command == ZIP_SOURCE_TELL_WRITE) return file.seek(0, SEEK_CUR);
     if (command == ZIP_SOURCE_SEEK_WRITE) {
       const auto* place = static_cast<const zip_source_args_seek_t*>(data);

@@ -9,8 +9,11 @@ add_dependencies(cli_test tenfill_cli)
 if(TENFILL_HAS_MPI)
   target_sources(cli_test PRIVATE mpi_test.cpp)
   target_compile_definitions(cli_test PRIVATE TENFILL_MPIEXEC="${MPIEXEC_EXECUTABLE}"
-                             TENFILL_MPI_PROGRAM="$<TARGET_FILE:tenfill_mpi>")
-  add_dependencies(cli_test tenfill_mpi)
+                             TENFILL_MPI_PROGRAM="$<TARGET_FILE:tenfill_mpi>"
+                             TENFILL_MPI_WITHOUT_THREADS="$<TARGET_FILE:mpi_without_threads>")
+  add_library(mpi_without_threads MODULE mpi_without_threads.cpp)
+  target_link_libraries(mpi_without_threads PRIVATE MPI::MPI_CXX)
+  add_dependencies(cli_test tenfill_mpi mpi_without_threads)
   if(TENFILL_HAS_CUDA)
     target_compile_definitions(cli_test PRIVATE TENFILL_MPI_EMULATED="$<TARGET_FILE:tenfill_mpi_emulated>")
     add_dependencies(cli_test tenfill_mpi_emulated)

@@ -47,6 +47,15 @@ class Mpi : public ProgramTest {
   }
 };
 
+TEST_F(Mpi, AnMpiWithoutThreadsIsRefused) {
+  const std::string program =
+      fmt::format("env ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD='{}' '{}'",
+                  TENFILL_MPI_WITHOUT_THREADS, TENFILL_MPI_PROGRAM);
+  const ProcessResult result = Process(folder, "train data.tns", job(1, program)).wait();
+  EXPECT_EQ(result.status, 1);
+  EXPECT_TRUE(contains(result.err, "use one that provides MPI_THREAD_FUNNELED"));
+}
+
 TEST_F(Mpi, OneToFourRanksScoreAsOneProcess) {
   for (const auto& [options, share] :
        {std::pair{"--solver mu --max-iters 50", 1e-4}, {"--max-iters 12", 1e-2}}) {

@@ -6,6 +6,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cstdio>
 
 namespace tenfill {
 namespace {
@@ -44,6 +45,13 @@ int share_of_cores(MPI_Comm machine) {
 Team::Seat take_seat() {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  if (provided < MPI_THREAD_FUNNELED) {
+    std::fputs(
+        "tenfill: this MPI allows no other threads in a process; use one that provides "
+        "MPI_THREAD_FUNNELED\n",
+        stderr);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
   MPI_Comm machine = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
   const Team::Seat seat = {.rank = number_in<MPI_Comm_rank>(MPI_COMM_WORLD),

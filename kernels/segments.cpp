@@ -16,6 +16,14 @@ Places places_of(const std::vector<Item>& items, RowSpan rows) {
 Places RowSegments::segments_of(RowSpan rows) const { return places_of(segments, rows); }
 Places RowSegments::split_rows_of(RowSpan rows) const { return places_of(split_rows, rows); }
 
+Places RowSegments::parts_of(RowSpan rows) const {
+  const auto first_part = [&](std::size_t place) -> std::size_t {
+    return place < split_rows.size() ? split_rows[place].first_part : partial_rows;
+  };
+  const Places splits = split_rows_of(rows);
+  return {first_part(splits.begin), first_part(splits.end)};
+}
+
 RowSegments::RowSegments(const Problem& problem, std::size_t length) {
   const auto most = static_cast<std::uint32_t>(length);
   const auto& counts = problem.held_counts.empty() ? problem.counts : problem.held_counts;

@@ -35,6 +35,9 @@ struct RowSegments {
   Places segments_of(RowSpan rows) const;
   Places split_rows_of(RowSpan rows) const;
 
+  /// The partial sums of those split rows.
+  Places parts_of(RowSpan rows) const;
+
   std::vector<Segment> segments;
   std::vector<SplitRow> split_rows;
   std::size_t partial_rows = 0;

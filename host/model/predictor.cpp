@@ -50,9 +50,11 @@ Predictor::Predictor(const Model& model, RowMap to_model, const Shard& shard)
     if (!on_any_rank(team, std::ranges::find(rows, kUnknownRow) != rows.end())) continue;
     const auto is_trained = [&](std::size_t row) { return model.is_trained(mode, row); };
     for (Term* term : {&pairwise_, &three_way_}) {
-      term->means[mode] = mean_of_rows(term->factors[mode], term->rank, is_trained, team);
+      term->means[mode] =
+          mean_of_rows(term->factors[mode], term->rank, is_trained, team, /*threads=*/1);
     }
-    mean_biases_[mode] = mean_of_rows(model.biases[mode], 1, is_trained, team).front();
+    mean_biases_[mode] =
+        mean_of_rows(model.biases[mode], 1, is_trained, team, /*threads=*/1).front();
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -11,15 +12,16 @@
 
 namespace tenfill {
 
+inline constexpr std::size_t kSumGrain = 1 << 14;
+
 /// Adds up `work(begin, end)` over ranges that cover [0, count). The ranges and their order are
 /// fixed, so the rounding is the same for any number of threads.
 template <class Work>
 auto sum_ranges(std::size_t count, int threads, const Work& work) {
   using Sum = decltype(work(count, count));
-  constexpr std::size_t kGrain = 1 << 14;
-  std::vector<Sum> parts(divide_up(count, kGrain));
-  parallel_ranges(count, kGrain, threads, [&](std::size_t begin, std::size_t end) {
-    parts[begin / kGrain] = work(begin, end);
+  std::vector<Sum> parts(divide_up(count, kSumGrain));
+  parallel_ranges(count, kSumGrain, threads, [&](std::size_t begin, std::size_t end) {
+    parts[begin / kSumGrain] = work(begin, end);
   });
   Sum total{};
   for (const Sum& part : parts) total += part;
@@ -30,17 +32,26 @@ auto sum_ranges(std::size_t count, int threads, const Work& work) {
 /// none.
 template <class Wanted>
 std::vector<float> mean_of_rows(std::span<const float> matrix, std::size_t columns,
-                                const Wanted& wanted, Team& team) {
-  std::vector<double> sums(columns);
-  double rows = 0;
-  for (std::size_t row = 0; row * columns < matrix.size(); ++row) {
-    if (!wanted(row)) continue;
-    for (std::size_t column = 0; column < columns; ++column)
-      sums[column] += matrix[row * columns + column];
-    ++rows;
-  }
+                                const Wanted& wanted, Team& team, int threads) {
+  // A sum for each column, followed by the number of rows.
+  using Sums = std::vector<double>;
+  const std::size_t all_rows = columns > 0 ? matrix.size() / columns : 0;
+  std::vector<Sums> parts(divide_up(all_rows, kSumGrain));
+  parallel_ranges(all_rows, kSumGrain, threads, [&](std::size_t begin, std::size_t end) {
+    Sums part(columns + 1);
+    for (std::size_t row = begin; row < end; ++row) {
+      if (!wanted(row)) continue;
+      for (std::size_t column = 0; column < columns; ++column)
+        part[column] += matrix[row * columns + column];
+      ++part.back();
+    }
+    parts[begin / kSumGrain] = std::move(part);
+  });
+  Sums sums(columns + 1);
+  for (const Sums& part : parts) std::ranges::transform(sums, part, sums.begin(), std::plus());
   team.sum(std::span(sums));
-  rows = total(team, rows);
+  const double rows = sums.back();
+  sums.pop_back();
   std::vector<float> mean(columns);
   std::ranges::transform(sums, mean.begin(),
                          [&](double sum) { return static_cast<float>(sum / std::max(rows, 1.0)); });

@@ -110,7 +110,7 @@ TrainReport::Continuation Continuation::prepare(Problem& problem) const {
   return counts;
 }
 
-void Continuation::take_over(const Problem& problem, Start& start) const {
+void Continuation::take_over(const Problem& problem, Start& start, int threads) const {
   // A multiplicative update never leaves zero, and equal columns never part. So a zero becomes a
   // small share of its random value.
   constexpr double kShareForZeros = 0.01;
@@ -129,7 +129,7 @@ void Continuation::take_over(const Problem& problem, Start& start) const {
       slot = static_cast<float>(as_it_is ? std::min(value, kLargest) : kShareForZeros * slot);
     }
   });
-  fill_untrained_rows(problem, old, start.parameters);
+  fill_untrained_rows(problem, old, start.parameters, threads);
   if (stored_.strengths) start.strengths = scaled(*stored_.strengths, 1 / problem.unit);
 }
 

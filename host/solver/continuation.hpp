@@ -32,7 +32,7 @@ class Continuation {
   TrainReport::Continuation prepare(Problem& problem) const;
 
   /// Overwrites a random start with the model's rows, and their mean for new ones.
-  void take_over(const Problem& problem, Start& start) const;
+  void take_over(const Problem& problem, Start& start, int threads) const;
 
   /// Gives the frozen rows of `model` their exact earlier values and counts.
   void restore_frozen(const Problem& problem, Model& model) const;

@@ -5,6 +5,10 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <mutex>
+#include <set>
+#include <tuple>
+
 #include "collectives.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
@@ -24,24 +28,36 @@ double host_memory() {
   return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
+/// The message of the DeviceError that `work` throws; empty if it throws none.
+std::string device_problem(const std::function<void()>& work) try {
+  work();
+  return "";
+} catch (const DeviceError& error) {
+  return error.what();
+}
+
 #ifdef TENFILL_WITH_CUDA
 
 /// A GPU pays when the CPU would need longer for a typical fit than CUDA needs to start. The number
 /// of threads plays no part, since it must not change the model.
 bool gpu_pays(const Problem& problem, const Plan& cpu_plan) {
-  const double typical_steps = problem.alternating ? 100 : 600;
-  constexpr double kTypicalCores = 4;
-  constexpr double kStartSeconds = 0.7;
-  return cpu_plan.cost.seconds * typical_steps / kTypicalCores > kStartSeconds;
+  const double steps = problem.alternating ? kTypical.alternating_steps : kTypical.other_steps;
+  return cpu_plan.cost.seconds * steps / kTypical.cores > kTypical.start_seconds;
 }
 
-void check_gpu(int number, const Problem& like, Path path) {
+/// A check that has passed is not run again in this process.
+void check_gpu(int number, StepKind kind, Path path) {
+  static std::mutex mutex;
+  static std::set<std::tuple<int, StepKind, Path>> passed;
+  const std::scoped_lock lock(mutex);
+  if (passed.contains({number, kind, path})) return;
   const auto make_backend = [&](const Problem& tiny) {
     return cuda::make_backend(tiny, path, number, /*streams=*/1);
   };
-  if (!passes_self_check(make_backend, like, path)) {
+  if (!passes_self_check(make_backend, kind, path)) {
     throw DeviceError(fmt::format("GPU {} gave wrong results in the self-check", number));
   }
+  passed.emplace(number, kind, path);
 }
 
 /// The ranks on a machine take its GPUs in turn, from the one that was asked for.
@@ -54,26 +70,30 @@ PlacedBackend place_on_gpu(const Problem& problem, const TrainOptions& options) 
   const int number = own_gpu(options.device.number, problem.team());
   const bool overlapped = problem.shard.is_whole();
   const std::size_t streams = overlapped ? most_trials(options) : 1;
-  const Plan plan =
-      cuda::plan(problem, options.path, number, streams, parameter_sets(options, overlapped));
-  check_gpu(number, problem, plan.path);
-  return {cuda::make_backend(problem, plan.path, number, streams),
+  const std::size_t sets = parameter_sets(options, overlapped);
+  const Plan plan = cuda::plan(problem, options.path, number, streams, sets);
+  check_gpu(number, step_kind(problem), plan.path);
+  return {cuda::make_backend(problem, plan.path, number, streams, sets),
           {Device::Kind::kCuda, number},
           plan.path};
 }
 
+void start_gpu(Device device, Path path, const Team& team) {
+  cuda::start_device(own_gpu(device.number, team), path);
+}
+
+std::string cublas_file() { return cuda::cublas_file(); }
+
 void list_gpus(std::vector<DeviceStatus>& devices) {
   for (int number = 0, count = cuda::device_count(); number < count; ++number) {
     DeviceStatus status{.name = device_name({Device::Kind::kCuda, number})};
-    try {
+    status.problem = device_problem([&] {
       status.description = cuda::describe(number);
       for (const Path path : {Path::kEntries, Path::kTables}) {
-        check_gpu(number, {}, path);
-        check_gpu(number, {.geometry = {.cp_rank = 1}, .alternating = true}, path);
+        for (const StepKind kind : {StepKind::kPlain, StepKind::kGeneral, StepKind::kAlternating})
+          check_gpu(number, kind, path);
       }
-    } catch (const DeviceError& error) {
-      status.problem = error.what();
-    }
+    });
     devices.push_back(status);
   }
 }
@@ -85,6 +105,8 @@ bool gpu_pays(const Problem& /*problem*/, const Plan& /*cpu_plan*/) { refuse_gpu
 PlacedBackend place_on_gpu(const Problem& /*problem*/, const TrainOptions& /*options*/) {
   refuse_gpu();
 }
+void start_gpu(Device /*device*/, Path /*path*/, const Team& /*team*/) { refuse_gpu(); }
+std::string cublas_file() { refuse_gpu(); }
 void list_gpus(std::vector<DeviceStatus>& /*devices*/) { refuse_gpu(); }
 
 #endif
@@ -170,12 +192,23 @@ std::vector<DeviceStatus> list_devices() {
   std::vector<DeviceStatus> devices = {
       {"cpu", fmt::format("{} threads, {}, {:.1f} GiB", thread_count(0), cpu::instruction_set(),
                           host_memory() / 0x1p30)}};
-  try {
-    list_gpus(devices);
-  } catch (const DeviceError& error) {
-    devices.push_back({.name = "cuda", .problem = error.what()});
-  }
+  if (const std::string problem = device_problem([&] { list_gpus(devices); }); !problem.empty())
+    devices.push_back({.name = "cuda", .problem = problem});
+  device_problem([&] {
+    for (DeviceStatus& gpu : std::span(devices).subspan(1)) gpu.cublas = cublas_file();
+  });
   return devices;
+}
+
+std::jthread start_device(Device device, Path path, std::size_t entries, const Team& team) {
+  // With fewer, `auto` may well stay on the CPU, and reading is soon over.
+  constexpr std::size_t kLeastEntriesForAuto = 2'000'000;
+  if (device.kind == Device::Kind::kCpu ||
+      (device.kind == Device::Kind::kAuto && entries < kLeastEntriesForAuto)) {
+    return {};
+  }
+  // Whatever fails here fails again when the fit asks for the GPU, and is reported there.
+  return std::jthread([=, &team] { device_problem([&] { start_gpu(device, path, team); }); });
 }
 
 }  // namespace tenfill

@@ -56,6 +56,8 @@ class Fit {
 
   std::optional<StopReason> stop() const { return stop_; }
   double least_error() const { return in_data_units(best_error_); }
+  const std::vector<HistoryPoint>& history() const { return history_; }
+  Buffer<float> best_parameters() { return backend_.download(*best_); }
 
   void run_round() {
     advance();
@@ -70,7 +72,7 @@ class Fit {
   }
 
   FitResult result() {
-    return {.parameters = backend_.download(*best_),
+    return {.parameters = best_parameters(),
             .kept = history_.at(kept_),
             .history = history_,
             .strengths = steering_->strengths(),
@@ -81,7 +83,7 @@ class Fit {
     StateWords state;
     visit(state);
     return {.sets = {backend_.download(*adopted_.current), backend_.download(*adopted_.previous),
-                     backend_.download(*best_)},
+                     best_parameters()},
             .history = history_,
             .words = state.words()};
   }
@@ -248,17 +250,19 @@ FitResult fit(Backend& backend, const Problem& problem, Start start, const Train
 }
 
 Probe probe(Backend& backend, const Problem& problem, Start start, const TrainOptions& options,
-            const std::function<bool(std::span<const double>)>& is_enough) {
+            const ProbeRules& rules) {
   Fit fit(backend, problem, start, options);
   start = {};
   std::vector<double> errors;
   do {
     fit.run_round();
     errors.push_back(fit.least_error());
-  } while (!fit.stop() && !is_enough(errors));
+  } while (!fit.stop() && !rules.is_enough(errors));
   const bool cut_short =
       fit.stop() == StopReason::kInterrupted || fit.stop() == StopReason::kMaxSeconds;
-  return {fit.snapshot(), errors.back(), cut_short ? fit.stop() : std::nullopt};
+  Probe result = {fit.history(), errors.back(), cut_short ? fit.stop() : std::nullopt};
+  if (rules.wins(result, [&] { return fit.best_parameters(); })) result.snapshot = fit.snapshot();
+  return result;
 }
 
 }  // namespace tenfill

@@ -34,14 +34,24 @@ FitResult fit(Backend& backend, const Problem& problem, Start start, const Train
               Checkpoints* checkpoints = nullptr);
 
 struct Probe {
-  Snapshot snapshot;
+  std::vector<HistoryPoint> history;
   double error;                         ///< The least on validation.
   std::optional<StopReason> cut_short;  ///< By an interruption or by the time limit.
+  std::optional<Snapshot> snapshot;     ///< Only if it won.
 };
 
-/// Begins the same fit, and leaves it once `is_enough` says so. That is given the least validation
-/// error after each round.
+/// How a search judges its probes.
+struct ProbeRules {
+  /// Whether to end it, given the least validation error after each round.
+  std::function<bool(std::span<const double>)> is_enough;
+
+  /// Whether it will be gone on with. The parameters can be gigabytes on a GPU, so they are
+  /// downloaded only then, or if this calls for the best ones.
+  std::function<bool(const Probe&, const std::function<Buffer<float>()>& best_parameters)> wins;
+};
+
+/// Begins the same fit, and leaves it when the rules say so.
 Probe probe(Backend& backend, const Problem& problem, Start start, const TrainOptions& options,
-            const std::function<bool(std::span<const double>)>& is_enough);
+            const ProbeRules& rules);
 
 }  // namespace tenfill

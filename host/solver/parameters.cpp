@@ -9,10 +9,14 @@
 #include "model/sums.hpp"
 
 namespace tenfill {
+namespace {
+
+constexpr std::size_t kTaskRows = 4096;
+
+}  // namespace
 
 Buffer<float> initial_parameters(const Problem& problem, const Labels& labels, std::uint64_t seed,
                                  int threads) {
-  constexpr std::size_t kGrain = 4096;
   constexpr double kBiasShare = 1.0 / 3;
   const Geometry& geometry = problem.geometry;
   const auto rank = static_cast<double>(std::max(geometry.rank, geometry.cp_rank));
@@ -31,41 +35,45 @@ Buffer<float> initial_parameters(const Problem& problem, const Labels& labels, s
   Buffer<float> parameters(geometry.size());
   for (std::size_t mode = 0; mode < kModes; ++mode) {
     const std::uint64_t mode_seed = hash(hash(seed, "start"), mode);
-    parallel_ranges(geometry.shape[mode], kGrain, threads, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t n = begin; n < end; ++n) {
-        const std::size_t row = geometry.first_row(mode) + n;
-        const double spread = spread_for(problem.counts[row]);
-        Random random(hash(mode_seed, labels[mode][n]));
-        const auto values =
-            std::span(parameters).subspan(row * geometry.stride(), geometry.stride());
-        std::ranges::fill(values, 0.0F);
-        const auto draw = [&](std::span<float> factors, double size) {
-          for (float& value : factors)
-            value = static_cast<float>(size * random.uniform(1 - spread, 1 + spread));
-        };
-        draw(values.first(geometry.rank), pair_factor);
-        draw(values.subspan(geometry.first_cp_column(), geometry.cp_rank), cp_factor);
-        if (geometry.bias) values[geometry.rank] = static_cast<float>(level * kBiasShare / kModes);
-      }
-    });
+    parallel_ranges(
+        geometry.shape[mode], kTaskRows, threads, [&](std::size_t begin, std::size_t end) {
+          for (std::size_t n = begin; n < end; ++n) {
+            const std::size_t row = geometry.first_row(mode) + n;
+            const double spread = spread_for(problem.counts[row]);
+            Random random(hash(mode_seed, labels[mode][n]));
+            const auto values =
+                std::span(parameters).subspan(row * geometry.stride(), geometry.stride());
+            std::ranges::fill(values, 0.0F);
+            const auto draw = [&](std::span<float> factors, double size) {
+              for (float& value : factors)
+                value = static_cast<float>(size * random.uniform(1 - spread, 1 + spread));
+            };
+            draw(values.first(geometry.rank), pair_factor);
+            draw(values.subspan(geometry.first_cp_column(), geometry.cp_rank), cp_factor);
+            if (geometry.bias)
+              values[geometry.rank] = static_cast<float>(level * kBiasShare / kModes);
+          }
+        });
   }
   return parameters;
 }
 
 std::vector<float> mean_row(const Problem& problem, std::size_t mode,
-                            const std::vector<bool>& trained, std::span<const float> parameters) {
+                            const std::vector<bool>& trained, std::span<const float> parameters,
+                            int threads) {
   const std::size_t stride = problem.geometry.stride();
   const RowSpan rows = problem.geometry.rows_of(mode);
   return mean_of_rows(
       parameters.subspan(rows.first * stride, rows.count * stride), stride,
-      [&](std::size_t row) { return trained[rows.first + row]; }, problem.shard.team_across(mode));
+      [&](std::size_t row) { return trained[rows.first + row]; }, problem.shard.team_across(mode),
+      threads);
 }
 
 void fill_untrained_rows(const Problem& problem, const std::vector<bool>& trained,
-                         std::span<float> parameters) {
+                         std::span<float> parameters, int threads) {
   const Geometry& geometry = problem.geometry;
   for (std::size_t mode = 0; mode < kModes; ++mode) {
-    const std::vector<float> mean = mean_row(problem, mode, trained, parameters);
+    const std::vector<float> mean = mean_row(problem, mode, trained, parameters, threads);
     for (auto row = geometry.first_row(mode); row < geometry.first_row(mode + 1); ++row) {
       if (!trained[row]) std::ranges::copy(mean, &parameters[row * geometry.stride()]);
     }
@@ -86,9 +94,10 @@ Strengths scaled(Strengths strengths, double unit) {
   return strengths;
 }
 
-Model to_model(const Problem& problem, const Labels& labels, std::span<float> parameters) {
+Model to_model(const Problem& problem, const Labels& labels, std::span<float> parameters,
+               int threads) {
   const Geometry& geometry = problem.geometry;
-  fill_untrained_rows(problem, problem.trained_rows(), parameters);
+  fill_untrained_rows(problem, problem.trained_rows(), parameters, threads);
 
   // Data that are all zero have no unit, and their model is zero.
   const double unit = problem.sum_of_squares > 0 ? problem.unit : 0;
@@ -105,15 +114,17 @@ Model to_model(const Problem& problem, const Labels& labels, std::span<float> pa
     model.factors[mode].resize(rows * geometry.rank);
     model.biases[mode].resize(geometry.bias ? rows : 0);
     model.cp_factors[mode].resize(rows * geometry.cp_rank);
-    for (std::size_t n = 0; n < rows; ++n) {
-      const std::size_t row = geometry.first_row(mode) + n;
-      model.counts[mode].push_back(problem.counts[row]);
-      for (std::size_t column = 0; column < units.size(); ++column) {
-        if (!geometry.is_live(column)) continue;
-        parameter_of(model, mode, n, column) =
-            to_float(parameters[row * geometry.stride() + column] * units[column]);
+    const auto counts = std::span(problem.counts).subspan(geometry.first_row(mode), rows);
+    model.counts[mode].assign(counts.begin(), counts.end());
+    parallel_ranges(rows, kTaskRows, threads, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t n = begin; n < end; ++n) {
+        const float* row = &parameters[(geometry.first_row(mode) + n) * geometry.stride()];
+        for (std::size_t column = 0; column < units.size(); ++column) {
+          if (geometry.is_live(column))
+            parameter_of(model, mode, n, column) = to_float(row[column] * units[column]);
+        }
       }
-    }
+    });
   }
   return model;
 }

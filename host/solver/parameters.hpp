@@ -18,11 +18,12 @@ Buffer<float> initial_parameters(const Problem& problem, const Labels& labels, s
 
 /// The mean of the mode's rows that are `trained`, on all ranks.
 std::vector<float> mean_row(const Problem& problem, std::size_t mode,
-                            const std::vector<bool>& trained, std::span<const float> parameters);
+                            const std::vector<bool>& trained, std::span<const float> parameters,
+                            int threads);
 
 /// Sets each row that is not `trained` to the mean of its mode's rows that are.
 void fill_untrained_rows(const Problem& problem, const std::vector<bool>& trained,
-                         std::span<float> parameters);
+                         std::span<float> parameters, int threads);
 
 /// What a column's parameters are multiplied by when the values are multiplied by `unit`.
 double column_unit(const Geometry& geometry, std::size_t column, double unit);
@@ -39,6 +40,7 @@ auto& parameter_of(auto& model, std::size_t mode, std::size_t row, std::size_t c
 
 /// The model in the data's units. Rows that are not frozen and have no entries become the mean row,
 /// in `parameters` too.
-Model to_model(const Problem& problem, const Labels& labels, std::span<float> parameters);
+Model to_model(const Problem& problem, const Labels& labels, std::span<float> parameters,
+               int threads);
 
 }  // namespace tenfill

@@ -38,8 +38,9 @@ Candidate first_candidate(const TrainOptions& options, std::size_t width) {
 }
 
 /// The standard error of the validation RMSE at these parameters, as a share of it.
-double rmse_uncertainty(const Problem& problem, const Labels& labels, Buffer<float> parameters) {
-  const Model model = to_model(problem, labels, parameters);
+double rmse_uncertainty(const Problem& problem, const Labels& labels, Buffer<float> parameters,
+                        int threads) {
+  const Model model = to_model(problem, labels, parameters, threads);
   const Predictor predict(model, match_labels(labels, labels), problem.shard);
   double squares = 0;
   double fourth_powers = 0;
@@ -55,8 +56,8 @@ double rmse_uncertainty(const Problem& problem, const Labels& labels, Buffer<flo
          2;
 }
 
-double least_mae(const Snapshot& snapshot) {
-  return std::ranges::min(snapshot.history, {}, &HistoryPoint::valid_mae).valid_mae.value_or(NAN);
+double least_mae(std::span<const HistoryPoint> history) {
+  return std::ranges::min(history, {}, &HistoryPoint::valid_mae).valid_mae.value_or(NAN);
 }
 
 /// Changes one thing at a time, and keeps each change that lowers the validation error.
@@ -187,19 +188,26 @@ class Search {
         best_ ? place_if_it_fits(problem_, options) : place_backend(problem_, options);
     if (!placed) return std::nullopt;
     if (options.max_seconds) *options.max_seconds -= seconds();
+    const ProbeRules rules = {
+        .is_enough = [&](auto errors) { return is_enough(candidate, errors); },
+        .wins =
+            [&](const Probe& rival, const auto& best_parameters) {
+              return beats_the_leader(candidate, rival, best_parameters);
+            }};
     return probe(*placed->backend, problem_,
                  {initial_parameters(problem_, labels_, options.seed, options.threads)}, options,
-                 [&](std::span<const double> errors) { return is_enough(candidate, errors); });
+                 rules);
   }
 
   /// Where noise grows with the value, a few large errors make up the RMSE, and it cannot tell
   /// which weights are better. Within its standard error, the MAE decides.
-  bool beats_the_leader(const Candidate& candidate, const Probe& rival) const {
+  bool beats_the_leader(const Candidate& candidate, const Probe& rival,
+                        const std::function<Buffer<float>()>& best_parameters) const {
     const double error = leader_.valid_error;
     if (!best_ || rival.error < (1 - kLeastGain) * error) return true;
-    return brings_weights(candidate) && least_mae(rival.snapshot) < least_mae(*best_) &&
-           rival.error <
-               error * (1 + rmse_uncertainty(problem_, labels_, rival.snapshot.sets.back()));
+    return brings_weights(candidate) && least_mae(rival.history) < least_mae(best_->history) &&
+           rival.error < error * (1 + rmse_uncertainty(problem_, labels_, best_parameters(),
+                                                       options_.threads));
   }
 
   void follow(const Verdict& verdict) {
@@ -220,15 +228,14 @@ class Search {
     std::optional<Probe> result = run_probe(candidate);
     Verdict verdict = {candidate};
     if (result) {
-      verdict.candidate.iterations = result->snapshot.history.back().iteration;
+      verdict.candidate.iterations = result->history.back().iteration;
       verdict.candidate.valid_error = result->error;
-      verdict.took_the_lead = beats_the_leader(candidate, *result);
+      verdict.took_the_lead = result->snapshot.has_value();
       cut_short_ = result->cut_short.has_value();
       // A probe that was cut short says too little to be kept.
       if (cut_short_) save_checkpoint(result->cut_short);
       if (verdict.took_the_lead) best_ = std::move(result->snapshot);
     }
-    result.reset();
     follow(verdicts.emplace_back(verdict));
     if (!cut_short_) save_checkpoint(std::nullopt);
   }

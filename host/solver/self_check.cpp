@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <string>
 #include <vector>
 
+#include "data/labels.hpp"
 #include "data/random.hpp"
 #include "reference/reference_backend.hpp"
 #include "solver/parameters.hpp"
 
 namespace tenfill {
 namespace {
+
+/// Rows of the first mode have enough entries to be split into segments.
+constexpr Shape kCheckedShape = {2, 21, 19};
 
 /// The parameters after a short trial, followed by the two errors.
 Buffer<float> take_steps(Backend& backend, const Problem& problem, std::span<const float> start) {
@@ -28,36 +31,70 @@ Buffer<float> take_steps(Backend& backend, const Problem& problem, std::span<con
   return result;
 }
 
+/// Random values in every cell. Most train, but few of one row, so that the table path has a sparse
+/// row too.
+struct CheckedData {
+  CheckedData() {
+    const auto [rows, columns, slices] = kCheckedShape;
+    Random random(1);
+    for (std::uint32_t i = 0; i < rows; ++i) {
+      for (std::uint32_t j = 0; j < columns; ++j) {
+        for (std::uint32_t k = 0; k < slices; ++k) {
+          const Entry entry{{i, j, k}, static_cast<float>(random.uniform())};
+          (random.uniform() < (j == 0 ? 0.1 : 0.8) ? train : valid).push_back(entry);
+        }
+      }
+    }
+    for (std::size_t mode = 0; mode < kModes; ++mode)
+      labels[mode] = numbered_labels(0, kCheckedShape[mode]);
+  }
+
+  Labels labels;
+  std::vector<Entry> train, valid;
+};
+
+struct CheckedModel {
+  std::size_t rank, cp_rank;
+  Weighting weighting;
+};
+
+/// The row kernels come in three widths, and each takes one of the weightings.
+std::vector<CheckedModel> checked_models(StepKind kind) {
+  if (kind == StepKind::kPlain) return {{kDefaultRank, 0, Weighting::kEqual}};
+  return {{7, 7, Weighting::kAbsolute}, {15, 15, Weighting::kLevel}, {31, 31, Weighting::kEqual}};
+}
+
+bool is_close(float got, float expected) {
+  constexpr float kTolerance = 1e-3F;
+  return std::abs(got - expected) <= kTolerance * std::max(expected, 0.1F);
+}
+
 }  // namespace
 
-bool passes_self_check(const BackendFactory& make_backend, const Problem& like, Path path) {
-  constexpr float kTolerance = 1e-3F;
-  const Geometry geometry{
-      .shape = {7, 9, 5}, .rank = 3, .cp_rank = like.geometry.cp_rank > 0 ? 2U : 0U};
-  Labels labels;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
-    for (std::size_t n = 0; n < geometry.shape[mode]; ++n)
-      labels[mode].push_back(std::to_string(n));
-  }
-  Random random(1);
-  std::vector<Entry> train;
-  std::vector<Entry> valid;
-  for (std::uint32_t cell = 0; cell < 7 * 9 * 5; ++cell) {
-    const Entry entry{{cell / 45, cell / 5 % 9, cell % 5}, static_cast<float>(random.uniform())};
-    (random.uniform() < 0.7 ? train : valid).push_back(entry);
-  }
-  Problem problem = make_problem(geometry, train, 1);
-  problem.valid = valid;
-  problem.alternating = like.alternating;
-  problem.weighting = like.weighting;
+StepKind step_kind(const Problem& problem) {
+  if (problem.alternating) return StepKind::kAlternating;
+  return problem.is_plain() ? StepKind::kPlain : StepKind::kGeneral;
+}
 
-  const Buffer<float> start = initial_parameters(problem, labels, 1, 1);
-  return std::ranges::equal(take_steps(*make_backend(problem), problem, start),
-                            take_steps(*reference::make_backend(problem, path), problem, start),
-                            [](float got, float expected) {
-                              return std::abs(got - expected) <=
-                                     kTolerance * std::max(expected, 0.1F);
-                            });
+bool passes_self_check(const BackendFactory& make_backend, StepKind kind, Path path) {
+  const CheckedData data;
+  return std::ranges::all_of(checked_models(kind), [&](const CheckedModel& model) {
+    Problem problem = make_problem({kCheckedShape, model.rank, true, model.cp_rank}, data.train, 1);
+    problem.valid = data.valid;
+    problem.alternating = kind == StepKind::kAlternating;
+    if (path == Path::kEntries) problem.weighting = model.weighting;
+
+    const Buffer<float> start = initial_parameters(problem, data.labels, 1, 1);
+    const Buffer<float> expected =
+        take_steps(*reference::make_backend(problem, path), problem, start);
+    const std::unique_ptr<Backend> backend = make_backend(problem);
+    const auto agrees = [&] {
+      return std::ranges::equal(take_steps(*backend, problem, start), expected, is_close);
+    };
+    // A GPU queues its first trial directly, and replays the later ones as a graph.
+    const bool direct = agrees();
+    return direct && agrees();
+  });
 }
 
 }  // namespace tenfill

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -9,8 +10,16 @@ namespace tenfill {
 
 using BackendFactory = std::function<std::unique_ptr<Backend>(const Problem&)>;
 
-/// Whether a trial on a tiny tensor, with the terms and the method of `like`, agrees with the
-/// reference back end.
-bool passes_self_check(const BackendFactory& make_backend, const Problem& like, Path path);
+/// Steps of one kind run the same kernels on a path.
+enum class StepKind : std::uint8_t {
+  kPlain,        ///< Those of a plain problem.
+  kGeneral,      ///< Others that move all parameters at once.
+  kAlternating,  ///< Those of AlternatingPasses.
+};
+
+StepKind step_kind(const Problem& problem);
+
+/// Whether such steps on a tiny tensor agree with those of the reference back end.
+bool passes_self_check(const BackendFactory& make_backend, StepKind kind, Path path);
 
 }  // namespace tenfill

@@ -44,7 +44,7 @@ class ShrinkageSteering final : public Steering {
       rows_[mode] = total(problem.shard.team_across(mode), static_cast<double>(rows));
       strengths_[mode].fill(options.lambda.value_or(kFirstStrength));
       if (strengths && !options.lambda) strengths_[mode] = (*strengths)[mode];
-      const std::vector<float> mean = mean_row(problem, mode, trained, start);
+      const std::vector<float> mean = mean_row(problem, mode, trained, start, options.threads);
       for (std::size_t column = 0; column < geometry_.columns(); ++column) {
         prior(mode, column) = {mean[column], static_cast<float>(strengths_[mode][term_of(column)])};
       }

@@ -148,7 +148,7 @@ class Training {
 
   Start first_start(const Problem& problem) const {
     Start start = {initial_parameters(problem, labels(), options_.seed, options_.threads)};
-    if (continuation_) continuation_->take_over(problem, start);
+    if (continuation_) continuation_->take_over(problem, start, options_.threads);
     return start;
   }
 
@@ -210,7 +210,7 @@ class Training {
   }
 
   Model model_of(const Problem& problem, std::span<float> parameters) const {
-    Model model = to_model(problem, labels(), parameters);
+    Model model = to_model(problem, labels(), parameters, options_.threads);
     model.schema = data_.tensor.schema;
     if (continuation_) continuation_->restore_frozen(problem, model);
     return model;

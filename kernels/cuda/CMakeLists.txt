@@ -1,7 +1,7 @@
 set(kernels
-  alternating_backend.cu cube.cu dense_solver.cu entry_layout.cu entry_path.cu row_passes.cu
-  table_layout.cu table_passes.cu table_path.cu update.cu)
-set(sources blas.cpp cuda_backend.cpp devices.cpp runtime.cpp sort.cu ${kernels})
+  alternating_backend.cu cube.cu dense_solver.cu entry_layout.cu entry_path.cu measurer.cu
+  row_kernels.cu row_passes.cu row_scorer.cu table_layout.cu table_passes.cu table_path.cu update.cu)
+set(sources blas.cpp cublas_library.cpp cuda_backend.cpp devices.cpp runtime.cpp sort.cu ${kernels})
 add_library(tenfill_cuda STATIC ${sources})
 
 # The runtime is linked statically, and it loads the driver itself. cuBLAS is loaded by name.

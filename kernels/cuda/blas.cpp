@@ -1,28 +1,36 @@
 #include "cuda/blas.hpp"
 
-#include <cublas_v2.h>
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <cstdint>
-#include <cstdlib>
+#include <map>
+#include <mutex>
 
+#include "cuda/cublas_library.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::cuda {
 namespace {
 
-void* require(void* loaded) {
-  if (loaded != nullptr) return loaded;
-  throw DeviceError(fmt::format(
-      "cuBLAS {} cannot be loaded ({}); name it in TENFILL_CUBLAS, or use --path entries",
-      CUBLAS_VER_MAJOR, dlerror()));
+void check_blas(cublasStatus_t status, const char* action) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  static_cast<void>(cudaGetLastError());
+  const CublasLibrary& library = cublas_library();
+  const std::string message = fmt::format("cuBLAS could not {}: {} ({})", action,
+                                          library.status_text(status), library.file);
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw DeviceMemoryError(message);
+  throw DeviceError(message);
 }
 
-/// It stays loaded until the program ends.
-void* load_cublas() {
-  const char* named = std::getenv("TENFILL_CUBLAS");
-  return require(dlopen(named != nullptr ? named : TENFILL_CUBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL));
+/// The handles that are not in use, by device.
+struct IdleHandles {
+  std::mutex mutex;
+  std::multimap<int, cublasHandle_t> handles;
+};
+
+IdleHandles& idle_handles() {
+  static IdleHandles& idle = *new IdleHandles;  // A back end may outlive the program's statics.
+  return idle;
 }
 
 cublasOperation_t operation(const Matrix<const float>& matrix) {
@@ -31,47 +39,35 @@ cublasOperation_t operation(const Matrix<const float>& matrix) {
 
 }  // namespace
 
-struct Blas::Library {
-  explicit Library(void* file) {
-    const auto find = [&]<class Function>(Function& function, const char* name) {
-      function = reinterpret_cast<Function>(require(dlsym(file, name)));
-    };
-    find(create, "cublasCreate_v2");
-    find(destroy, "cublasDestroy_v2");
-    find(set_stream, "cublasSetStream_v2");
-    find(set_workspace, "cublasSetWorkspace_v2");
-    find(multiply, "cublasSgemmStridedBatched");
-    find(status_text, "cublasGetStatusString");
-    check(create(&handle), "start");
+// The sizes that cuBLAS's manual recommends under cublasSetWorkspace.
+std::size_t Blas::workspace_bytes() {
+  constexpr int kHopper = 90;
+  return (compute_capability(current_device()) >= kHopper ? 32 : 4) << 20;
+}
+
+Blas::Blas() {
+  auto& [mutex, handles] = idle_handles();
+  const std::scoped_lock lock(mutex);
+  if (const auto idle = handles.extract(device_)) {
+    handle_ = idle.mapped();
+  } else {
+    check_blas(cublas_library().create(&handle_), "start");
   }
-  Library(const Library&) = delete;
-  Library& operator=(const Library&) = delete;
-  ~Library() { destroy(handle); }
+}
 
-  void check(cublasStatus_t status, const char* action) const {
-    if (status == CUBLAS_STATUS_SUCCESS) return;
-    throw DeviceError(fmt::format("cuBLAS could not {}: {}", action, status_text(status)));
-  }
-
-  decltype(&cublasCreate_v2) create{};
-  decltype(&cublasDestroy_v2) destroy{};
-  decltype(&cublasSetStream_v2) set_stream{};
-  decltype(&cublasSetWorkspace_v2) set_workspace{};
-  decltype(&cublasSgemmStridedBatched) multiply{};
-  decltype(&cublasGetStatusString) status_text{};
-  cublasHandle_t handle = nullptr;
-};
-
-Blas::Blas() : library_(std::make_unique<Library>(load_cublas())) {}
-Blas::~Blas() = default;
+Blas::~Blas() {
+  auto& [mutex, handles] = idle_handles();
+  const std::scoped_lock lock(mutex);
+  handles.emplace(device_, handle_);
+}
 
 void Blas::multiply(const Product& product, const Stream& stream,
                     const DeviceArray<std::byte>& workspace) const {
-  const Library& library = *library_;
+  const CublasLibrary& library = cublas_library();
   // In this order, since setting the stream resets the workspace.
-  library.check(library.set_stream(library.handle, stream.get()), "set its stream");
-  library.check(library.set_workspace(library.handle, workspace.data(), workspace.size()),
-                "set its workspace");
+  check_blas(library.set_stream(handle_, stream.get()), "set its stream");
+  check_blas(library.set_workspace(handle_, workspace.data(), workspace.size()),
+             "set its workspace");
 
   // cuBLAS is column-major, so it computes C^T = B^T A^T.
   const auto& [rows, depth, width, a, b, c, batch] = product;
@@ -79,11 +75,11 @@ void Blas::multiply(const Product& product, const Stream& stream,
   const auto large = [](std::size_t size) { return static_cast<std::int64_t>(size); };
   const float one = 1;
   const float zero = 0;
-  library.check(library.multiply(library.handle, operation(b), operation(a), small(width),
-                                 small(rows), small(depth), &one, b.data, small(b.stride),
-                                 large(b.batch_step), a.data, small(a.stride), large(a.batch_step),
-                                 &zero, c.data, small(c.stride), large(c.batch_step), small(batch)),
-                "multiply");
+  check_blas(library.multiply(handle_, operation(b), operation(a), small(width), small(rows),
+                              small(depth), &one, b.data, small(b.stride), large(b.batch_step),
+                              a.data, small(a.stride), large(a.batch_step), &zero, c.data,
+                              small(c.stride), large(c.batch_step), small(batch)),
+             "multiply");
 }
 
 }  // namespace tenfill::cuda

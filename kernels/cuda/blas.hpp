@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 
 #include "cuda/runtime.hpp"
+
+struct cublasContext;
 
 namespace tenfill::cuda {
 
@@ -24,21 +25,27 @@ struct Product {
   std::size_t batch = 1;
 };
 
-/// cuBLAS, loaded on first use: linking it would slow every start, and fail where it is absent.
+/// A cuBLAS handle of the current device, borrowed for as long as this lives. Handles are never
+/// destroyed: that waits for the whole device, and so spoils any graph that another thread records.
 class Blas {
  public:
   /// Each stream needs a workspace of its own for its results to repeat.
-  static constexpr std::size_t kWorkspaceBytes = 4 << 20;
+  static std::size_t workspace_bytes();
+
+  /// Loads cuBLAS and has a handle ready.
+  static void start() { const Blas borrowed; }
 
   Blas();
+  Blas(const Blas&) = delete;
+  Blas& operator=(const Blas&) = delete;
   ~Blas();
 
   void multiply(const Product& product, const Stream& stream,
                 const DeviceArray<std::byte>& workspace) const;
 
  private:
-  struct Library;
-  std::unique_ptr<const Library> library_;
+  int device_ = current_device();
+  cublasContext* handle_ = nullptr;
 };
 
 }  // namespace tenfill::cuda

@@ -3,8 +3,8 @@
 // those of the other two modes follow from the small matrix Q^T X.
 
 #include "cuda/cube.cuh"
-#include "cuda/path.hpp"
-#include "cuda/row_passes.cuh"
+#include "cuda/device_entry.cuh"
+#include "cuda/row_scorer.hpp"
 
 namespace tenfill::cuda {
 namespace {
@@ -107,10 +107,10 @@ __global__ void __launch_bounds__(kThreads)
   fold.sums[2 * row * columns.stride + column] = sum;
 }
 
-class CubePath final : public SumsPath {
+class CubePath final : public RowScoredPath {
  public:
   CubePath(const Problem& problem, std::size_t lanes, const Stream& stream)
-      : cube_(problem, lanes, stream), score_(problem, stream) {}
+      : RowScoredPath(problem, stream), cube_(problem, lanes, stream) {}
 
   void accumulate(std::size_t lane, const Stream& stream, const DeviceStep* /*step*/,
                   const float* point, float* sums, Errors* parts) const override {
@@ -119,17 +119,10 @@ class CubePath final : public SumsPath {
     cube_.accumulate(lane, stream, Cube::Quantity::kPredictions, kModes, point, sums, parts);
   }
 
-  void score(std::size_t /*lane*/, const Stream& stream, const float* point,
-             Errors* parts) const override {
-    score_(stream, point, parts);
-  }
-
   std::size_t training_parts() const override { return cube_.error_parts(); }
-  std::size_t validation_parts() const override { return score_.error_parts(); }
 
  private:
   Cube cube_;
-  RowScorer score_;
 };
 
 }  // namespace
@@ -161,12 +154,12 @@ Cube::Cube(const Problem& problem, std::size_t lanes, const Stream& stream)
     : geometry_(problem.geometry),
       modes_(geometry_.modes_by_length()),
       values_(shared_layout<Cells>(problem, stream)) {
-  using Floats = DeviceArray<float>;
+  using Numbers = DeviceArray<float>;
   const std::size_t pair_rows = pairs() * geometry_.stride();
   for (std::size_t lane = 0; lane < lanes; ++lane) {
-    scratch_.push_back({Floats(geometry_.size()), Floats(pair_rows), Floats(pairs()),
-                        Floats(values_->size()), Floats(pair_rows),
-                        DeviceArray<std::byte>(Blas::kWorkspaceBytes)});
+    scratch_.push_back({Numbers(geometry_.size()), Numbers(pair_rows), Numbers(pairs()),
+                        Numbers(values_->size()), Numbers(pair_rows),
+                        DeviceArray<std::byte>(Blas::workspace_bytes())});
   }
 }
 
@@ -262,10 +255,12 @@ Cost cube_path_cost(const Problem& problem, std::size_t lanes) {
   const double pairs = geometry.cells_per_row(geometry.modes_by_length()[0]);
   const double lane_floats =
       static_cast<double>(geometry.size()) + pairs * (2 * stride + 1) + geometry.cells();
+  const double lane_bytes =
+      sizeof(float) * lane_floats + static_cast<double>(Blas::workspace_bytes());
   const std::size_t entry_bytes =
       problem.valid.size_bytes() + std::min(kUploadEntries, problem.train.size()) * sizeof(Entry);
   return {sizeof(float) * geometry.cells() + static_cast<double>(entry_bytes) +
-              static_cast<double>(lanes) * (sizeof(float) * lane_floats + Blas::kWorkspaceBytes),
+              static_cast<double>(lanes) * lane_bytes,
           geometry.cells() * stride * kSecondsPerCellAndColumn};
 }
 

@@ -41,14 +41,6 @@ class Lane final : Passes {
         train_parts_(shared.path->training_parts()),
         valid_parts_(shared.path->validation_parts()) {}
 
-  /// Has CUDA and cuBLAS load the path's kernels, which they otherwise do in the first round.
-  void warm_up() {
-    step_ = steps_.data();
-    accumulate({});
-    score();
-    stream_.wait();
-  }
-
   void start(const Trial& trial) {
     if (trial.size() > kMostSteps) throw std::length_error("a trial has too many steps");
     std::ranges::transform(trial, host_steps_.data(), DeviceBackend::on_device);
@@ -60,7 +52,7 @@ class Lane final : Passes {
       stream_.copy(errors_.data(), host_errors_.data(), errors_.size(), cudaMemcpyDeviceToHost);
     };
     if (shared_.shard.is_whole()) {
-      graphs_.try_emplace(trial.size(), stream_, queue_trial).first->second.replay(stream_);
+      graphs_[trial.size()].run(stream_, queue_trial);
     } else {
       queue_trial();
     }
@@ -128,7 +120,6 @@ class CudaBackend final : public DeviceBackend {
                 make_path(problem, path, streams, stream_)} {
     stream_.wait();
     for (std::size_t lane = 0; lane < streams; ++lane) lanes_.emplace_back(shared_, lane);
-    lanes_.front().warm_up();
   }
 
   bool overlaps_trials() const override { return true; }
@@ -151,10 +142,13 @@ class CudaBackend final : public DeviceBackend {
 }  // namespace
 
 std::unique_ptr<Backend> make_backend(const Problem& problem, Path path, int device,
-                                      std::size_t streams) {
+                                      std::size_t streams, std::size_t sets) {
   select_device(device);
-  if (problem.alternating) return make_alternating_backend(problem, path);
-  return std::make_unique<CudaBackend>(problem, path, streams);
+  std::unique_ptr<DeviceBackend> backend =
+      problem.alternating ? make_alternating_backend(problem, path)
+                          : std::make_unique<CudaBackend>(problem, path, streams);
+  backend->reserve(sets);
+  return backend;
 }
 
 }  // namespace tenfill::cuda

@@ -30,14 +30,14 @@ struct DenseRows {
 };
 
 /// A warp takes a row.
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 4)
     solve_dense_rows_kernel(DenseRows rows, const float* gram, WindowTarget target) {
   if (thread_number() / kWarp >= rows.count) return;
   const std::size_t row = rows.first + thread_number() / kWarp;
   const auto entries = static_cast<float>(rows.entries[row]);
   if (entries == 0) return;
   solve_row(target, row,
-            {gram, fmaxf(entries / rows.cells, kLeastGramShare),
+            {gram, target.width, fmaxf(entries / rows.cells, kLeastGramShare),
              rows.sums + 2 * row * target.columns.stride + target.first, entries, kDenseSweeps});
 }
 

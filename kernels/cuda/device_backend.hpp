@@ -9,17 +9,25 @@ class DeviceBackend : public Backend {
  public:
   explicit DeviceBackend(const Geometry& geometry) : size_(geometry.size()) {}
 
-  std::unique_ptr<Parameters> allocate() final { return std::make_unique<DeviceValues>(size_); }
+  /// Takes the memory of that many sets now, so that `allocate` cannot fail for them.
+  void reserve(std::size_t sets) {
+    while (reserved_.size() < sets) reserved_.push_back(std::make_unique<DeviceValues>(size_));
+  }
+
+  std::unique_ptr<Parameters> allocate() final {
+    reserve(1);
+    std::unique_ptr<Parameters> set = std::move(reserved_.back());
+    reserved_.pop_back();
+    return set;
+  }
 
   void upload(std::span<const float> values, Parameters& to) final {
-    stream_.copy(values.data(), values_of(to), values.size(), cudaMemcpyHostToDevice);
-    stream_.wait();
+    stream_.upload(values, values_of(to));
   }
 
   Buffer<float> download(const Parameters& from) final {
     Buffer<float> values(size_);
-    stream_.copy(values_of(from), values.data(), values.size(), cudaMemcpyDeviceToHost);
-    stream_.wait();
+    stream_.download<float>(values_of(from), values);
     return values;
   }
 
@@ -42,9 +50,10 @@ class DeviceBackend : public Backend {
   }
 
   std::size_t size_;
+  std::vector<std::unique_ptr<Parameters>> reserved_;
 };
 
-std::unique_ptr<Backend> make_alternating_backend(const Problem& problem, Path path);
+std::unique_ptr<DeviceBackend> make_alternating_backend(const Problem& problem, Path path);
 
 /// What it takes beside the parameter sets and the path.
 double alternating_bytes(const Geometry& geometry);

@@ -21,7 +21,7 @@ struct alignas(16) DeviceEntry {
 static_assert(sizeof(DeviceEntry) == sizeof(Entry));
 
 inline void upload_entries(std::span<const Entry> entries, DeviceEntry* to, const Stream& stream) {
-  stream.copy(entries.data(), reinterpret_cast<Entry*>(to), entries.size(), cudaMemcpyHostToDevice);
+  stream.upload(entries, reinterpret_cast<Entry*>(to));
 }
 
 /// As Problem::scaled, for `scale` = 1 / unit, which may be beyond the range of a float.

@@ -44,6 +44,8 @@ inline __device__ std::size_t thread_number() {
   return static_cast<std::size_t>(blockIdx.x) * blockDim.x + threadIdx.x;
 }
 
+inline __device__ unsigned lane_number() { return threadIdx.x % kWarp; }
+
 inline __device__ std::size_t grid_threads() {
   return static_cast<std::size_t>(gridDim.x) * blockDim.x;
 }
@@ -57,8 +59,11 @@ struct Values {
   __device__ const T& operator[](unsigned n) const { return at[n]; }
 };
 
-/// Four floats that move in one 16-byte access.
-struct alignas(16) Quad : Values<float, 4> {
+/// Floats that move in one access.
+template <unsigned Count>
+struct alignas(Count * sizeof(float)) Floats : Values<float, Count> {};
+
+struct Quad : Floats<4> {
   __device__ Quad& operator+=(const Quad& other) {
 #pragma unroll
     for (unsigned n = 0; n < 4; ++n) at[n] += other[n];
@@ -68,7 +73,7 @@ struct alignas(16) Quad : Values<float, 4> {
 
 inline __device__ Quad load_quad(const float* from) {
   const float4 quad = __ldg(reinterpret_cast<const float4*>(from));
-  return {{{quad.x, quad.y, quad.z, quad.w}}};
+  return {{{{quad.x, quad.y, quad.z, quad.w}}}};
 }
 
 inline __device__ void store_quad(const Quad& quad, float* to) {

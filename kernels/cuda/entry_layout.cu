@@ -30,16 +30,20 @@ __global__ void __launch_bounds__(kThreads)
 
 constexpr unsigned kLanesPerSplitQuad = 8;
 
+/// Each quad of each row's total has lanes of its own, which share out the row's parts.
 __global__ void __launch_bounds__(kThreads)
-    split_rows_kernel(const SplitRow* rows, std::size_t count, std::size_t width,
-                      const float* partial_sums, float* sums) {
-  // A row of sums is a multiple of the warp's four quads, so whole warps leave here.
+    split_rows_kernel(const SplitRow* rows, Places places, SumsList parts, SumsList totals,
+                      TotalsBy by) {
+  // A total is a multiple of the warp's four quads, so whole warps leave here.
   const std::size_t at = 4 * shared_quad<kLanesPerSplitQuad>(thread_number());
-  if (at / width >= count) return;
-  const SplitRow split = rows[at / width];
-  const Quad sum = sum_parts<kLanesPerSplitQuad>(
-      partial_sums + split.first_part * width + at % width, split.parts, width);
-  if (leads_quad<kLanesPerSplitQuad>()) store_quad(sum, sums + split.row * width + at % width);
+  const std::size_t place = places.begin + at / parts.size;
+  const std::size_t within = at % parts.size;
+  if (place >= places.end) return;
+  const SplitRow split = rows[place];
+  const Quad sum =
+      sum_parts<kLanesPerSplitQuad>(parts[split.first_part] + within, split.parts, parts.size);
+  if (leads_quad<kLanesPerSplitQuad>())
+    store_quad(sum, totals[by == TotalsBy::kRow ? split.row : place] + within);
 }
 
 }  // namespace
@@ -77,10 +81,10 @@ EntryLayout::EntryLayout(const Problem& problem, const RowSegments& rows, const 
   }
 }
 
-void EntryLayout::add_split_rows(std::size_t width, const float* partial_sums, float* sums,
-                                 const Stream& stream) const {
-  run_per_item(split_rows_kernel, split_rows.size() * width / 4 * kLanesPerSplitQuad, stream,
-               split_rows.data(), split_rows.size(), width, partial_sums, sums);
+void EntryLayout::add_split_rows(Places places, const SumsList& parts, const SumsList& totals,
+                                 TotalsBy by, const Stream& stream) const {
+  run_per_item(split_rows_kernel, places.size() * parts.size / 4 * kLanesPerSplitQuad, stream,
+               split_rows.data(), places, parts, totals, by);
 }
 
 }  // namespace tenfill::cuda

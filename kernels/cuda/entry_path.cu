@@ -206,7 +206,9 @@ class EntryPath final : public SumsPath {
     run_kernel(kernels_.segment_sums, divide_up(segments.count * kWarp, kSegmentThreads),
                kSegmentThreads, stream, segments, point_at(point), sums,
                partial_sums_[lane].data());
-    layout_.add_split_rows(2 * geometry_.stride(), partial_sums_[lane].data(), sums, stream);
+    const std::size_t size = 2 * geometry_.stride();
+    layout_.add_split_rows({0, layout_.split_rows.size()}, {partial_sums_[lane].data(), size},
+                           {sums, size}, TotalsBy::kRow, stream);
   }
 
   void score(std::size_t /*lane*/, const Stream& stream, const float* point,

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "cuda/entry_layout.cuh"
 #include "cuda/row_solver.cuh"
+#include "cuda/row_tiles.cuh"
 #include "cuda/staging.hpp"
 #include "team_backend.hpp"
 
@@ -29,38 +29,32 @@ class RowPasses {
  private:
   struct Layout;
 
+  struct Scratch {
+    DeviceArray<float> partial_sums;
+    DeviceArray<Quad> segment_errors;  ///< Of the last mode.
+  };
+
+  /// If the segments are `scored`, they must be of the last mode, and leave their errors.
+  SegmentGrid grid_of(std::size_t lane, const DeviceStep* step, Places segments, bool scored) const;
+
   /// Solves the rows or, given `equations`, only writes those of one row after the other there.
   void queue_rows(const Stream& stream, const DeviceStep* step, const WindowTarget& target,
-                  RowSpan rows, float* equations, Errors* parts) const;
+                  RowSpan rows, float* equations, bool scored) const;
 
   void solve_shared(const Stream& stream, const DeviceStep* step, const Window& window,
-                    const WindowTarget& target, Errors* parts);
+                    const WindowTarget& target, bool scored);
 
   Geometry geometry_;
   Columns columns_;
   Weighting weighting_;
   std::shared_ptr<const Layout> layout_;
   DeviceArray<std::uint32_t> moving_counts_;
-  std::vector<DeviceArray<float>> partial_sums_;  ///< One for each lane.
+  std::vector<Scratch> scratch_;     ///< One for each lane.
+  DeviceArray<float> split_totals_;  ///< The equations of one mode's split rows.
   EquationRounds rounds_;
   DeviceArray<float> outbox_;
   PinnedArray<float> host_outbox_;
   Staging staging_;
-};
-
-/// The validation errors of any model.
-class RowScorer {
- public:
-  RowScorer(const Problem& problem, const Stream& stream);
-
-  std::size_t error_parts() const;
-  void operator()(const Stream& stream, const float* point, Errors* parts) const;
-
- private:
-  struct Entries;
-
-  Columns columns_;
-  std::shared_ptr<const Entries> entries_;
 };
 
 }  // namespace tenfill::cuda

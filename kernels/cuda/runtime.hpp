@@ -27,6 +27,11 @@ struct Destroyer {
 template <class Handle, auto Destroy>
 using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Destroyer<Destroy>>;
 
+int current_device();
+
+/// 10 x major + minor.
+int compute_capability(int device);
+
 void* allocate_on_device(std::size_t bytes);
 void* allocate_pinned(std::size_t bytes);
 
@@ -61,16 +66,32 @@ class Stream {
   cudaStream_t get() const { return stream_.get(); }
   void wait() const;
 
+  /// Queues a copy. Any host memory must be pinned, and stay as it is until the copy has run.
   template <class T>
   void copy(const T* from, T* to, std::size_t count, cudaMemcpyKind kind) const {
     if (count > 0) check(cudaMemcpyAsync(to, from, count * sizeof(T), kind, get()), "copy memory");
   }
 
+  /// Copies from any host memory. It waits, since CUDA does not promise to have read the values
+  /// when the call that queues their copy returns.
+  template <class T>
+  void upload(std::span<const T> values, T* device) const {
+    copy(values.data(), device, values.size(), cudaMemcpyHostToDevice);
+    wait();
+  }
+
   template <class T>
   DeviceArray<T> upload(std::span<const T> values) const {
     DeviceArray<T> array(values.size());
-    copy(values.data(), array.data(), values.size(), cudaMemcpyHostToDevice);
+    upload(values, array.data());
     return array;
+  }
+
+  /// Copies to any host memory, and waits.
+  template <class T>
+  void download(const T* device, std::span<T> values) const {
+    copy(device, values.data(), values.size(), cudaMemcpyDeviceToHost);
+    wait();
   }
 
   template <class T>
@@ -89,15 +110,18 @@ class Stream {
   Owner<cudaStream_t, cudaStreamDestroy> stream_;
 };
 
-/// Work that is recorded once and replayed with a single call.
+/// Work that is queued again and again, and so is recorded and then replayed with a single call.
 class Graph {
  public:
-  /// Records what `queue_work` puts on `stream`, without running it.
-  Graph(const Stream& stream, const std::function<void()>& queue_work);
-
-  void replay(const Stream& stream) const;
+  /// Queues what `queue_work` puts on `stream`, which must be the same each time. The first run is
+  /// not recorded, since CUDA and cuBLAS set themselves up on first use, which can fail in a
+  /// recording.
+  void run(const Stream& stream, const std::function<void()>& queue_work);
 
  private:
+  void record(const Stream& stream, const std::function<void()>& queue_work);
+
+  bool has_run_ = false;
   Owner<cudaGraphExec_t, cudaGraphExecDestroy> graph_;
 };
 

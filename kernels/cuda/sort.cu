@@ -3,8 +3,9 @@
 #include <thrust/sequence.h>
 #include <thrust/sort.h>
 #include <thrust/system/cuda/execution_policy.h>
+#include <thrust/system/system_error.h>
 
-#include <exception>
+#include <cstddef>
 #include <string>
 
 #include "cuda/sort.hpp"
@@ -13,11 +14,29 @@
 namespace tenfill::cuda {
 namespace {
 
+/// Thrust's scratch memory. Taken from here, a lack of it is a DeviceMemoryError like any other. It
+/// is cleared, since the sort reads bytes that it has not written, and compute-sanitizer reports
+/// it.
+struct ScratchAllocator {
+  using value_type = char;
+
+  char* allocate(std::ptrdiff_t bytes) const {
+    Owner<char*, cudaFree> memory(static_cast<char*>(allocate_on_device(bytes)));
+    stream.clear(memory.get(), bytes);
+    return memory.release();
+  }
+
+  static void deallocate(char* memory, std::size_t /*bytes*/) { Destroyer<cudaFree>()(memory); }
+
+  const Stream& stream;
+};
+
 template <class Work>
 void run_thrust(const Stream& stream, const Work& work) {
   try {
-    work(thrust::cuda::par.on(stream.get()));
-  } catch (const std::exception& error) {
+    ScratchAllocator scratch = {stream};
+    work(thrust::cuda::par(scratch).on(stream.get()));
+  } catch (const thrust::system_error& error) {
     throw DeviceError(std::string("CUDA could not sort the entries: ") + error.what());
   }
 }

@@ -60,7 +60,7 @@ __global__ void __launch_bounds__(kThreads)
   const Cell cell(entry, shape);
   boxed[thread_number()] = {
       static_cast<std::uint8_t>(cell.l % kTile), static_cast<std::uint8_t>(cell.m % kTile),
-      static_cast<std::uint8_t>(cell.s % kShortTile), scaled(entry.value, scale)};
+      static_cast<std::uint8_t>(cell.s % kShortTile), 0, scaled(entry.value, scale)};
 }
 
 void lay_out_training(const Problem& problem, const TableShape& shape, const Stream& stream,

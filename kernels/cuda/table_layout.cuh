@@ -49,6 +49,7 @@ struct TableShape {
 /// A validation entry within its box of kTile x kTile x kShortTile cells.
 struct alignas(8) BoxEntry {
   std::uint8_t l, m, s;
+  std::uint8_t zero;  ///< An entry is loaded whole, and padding would be loaded unwritten.
   float value;
 };
 

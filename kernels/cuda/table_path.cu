@@ -111,7 +111,7 @@ struct Scratch {
         marginal_parts(sizes.marginal_parts),
         over_sides(sizes.over_sides),
         over_columns(sizes.over_columns),
-        workspace(Blas::kWorkspaceBytes) {
+        workspace(Blas::workspace_bytes()) {
     stream.copy(layout.values.data(), marginals.data(), layout.values.size(),
                 cudaMemcpyDeviceToDevice);
   }
@@ -217,7 +217,7 @@ Cost table_path_cost(const Problem& problem, std::size_t lanes) {
 
   const std::size_t lane_bytes =
       ScratchSizes(shape, RowPlaces(problem.geometry, shape)).total() * sizeof(float) +
-      Blas::kWorkspaceBytes;
+      Blas::workspace_bytes();
   constexpr std::size_t kBytesToSortAnEntry = sizeof(Entry) + sizeof(BoxEntry) + 16;
   const std::size_t layout_bytes =
       shape.size() * (sizeof(float) + sizeof(std::uint64_t)) +

@@ -98,6 +98,47 @@ TEST_P(Conformance, WeightsOnTheEntryPath) {
   }
 }
 
+/// Rows on either side of every length at which a kernel takes another turn.
+TEST_P(Conformance, RowsOfAwkwardLengthsAtEveryWidth) {
+  constexpr auto kLengths = std::to_array<std::uint32_t>({1, 4, 7, 9, 17, 32, 33, 65, 256, 257});
+  for (const std::size_t rank : {7, 11, 15, 23}) {
+    Sample sample({{kLengths.size(), 18, 20}, rank, true, rank}, 1);
+    std::array<std::uint32_t, kLengths.size()> counts{};
+    std::erase_if(sample.train, [&](const Entry& entry) {
+      return ++counts[entry.index[0]] > kLengths[entry.index[0]];
+    });
+    sample.problem = make_problem(sample.problem.geometry, sample.train, 1);
+    ASSERT_TRUE(
+        std::ranges::equal(std::span(sample.problem.counts).first(kLengths.size()), kLengths));
+    expect_both_steps_conform(GetParam(), sample);
+  }
+}
+
+/// Their entries still count in the errors.
+TEST_P(Conformance, FrozenLongRowsInAnyMode) {
+  Shape shape = {20, 19, 2};
+  for (std::size_t mode = 0; mode < kModes; ++mode) {
+    std::ranges::rotate(shape, shape.end() - 1);
+    Sample sample({shape, 2, true, 2}, 1);
+    sample.problem.frozen.assign(sample.problem.geometry.rows(), false);
+    sample.problem.frozen[sample.problem.geometry.first_row(mode)] = true;
+    expect_both_steps_conform(GetParam(), sample);
+  }
+}
+
+/// A GPU replays a graph in place of a later trial.
+TEST_P(Conformance, ATrialGivesTheSameEachTime) {
+  for (const auto& [cp_rank, alternating] : {std::pair{0U, false}, {3U, false}, {3U, true}}) {
+    Sample sample({{5, 8, 4}, 2, true, cp_rank}, 0.6);
+    sample.problem.alternating = alternating;
+    const auto backend = GetParam().make(sample.problem, 1);
+    const TrialResult first = run_trials(*backend, sample, {kClipped})[0];
+    const auto later = run_trials(*backend, sample, {kDamped, kClipped});
+    expect_identical(later[1], first);
+    EXPECT_FALSE(later[0].parameters == first.parameters);
+  }
+}
+
 TEST_P(Conformance, RandomGeneralProblems) {
   Random random(11);
   for (int n = 0; n < 5; ++n) {
@@ -105,6 +146,13 @@ TEST_P(Conformance, RandomGeneralProblems) {
     const Geometry geometry = {{draw(12), draw(12), draw(12)}, draw(12) - 1, draw(4) > 1, draw(12)};
     expect_both_steps_conform(GetParam(), geometry, random.uniform(0.1, 0.7), random.bits());
   }
+}
+
+/// So many rows that a part of the moments takes several batches.
+TEST_P(Conformance, LargeNumberOfRows) {
+  Sample sample({{3, 35000, 2}, 0, true, 63}, 0.002);
+  sample.problem.alternating = true;
+  expect_conforms(GetParam(), sample, {kClipped});
 }
 
 /// Large enough for many tasks, and for rows in several segments.

@@ -4,6 +4,15 @@ get_target_property(cuda_sources tenfill_cuda TENFILL_SOURCES)
 tenfill_emulate(tenfill_cuda_emulated ${cuda_sources})
 target_link_libraries(tenfill_cuda_emulated PUBLIC tenfill_seam)
 
+# The same, with every read of unwritten bytes refused.
+if(TARGET tenfill_simt_initcheck)
+  tenfill_emulate(tenfill_cuda_initcheck ${cuda_sources})
+  target_link_libraries(tenfill_cuda_initcheck PUBLIC tenfill_seam PRIVATE tenfill_simt_initcheck)
+  set_target_properties(tenfill_cuda_initcheck PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  tenfill_test(conformance_initcheck LABEL simt
+    LIBRARIES conformance_suite conformance_cuda_subjects tenfill_cuda_initcheck)
+endif()
+
 add_library(tenfill_emulated INTERFACE)
 target_link_libraries(tenfill_emulated INTERFACE tenfill_solver tenfill_hinge tenfill_cuda_emulated)
 
@@ -16,8 +25,10 @@ if(TENFILL_HAS_MPI)
   set_target_properties(tenfill_mpi_emulated PROPERTIES OUTPUT_NAME tenfill-mpi-emulated)
 endif()
 
-tenfill_test(emulated_test LABEL simt SOURCES device_test.cpp ../conformance/cuda_fit_test.cpp
-             LIBRARIES tenfill_emulated)
+tenfill_test(emulated_test LABEL simt
+  SOURCES cublas_folders_test.cpp device_test.cpp graph_test.cpp traffic_test.cpp
+          ../conformance/cuda_fit_test.cpp
+  LIBRARIES tenfill_emulated)
 
 # What runs under ThreadSanitizer.
 add_custom_target(kernel_tests DEPENDS simt_tests conformance_emulated)

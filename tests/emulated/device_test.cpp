@@ -1,13 +1,15 @@
-// The choice of device and the traffic of a fit, on simulated machines.
+// The choice of device on simulated machines.
 
 #include "solver/device.hpp"
 
 #include <gtest/gtest.h>
 
+#include <set>
+
+#include "cuda/blas.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "data/labels.hpp"
 #include "simt/machine.hpp"
-#include "solver/fit.hpp"
 #include "solver/self_check.hpp"
 #include "support/samples.hpp"
 #include "support/thread_team.hpp"
@@ -52,14 +54,93 @@ void expect_unusable(const simt::Machine& machine, const char* cause) {
 
 TEST(Devices, LargeProblemsLearnTheTrueCauseOfAnUnusableGpu) {
   expect_unusable({.driver_version = 0}, "no NVIDIA driver");
-  expect_unusable({.driver_version = 12040}, "too old: it supports CUDA 12.4");
+  expect_unusable({.driver_version = 11080}, "too old: it supports CUDA 11.8");
   expect_unusable({.devices = 0}, "finds no GPU");
   expect_unusable({.compute_major = 7, .compute_minor = 0}, "compute capability 7.0");
   expect_unusable({.memory_bytes = 1000000}, "bytes of GPU memory, and 1000000 are free");
+}
 
-  setenv("TENFILL_CUBLAS", "libabsent.so", 1);
-  expect_unusable({}, "cannot be loaded (libabsent.so");
-  unsetenv("TENFILL_CUBLAS");
+/// Runs `test` in a new process, in which CUDA has not been used yet.
+void in_a_new_process(const std::function<void()>& test) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    test();
+    std::_Exit(testing::Test::HasFailure() ? 1 : 0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Devices, WithoutCublasOnlyTheEntryPathWorks) {
+  in_a_new_process([] {
+    setenv("TENFILL_CUBLAS", "libabsent.so", 1);
+    expect_unusable({}, "cannot be loaded (libabsent.so");
+    EXPECT_EQ(refusal(Sample(kSmall, 0.5).problem,
+                      {.device = {Device::Kind::kCuda}, .path = Path::kEntries}),
+              "accepted");
+    EXPECT_EQ(list_devices().at(1).cublas, "");
+  });
+}
+
+TEST(Devices, AnyDriverOfTheRuntimesMajorVersionWillDo) {
+  const simt::ScopedMachine scope({.driver_version = CUDART_VERSION / 1000 * 1000});
+  EXPECT_EQ(refusal(Sample(kSmall, 0.5).problem, {.device = {Device::Kind::kCuda}}), "accepted");
+}
+
+TEST(Devices, AChildForkedAfterCudaStartedIsToldSo) {
+  cuda::select_device(0);
+  GTEST_FLAG_SET(death_test_style, "fast");  // A bare fork.
+  const auto child = [] {
+    expect_unusable({}, "forked after CUDA had started");
+    std::_Exit(testing::Test::HasFailure() ? 1 : 0);
+  };
+  EXPECT_EXIT(child(), testing::ExitedWithCode(0), "");
+}
+
+TEST(Devices, EachPathIsCheckedOnceInAProcess) {
+  in_a_new_process([] {
+    Sample sample(kSmall, 0.5);
+    const auto is_checked = [&](Path path) {
+      simt::reset_counters();
+      place_backend(sample.problem, {.device = {Device::Kind::kCuda}, .path = path});
+      return simt::counters().graph_launches > 0;
+    };
+    for (const bool alternating : {false, true}) {
+      sample.problem.alternating = alternating;
+      for (const Path path : {Path::kTables, Path::kEntries}) {
+        EXPECT_TRUE(is_checked(path));
+        ++sample.problem.geometry.rank;
+        EXPECT_FALSE(is_checked(path));
+      }
+    }
+  });
+}
+
+TEST(Devices, AGpuStartsAheadOnlyIfItIsLikelyToBeUsed) {
+  const auto starts = [](Device::Kind kind, std::size_t entries) {
+    return start_device({kind}, Path::kAuto, entries).joinable();
+  };
+  EXPECT_FALSE(starts(Device::Kind::kCpu, 100'000'000));
+  EXPECT_FALSE(starts(Device::Kind::kAuto, 100'000));
+  EXPECT_TRUE(starts(Device::Kind::kAuto, 100'000'000));
+  const simt::ScopedMachine no_driver({.driver_version = 0});
+  EXPECT_TRUE(starts(Device::Kind::kCuda, 0));
+}
+
+TEST(Devices, StartingAheadLeavesCublasReady) {
+  in_a_new_process([] {
+    const auto cublas_starts_without_memory = [] {
+      const simt::ScopedMachine full({.allocations_left = 0});
+      try {
+        cuda::Blas::start();
+        return true;
+      } catch (const DeviceMemoryError&) {
+        return false;
+      }
+    };
+    EXPECT_FALSE(cublas_starts_without_memory());
+    start_device({Device::Kind::kCuda}, Path::kAuto, 0).join();
+    EXPECT_TRUE(cublas_starts_without_memory());
+  });
 }
 
 /// Each rank has one id of the longest mode.
@@ -92,7 +173,7 @@ TEST(Devices, TheSearchSkipsOnlyRivalsThatDoNotFit) {
     return train({tensor}, options).report.candidates;
   };
   EXPECT_EQ(with_rivals_on({.memory_bytes = 1000}).at(1).form, Form::kPairwise);
-  EXPECT_THROW(with_rivals_on({.compute_major = 7}), DeviceError);
+  EXPECT_THROW(with_rivals_on({.compute_major = 6}), DeviceError);
 }
 
 TEST(Devices, AFitIsKeptIfItsRefitDoesNotFit) {
@@ -106,7 +187,7 @@ TEST(Devices, AFitIsKeptIfItsRefitDoesNotFit) {
   options.on_warning = [&](const std::string& text) { warning = text; };
   std::optional<TrainResult> result;
   for (std::size_t bytes = 200'000; !result; bytes += 20'000) {
-    const simt::ScopedMachine scope({.memory_bytes = bytes});
+    const simt::ScopedMachine scope({.memory_bytes = cuda::kUnplannedBytes + bytes});
     try {
       result = train({tensor, {0.3}, {0.3}}, options);
     } catch (const DeviceMemoryError&) {
@@ -116,6 +197,30 @@ TEST(Devices, AFitIsKeptIfItsRefitDoesNotFit) {
   EXPECT_PRED_FORMAT2(IsSubstring, "too small for the refit", warning);
   options.refit = false;
   EXPECT_EQ(result->model.factors, train({tensor, {0.3}, {0.3}}, options).model.factors);
+}
+
+TEST(Devices, AFitIsKeptWhicheverAllocationOfItsRefitFails) {
+  const Tensor tensor = generate({.shape = {4, 5, 6}, .entries = 100});
+  for (const auto& [solver, path] :
+       {std::pair{Solver::kMu, Path::kTables}, {Solver::kAls, Path::kEntries}}) {
+    bool refitted = false;
+    std::size_t allocations = 0;
+    for (; !refitted; ++allocations) {
+      std::optional<simt::ScopedMachine> scope;
+      TrainOptions options = {.form = Form::kPairwise,
+                              .solver = solver,
+                              .weights = Weights::kEqual,
+                              .rank = 2,
+                              .max_iterations = 2,
+                              .device = {Device::Kind::kCuda},
+                              .path = path};
+      options.on_progress = [&](const HistoryPoint& point) {
+        if (point.iteration == 2) scope.emplace(simt::Machine{.allocations_left = allocations});
+      };
+      refitted = train({tensor}, options).report.refit_iterations > 0;
+    }
+    EXPECT_GT(allocations, 20);
+  }
 }
 
 TEST(Devices, LargeProblemsGoToTheGpuAndSmallOnesDoNotStartIt) {
@@ -152,6 +257,7 @@ TEST(Devices, TheListExplainsTheMachine) {
 
   const simt::ScopedMachine scope({.driver_version = 0});
   EXPECT_EQ(list_devices().at(1).problem, "no NVIDIA driver is installed");
+  EXPECT_PRED_FORMAT2(IsSubstring, "libtenfill_simt", list_devices().at(1).cublas);
 }
 
 TEST(Devices, TheSelfCheckRefusesAWrongBackEnd) {
@@ -159,80 +265,20 @@ TEST(Devices, TheSelfCheckRefusesAWrongBackEnd) {
     problem.train = problem.train.subspan(1);
     return cuda::make_backend(problem, Path::kTables, 0, 1);
   };
-  EXPECT_FALSE(passes_self_check(drops_an_entry, {}, Path::kTables));
-  EXPECT_FALSE(passes_self_check(drops_an_entry, {.alternating = true}, Path::kTables));
+  for (const StepKind kind : {StepKind::kPlain, StepKind::kGeneral, StepKind::kAlternating})
+    EXPECT_FALSE(passes_self_check(drops_an_entry, kind, Path::kTables));
 }
 
-void expect_plan_covers_memory(const Problem& problem, std::size_t streams) {
-  for (const Path path : {Path::kTables, Path::kEntries}) {
-    const Plan plan = cuda::plan(problem, path, 0, streams, 1);
-    const simt::ScopedMachine exact({.memory_bytes = static_cast<std::size_t>(plan.cost.bytes)});
-    const auto backend = cuda::make_backend(problem, path, 0, streams);
-    const auto set = backend->allocate();
-    constexpr double kAllowanceBytes = 1 << 19;
-    EXPECT_GT(static_cast<double>(simt::bytes_in_use()), (plan.cost.bytes - kAllowanceBytes) / 3);
-  }
-}
-
-TEST(Traffic, ThePlanCoversTheMemoryInUse) {
-  expect_plan_covers_memory(Sample({{40, 70, 9}, 12}, 0.05).problem, 2);
-  Sample general({{3, 70, 9}, 5, true, 6}, 0.8);
-  expect_plan_covers_memory(general.problem, 2);
-  general.problem.alternating = true;
-  expect_plan_covers_memory(general.problem, 1);
-}
-
-TEST(Traffic, CandidatesShareTheirLayout) {
-  Sample sample(kSmall, 0.5);
-  sample.problem.alternating = true;
-  sample.problem.layouts = std::make_shared<LayoutCache>();
-  cuda::make_backend(sample.problem, Path::kEntries, 0, 1);
-  simt::reset_counters();
-  sample.problem.geometry.cp_rank = 9;
-  cuda::make_backend(sample.problem, Path::kEntries, 0, 1);
-  EXPECT_EQ(simt::counters().thrust_calls, 0);
-}
-
-TEST(Traffic, AnAlternatingStepIsOneGraphAndMovesOnlyItsPriorsAndMoments) {
-  Sample sample({{6, 20, 5}, 2, true, 2}, 0.3);
-  sample.problem.alternating = true;
-  for (const Path path : {Path::kTables, Path::kEntries}) {
-    simt::Counters last;
-    const TrainOptions options = {
-        .solver = Solver::kAls, .max_iterations = 2, .on_progress = [&](const auto& /*point*/) {
-          last = simt::counters();
-          simt::reset_counters();
-        }};
-    fit(*cuda::make_backend(sample.problem, path, 0, 1), sample.problem, {sample.current}, options);
-    const std::size_t columns = kModes * sample.problem.geometry.stride();
-    EXPECT_EQ(last.graph_launches, 1);
-    EXPECT_EQ(last.allocations, 0);
-    EXPECT_EQ(last.bytes_to_host, 2 * sizeof(Errors) + columns * sizeof(Moments));
-    EXPECT_LE(last.bytes_to_device, sizeof(Step) + columns * sizeof(Prior));
-  }
-}
-
-TEST(Traffic, RoundsAllocateNothingAndMoveOnlyScalars) {
-  const Sample sample(kSmall, 0.2);
-  for (const Path path : {Path::kTables, Path::kEntries}) {
-    std::vector<simt::Counters> rounds;
-    const TrainOptions options = {.solver = Solver::kNag,
-                                  .particles = 3,
-                                  .max_iterations = 10,
-                                  .on_progress = [&](const auto& /*point*/) {
-                                    rounds.push_back(simt::counters());
-                                    simt::reset_counters();
-                                  }};
-    const auto backend = cuda::make_backend(sample.problem, path, 0, 3);
-    simt::reset_counters();
-    fit(*backend, sample.problem, {sample.current}, options);
-    ASSERT_EQ(rounds.size(), 2);
-    EXPECT_EQ(rounds[0].allocations, parameter_sets(options, true));
-    EXPECT_EQ(rounds[0].graph_launches, 3);
-    EXPECT_EQ(rounds[1].allocations + rounds[1].thrust_calls, 0);
-    EXPECT_LE(rounds[1].bytes_to_host, rounds[1].graph_launches * 2 * sizeof(Errors));
-    EXPECT_LE(rounds[1].bytes_to_device, rounds[1].graph_launches * 5 * sizeof(Step));
-  }
+TEST(Devices, TheSelfCheckRunsEveryWidthOnSplitRows) {
+  std::set<std::size_t> widths;
+  const auto watch = [&](const Problem& problem) {
+    constexpr std::uint32_t kShortestSegment = 256;
+    if (std::ranges::max(problem.counts) > kShortestSegment)
+      widths.insert(problem.geometry.stride());
+    return cuda::make_backend(problem, Path::kEntries, 0, 1);
+  };
+  EXPECT_TRUE(passes_self_check(watch, StepKind::kAlternating, Path::kEntries));
+  EXPECT_EQ(widths, (std::set<std::size_t>{16, 32, 64}));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 # Takes the place of both cudart and cuBLAS. It is a shared library so that dlopen can find it.
 add_library(tenfill_simt SHARED
-  device/grid.cpp device/shared_memory.cpp
+  device/grid.cpp device/shared_memory.cpp device/unwritten.cpp
   runtime/cublas.cpp runtime/launch.cpp runtime/machine.cpp runtime/memory.cpp
   runtime/schedule.cpp runtime/streams.cpp)
 target_include_directories(tenfill_simt PUBLIC include PRIVATE .)
@@ -16,8 +16,8 @@ target_compile_definitions(tenfill_simt PUBLIC
   TENFILL_SIMT_UBSAN=$<IN_LIST:undefined,${sanitizers}>)
 
 # Fibers share the scheduler's state without locks, and a GEMM checks its own extents.
-set_source_files_properties(device/grid.cpp device/shared_memory.cpp runtime/cublas.cpp
-                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
+set_source_files_properties(device/grid.cpp device/shared_memory.cpp device/unwritten.cpp
+                            runtime/cublas.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 
 # Linking this makes a target's sources CUDA C++ for the emulator.
 add_library(tenfill_simt_language INTERFACE)
@@ -32,6 +32,15 @@ target_compile_definitions(tenfill_simt_language INTERFACE
 target_compile_options(tenfill_simt_language INTERFACE
   "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/include/simt/device.hpp"
   -fno-strict-aliasing -fno-sanitize=null -fno-plt -Wno-unknown-pragmas)
+
+# Linking this as well has them report each load and store, so that a read of unwritten bytes is
+# refused. Without optimisation a struct is loaded whole, as on a GPU.
+if(NOT TENFILL_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_library(tenfill_simt_initcheck STATIC initcheck.cpp)
+  target_link_libraries(tenfill_simt_initcheck PUBLIC tenfill_simt)
+  target_compile_options(tenfill_simt_initcheck INTERFACE -Og -fsanitize=kernel-address
+                         --param=asan-instrumentation-with-call-threshold=0)
+endif()
 
 # tenfill_emulate(TARGET SOURCES...) makes a static library of .cu and .cpp files for the emulator.
 # A file has one language in a folder, so call it from a folder where nvcc does not build them.

@@ -10,6 +10,7 @@
 #include "files.hpp"
 #include "options.hpp"
 #include "reading.hpp"
+#include "tenfill/devices.hpp"
 #include "tenfill/text.hpp"
 
 namespace tenfill::cli {
@@ -41,6 +42,8 @@ Comparison run_comparison(const CompareArguments& arguments) {
   options.on_fit = [&progress](const Contender& contender, std::size_t fit, std::size_t fits) {
     progress.show(fmt::format("Fit {} of {}: {}", fit + 1, fits, name_of(contender)));
   };
+  const std::jthread gpu_start =
+      start_device(options.train.device, options.train.path, likely_entries(arguments.data));
   return compare(read_tensor(arguments.data, arguments.read), options);
 }
 

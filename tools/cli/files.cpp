@@ -73,4 +73,11 @@ void check_training_files(const fs::path& output, const fs::path& data,
   }
 }
 
+std::size_t likely_entries(const std::filesystem::path& data) {
+  constexpr std::size_t kBytesPerLine = 16;
+  std::error_code error;
+  const std::size_t bytes = file_size(data, error);
+  return error ? 0 : bytes / kBytesPerLine;
+}
+
 }  // namespace tenfill::cli

@@ -22,4 +22,7 @@ void check_distinct(std::initializer_list<std::filesystem::path> outputs);
 void check_training_files(const std::filesystem::path& output, const std::filesystem::path& data,
                           std::initializer_list<std::filesystem::path> held_out);
 
+/// A rough guess from the size of a data file; 0 for a pipe, or if it cannot be read.
+std::size_t likely_entries(const std::filesystem::path& data);
+
 }  // namespace tenfill::cli

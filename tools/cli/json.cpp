@@ -54,7 +54,8 @@ std::string devices_json(const std::vector<DeviceStatus>& devices) {
     list.push_back({{"name", device.name},
                     {"description", text_or_null(device.description)},
                     {"usable", device.problem.empty()},
-                    {"problem", text_or_null(device.problem)}});
+                    {"problem", text_or_null(device.problem)},
+                    {"cublas", text_or_null(device.cublas)}});
   }
   return dump({{"devices", list}});
 }

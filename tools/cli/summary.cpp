@@ -199,6 +199,8 @@ std::string devices_summary(const std::vector<DeviceStatus>& devices) {
     text +=
         line(device.name, device.description.empty() ? state : device.description + "; " + state);
   }
+  const std::string& cublas = devices.back().cublas;
+  if (!cublas.empty()) text += line("cuBLAS", printable(cublas));
   return text;
 }
 

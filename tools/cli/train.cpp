@@ -14,6 +14,7 @@
 #include "options.hpp"
 #include "reading.hpp"
 #include "results.hpp"
+#include "tenfill/devices.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/io.hpp"
 
@@ -146,6 +147,8 @@ TrainOutcome train_and_save(const TrainArguments& arguments, TrainOptions option
   const auto start = Clock::now();
   ProgressLine progress;
   progress.show("Reading " + arguments.data.string());
+  const std::jthread gpu_start =
+      start_device(options.device, options.path, likely_entries(arguments.data), team);
   TrainingData data = read_data(arguments, team);
   TrainOutcome outcome{.valid_file = counts_of(data.valid),
                        .test_file = counts_of(data.test),

@@ -1,6 +1,7 @@
 #include "bindings.hpp"
 #include "tenfill/answers.hpp"
 #include "tenfill/arrays.hpp"
+#include "tenfill/devices.hpp"
 #include "tenfill/kruskal.hpp"
 #include "tenfill/train.hpp"
 
@@ -64,6 +65,14 @@ nb::dict to_dict(const HistoryPoint& point) {
   result["lambda"] = point.lambda;
   result["momentum"] = point.momentum;
   return result;
+}
+
+/// Checks the settings, and returns what `work` does. A GPU starts in the meantime.
+nb::object while_device_starts(const nb::dict& values, std::size_t entries,
+                               const nb::callable& work) {
+  const TrainOptions options = train_options(Settings(values));
+  const std::jthread gpu_start = start_device(options.device, options.path, entries);
+  return work();
 }
 
 /// Takes the entries out of the tensors. Returns the model, and the report as JSON.
@@ -196,7 +205,7 @@ void bind_tensors(nb::module_& module) {
           WithoutGil())
       .def("take_tensor", &TableBuilder::take_tensor, WithoutGil())
       .def("take_queries", &TableBuilder::take_queries, WithoutGil());
-  module.def("check_settings", [](const nb::dict& values) { train_options(Settings(values)); });
+  module.def("while_device_starts", &while_device_starts);
   module.def("fit", &fit, arg("tensor"), arg("valid").none(), arg("start").none(), arg("settings"),
              arg("on_round").none(), arg("on_candidate").none());
 }

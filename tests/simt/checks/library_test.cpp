@@ -2,6 +2,8 @@
 #include <dlfcn.h>
 #include <rapidcheck.h>
 
+#include <thread>
+
 #include "fixture.hpp"
 #include "thrust_sample.hpp"
 
@@ -75,6 +77,7 @@ TEST_F(Cublas, IsColumnMajorCapturableAndIgnoresCWhenBetaIsZero) {
   auto* c = allocate<float>(4);
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t executable = nullptr;
+  EXPECT_EQ(multiply(a, b, allocate<float>(4)), CUBLAS_STATUS_SUCCESS);
   ok(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeGlobal));
   EXPECT_EQ(multiply(a, b, c), CUBLAS_STATUS_SUCCESS);
   ok(cudaStreamEndCapture(stream(), &graph));
@@ -85,6 +88,30 @@ TEST_F(Cublas, IsColumnMajorCapturableAndIgnoresCWhenBetaIsZero) {
   EXPECT_EQ(download(c, 4), (std::vector<float>{23, 34, 31, 46}));
   ok(cudaGraphExecDestroy(executable));
   ok(cudaGraphDestroy(graph));
+}
+
+TEST_F(Cublas, TheFirstProductOfEachShapeMustBeOutsideACapture) {
+  auto* x = upload<float>({1, 2, 3, 4});
+  const auto captured = [&] {
+    ok(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal));
+    multiply(x, x, x);
+  };
+  EXPECT_DEATH(captured(), "first GEMM of a shape is inside a capture");
+  const float one = 1;
+  EXPECT_EQ(cublasSgemm(handle(), CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &one, x, 1, x, 1, &one, x, 1),
+            CUBLAS_STATUS_SUCCESS);
+  EXPECT_DEATH(captured(), "first GEMM of a shape is inside a capture");
+}
+
+TEST_F(Cublas, DestroyingAHandleSpoilsTheCaptureOfAnotherThread) {
+  cublasHandle_t other = nullptr;
+  ok(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal));
+  std::thread([&] {
+    EXPECT_EQ(cublasCreate(&other), CUBLAS_STATUS_SUCCESS);
+    cublasDestroy(other);
+  }).join();
+  cudaGraph_t graph = nullptr;
+  EXPECT_EQ(cudaStreamEndCapture(stream(), &graph), cudaErrorStreamCaptureInvalidated);
 }
 
 TEST_F(Cublas, ChecksArgumentsAndExtents) {

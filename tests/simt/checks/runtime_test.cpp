@@ -1,4 +1,5 @@
 #include <set>
+#include <thread>
 
 #include "fixture.hpp"
 
@@ -110,12 +111,12 @@ TEST_F(Runtime, PinnedMemoryIsUsedWhenTheCopyRuns) {
   int* device = allocate<int>(2);
   int* pinned = nullptr;
   ok(cudaMallocHost(&pinned, 2 * sizeof(int)));
-  int pageable = pinned[0] = pinned[1] = 1;
+  const int pageable = pinned[0] = pinned[1] = 1;
   ok(cudaMemcpyAsync(device, pinned, sizeof(int), cudaMemcpyHostToDevice, stream()));
   ok(cudaMemcpyAsync(device + 1, &pageable, sizeof(int), cudaMemcpyHostToDevice, stream()));
   ok(cudaMemcpyAsync(pinned + 1, device, sizeof(int), cudaMemcpyDeviceToHost, stream()));
   ok(cudaEventRecord(event(), stream()));
-  pageable = pinned[0] = 2;
+  pinned[0] = 2;
   EXPECT_EQ(pinned[1], 1);
   ok(cudaEventSynchronize(event()));
   EXPECT_EQ(pinned[1], 2);
@@ -123,6 +124,46 @@ TEST_F(Runtime, PinnedMemoryIsUsedWhenTheCopyRuns) {
   EXPECT_EQ(counters().bytes_to_device, 8);
   EXPECT_EQ(counters().bytes_to_host, 12);
   ok(cudaFreeHost(pinned));
+}
+
+TEST_F(Runtime, APageableSourceMustLastUntilItsCopyHasRun) {
+  int* device = allocate<int>(8);
+  const auto queue_copy = [&](const std::vector<int>& values) {
+    ok(cudaMemcpyAsync(device, values.data(), 8 * sizeof(int), cudaMemcpyHostToDevice, stream()));
+  };
+  constexpr const char* kRefusal = "pageable source of a copy was changed or freed";
+  EXPECT_DEATH(
+      {
+        queue_copy(std::vector(8, 1));
+        download(device, 8);
+      },
+      kAddressSanitizer || kThreadSanitizer ? "heap-use-after-free" : kRefusal);
+  EXPECT_DEATH(
+      {
+        std::vector values(8, 1);
+        queue_copy(values);
+        values.back() = 2;
+        download(device, 8);
+      },
+      kRefusal);
+}
+
+TEST_F(Runtime, AThreadLocalCaptureLetsOtherThreadsAllocateButNotWaitForTheDevice) {
+  const auto in_another_thread = [](const auto& work) { std::thread(work).join(); };
+  ok(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal));
+  in_another_thread([&] { allocate<int>(1); });
+  end_capture_and_replay(1);
+
+  ok(cudaStreamBeginCapture(stream(), cudaStreamCaptureModeThreadLocal));
+  in_another_thread([] { EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorStreamCaptureUnsupported); });
+  EXPECT_EQ(failed_end_of_capture(), cudaErrorStreamCaptureInvalidated);
+}
+
+TEST_F(Runtime, AMachineCanRunOutOfMemoryAtAnyAllocation) {
+  const ScopedMachine machine({.allocations_left = 1});
+  allocate<int>(1);
+  void* data = nullptr;
+  EXPECT_EQ(cudaMalloc(&data, 1), cudaErrorMemoryAllocation);
 }
 
 TEST_F(Runtime, NewMemoryHoldsOnes) {
@@ -158,7 +199,7 @@ TEST(Machines, WithoutAUsableDeviceTheCountIsUnwritten) {
     EXPECT_EQ(version, machine.driver_version);
   };
   expect({.driver_version = 0}, cudaErrorInsufficientDriver);
-  expect({.driver_version = 12080}, cudaErrorInsufficientDriver);
+  expect({.driver_version = 11080}, cudaErrorInsufficientDriver);
   expect({.devices = 0}, cudaErrorNoDevice);
 }
 

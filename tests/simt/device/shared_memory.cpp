@@ -5,6 +5,7 @@
 
 #include "device/grid.hpp"
 #include "red_zone.hpp"
+#include "unwritten.hpp"
 
 namespace tenfill::simt {
 namespace {
@@ -36,6 +37,7 @@ void* add_object(const void* key, std::size_t bytes) {
   std::byte* data = unused + kRedZoneBytes;
   unused += (bytes / kRedZoneBytes + 3) * kRedZoneBytes;
   unobserved([&] { prepare_guarded(data, bytes); });
+  mark_unwritten(data, bytes);
   objects[object_count++] = {key, data, bytes};
   return data;
 }

@@ -40,6 +40,9 @@ cudaError_t runtime_call(const std::function<cudaError_t()>& body);
 void require_device_range(const void* data, std::size_t bytes, std::string_view what);
 bool is_device_memory(const void* address);
 
+/// Takes one of the machine's `allocations_left`, if there is one.
+bool grant_allocation();
+
 /// Device memory can be touched while one of these lives; AddressSanitizer guards it otherwise.
 class DeviceAccess {
  public:
@@ -61,7 +64,11 @@ void finish_all_work();
 int device_of(cudaStream_t stream);
 bool is_capturing(cudaStream_t stream);
 
-/// For a call that may not be made during a capture: spoils any capture, and says if there was one.
+/// For a call that allocates or waits: spoils each capture that forbids it to the calling thread,
+/// and says if there was one. A thread-local capture forbids it only to its own thread.
 bool interrupt_captures();
+
+/// Waits for the whole device, which spoils the captures of all threads.
+cudaError_t synchronize_device();
 
 }  // namespace tenfill::simt

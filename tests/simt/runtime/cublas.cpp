@@ -3,11 +3,14 @@
 #include <cublas_v2.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "runtime/context.hpp"
 #include "runtime/handles.hpp"
+#include "unwritten.hpp"
 
 namespace tenfill::simt {
 namespace {
@@ -16,6 +19,7 @@ struct Blas {
   static constexpr const char* kInvalid = "a cuBLAS handle that does not exist";
   int device;
   cudaStream_t stream = nullptr;
+  std::set<std::array<int, 6>> shapes;  ///< Of the products so far.
 };
 
 using BlasHandles = Handles<cublasHandle_t, Blas>;
@@ -38,6 +42,13 @@ struct Operand {
 
   float at(std::int64_t batch, std::int64_t row, std::int64_t column) const {
     return data[batch * stride + (transposed ? row * leading + column : column * leading + row)];
+  }
+
+  /// Calls `use(start, bytes)` for each stored column of one matrix.
+  template <class Use>
+  void for_columns(int batch, const Use& use) const {
+    for (std::int64_t column = 0; column < stored_columns(); ++column)
+      use(data + batch * stride + column * leading, stored_rows() * sizeof(float));
   }
 
   void check_extent(int batches, std::string_view what) const {
@@ -67,6 +78,14 @@ struct Gemm {
   }
 
   void multiply(int batch) const {
+    const auto read = [](const float* at, std::size_t bytes) {
+      require_written(at, bytes, "a GEMM");
+    };
+    a.for_columns(batch, read);
+    b.for_columns(batch, read);
+    if (beta != 0.0F) c.for_columns(batch, read);
+    c.for_columns(batch, mark_written);
+
     std::vector<float> packed(a.rows * a.columns);  // op(A), so that the inner loop is contiguous
     for (std::int64_t l = 0; l < a.columns; ++l) {
       for (std::int64_t i = 0; i < a.rows; ++i) packed[l * a.rows + i] = a.at(batch, i, l);
@@ -106,16 +125,17 @@ extern "C" {
 cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
   const cudaError_t status = runtime_call([&] {
     if (interrupt_captures()) return cudaErrorStreamCaptureUnsupported;  // It allocates.
+    if (!grant_allocation()) return cudaErrorMemoryAllocation;
     *handle = BlasHandles::create({current_device()});
     return cudaSuccess;
   });
+  if (status == cudaErrorMemoryAllocation) return CUBLAS_STATUS_ALLOC_FAILED;
   return status == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 
 cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
   return blas_call(handle, [&](Blas& /*blas*/) {
-    interrupt_captures();
-    finish_all_work();
+    synchronize_device();
     BlasHandles::destroy(handle);
     return CUBLAS_STATUS_SUCCESS;
   });
@@ -162,6 +182,9 @@ cublasStatus_t cublasSgemmStridedBatched(cublasHandle_t handle, cublasOperation_
     if (device_of(blas.stream) != blas.device || current_device() != blas.device) {
       fault("a cuBLAS handle is used on another device than its own");
     }
+    // cuBLAS picks a kernel by the shape, and sets it up on first use, which a capture may forbid.
+    const bool is_new = blas.shapes.insert({transa, transb, m, n, k, batches}).second;
+    if (is_new && is_capturing(blas.stream)) fault("the first GEMM of a shape is inside a capture");
     return enqueue(blas.stream, gemm) == cudaSuccess ? CUBLAS_STATUS_SUCCESS
                                                      : CUBLAS_STATUS_EXECUTION_FAILED;
   });
@@ -181,6 +204,8 @@ const char* cublasGetStatusString(cublasStatus_t status) {
       return "success";
     case CUBLAS_STATUS_NOT_INITIALIZED:
       return "the library was not initialized";
+    case CUBLAS_STATUS_ALLOC_FAILED:
+      return "the resource allocation failed";
     case CUBLAS_STATUS_INVALID_VALUE:
       return "an unsupported value or parameter was passed to the function";
     case CUBLAS_STATUS_EXECUTION_FAILED:

@@ -151,6 +151,17 @@ cudaError_t cudaSetDevice(int device) {
   });
 }
 
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  return runtime_call([&] {
+    if (!exists(device)) return cudaErrorInvalidDevice;
+    const bool major = attribute == cudaDevAttrComputeCapabilityMajor;
+    if (!major && attribute != cudaDevAttrComputeCapabilityMinor)
+      fault("of a device's attributes, only the compute capability is emulated");
+    *value = major ? context().machine.compute_major : context().machine.compute_minor;
+    return cudaSuccess;
+  });
+}
+
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
   return runtime_call([&] {
     if (!exists(device)) return cudaErrorInvalidDevice;

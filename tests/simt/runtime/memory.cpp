@@ -12,6 +12,7 @@
 
 #include "red_zone.hpp"
 #include "runtime/context.hpp"
+#include "unwritten.hpp"
 
 namespace tenfill::simt {
 namespace {
@@ -78,13 +79,17 @@ cudaError_t allocate(void** result, std::size_t bytes, int device) {
   if (interrupt_captures()) return cudaErrorStreamCaptureUnsupported;
   *result = nullptr;
   if (bytes == 0) return cudaSuccess;
-  if (bytes > (device == kPinned ? PTRDIFF_MAX : free_bytes())) return cudaErrorMemoryAllocation;
+  if (bytes > (device == kPinned ? PTRDIFF_MAX : free_bytes()) || !grant_allocation())
+    return cudaErrorMemoryAllocation;
   void* block = operator new(bytes + 2 * kRedZoneBytes, kAlignment, std::nothrow);
   if (block == nullptr) return cudaErrorMemoryAllocation;
 
   std::byte* data = static_cast<std::byte*>(block) + kRedZoneBytes;
   prepare_guarded(data, bytes);
-  if (device != kPinned) poison(data, bytes);
+  if (device != kPinned) {
+    poison(data, bytes);
+    mark_unwritten(data, bytes);
+  }
   allocations()[data] = {data, bytes, device};
   ++context().counters.allocations;
   *result = data;
@@ -101,6 +106,7 @@ cudaError_t deallocate(void* data, bool pinned) {
   }
   finish_all_work();
   check_red_zones("the host");
+  mark_written(allocation->data, allocation->bytes);
   operator delete(allocation->data - kRedZoneBytes, kAlignment);
   allocations().erase(data);
   return cudaSuccess;
@@ -127,15 +133,20 @@ cudaError_t copy(void* target, const void* source, std::size_t bytes, cudaMemcpy
     fault("a copy in a graph needs pinned host memory");
   }
 
-  // A pageable source is staged before the call returns. A copy to pageable memory only "might be
-  // synchronous", so it waits in the queue like any other.
-  std::vector<std::byte> staged;
+  // CUDA may stage a pageable source before the call returns, but does not promise it. So the
+  // source must be the same at the call and when the copy runs. A temporary seldom is, since the
+  // allocator writes to what is freed, and AddressSanitizer sees the rest.
+  std::vector<std::byte> at_call;
   if (pageable_source) {
     const auto* first = static_cast<const std::byte*>(source);
-    staged.assign(first, first + bytes);
+    at_call.assign(first, first + bytes);
   }
-  return enqueue(stream, [=, staged = std::move(staged)] {
-    std::memcpy(target, staged.empty() ? source : staged.data(), bytes);
+  return enqueue(stream, [=, at_call = std::move(at_call)] {
+    if (pageable_source && std::memcmp(at_call.data(), source, bytes) != 0)
+      fault("the pageable source of a copy was changed or freed before the copy had run");
+    require_written(source, bytes, "a copy");
+    std::memcpy(target, source, bytes);
+    mark_written(target, bytes);
     if (!from_device) context().counters.bytes_to_device += bytes;
     if (!to_device) context().counters.bytes_to_host += bytes;
   });
@@ -146,6 +157,13 @@ cudaError_t copy(void* target, const void* source, std::size_t bytes, cudaMemcpy
 std::size_t bytes_in_use(int device) {
   const std::scoped_lock lock(context().mutex);
   return allocated_bytes(device);
+}
+
+bool grant_allocation() {
+  std::size_t& left = context().machine.allocations_left;
+  if (left == 0) return false;
+  --left;
+  return true;
 }
 
 bool is_device_memory(const void* address) {
@@ -219,6 +237,7 @@ cudaError_t cudaMemsetAsync(void* data, int value, std::size_t count, cudaStream
     require_device_range(data, count, "the target of a memset");
     return enqueue(stream, [=] {
       if (count > 0) std::memset(data, value, count);
+      mark_written(data, count);
     });
   });
 }

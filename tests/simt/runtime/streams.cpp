@@ -1,6 +1,8 @@
 // Streams, events and graphs.
 
 #include <memory>
+#include <optional>
+#include <thread>
 #include <utility>
 
 #include "runtime/context.hpp"
@@ -13,6 +15,7 @@ namespace {
 struct Capture {
   Schedule schedule;
   std::uint64_t origin;
+  std::optional<std::thread::id> thread;  ///< Of a thread-local capture.
   bool spoiled = false;
   bool ended = false;
 };
@@ -58,6 +61,16 @@ void run_until(Mark goal) {
 cudaError_t spoil(Capture& capture, cudaError_t error) {
   capture.spoiled = true;
   return error;
+}
+
+bool spoil_captures(bool of_all_threads) {
+  const std::thread::id caller = std::this_thread::get_id();
+  bool any = false;
+  for (auto& [handle, stream] : Streams::all()) {
+    if (stream->capture && (of_all_threads || stream->capture->thread.value_or(caller) == caller))
+      any = stream->capture->spoiled = true;
+  }
+  return any;
 }
 
 cudaError_t wait_for(Stream& stream, const Event& event) {
@@ -120,12 +133,12 @@ void finish_all_work() {
 int device_of(cudaStream_t stream) { return Streams::get(stream).device; }
 bool is_capturing(cudaStream_t stream) { return Streams::get(stream).capture != nullptr; }
 
-bool interrupt_captures() {
-  bool any = false;
-  for (auto& [handle, stream] : Streams::all()) {
-    if (stream->capture) any = stream->capture->spoiled = true;
-  }
-  return any;
+bool interrupt_captures() { return spoil_captures(/*of_all_threads=*/false); }
+
+cudaError_t synchronize_device() {
+  if (spoil_captures(/*of_all_threads=*/true)) return cudaErrorStreamCaptureUnsupported;
+  finish_all_work();
+  return cudaSuccess;
 }
 
 extern "C" {
@@ -143,6 +156,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy<Streams>(str
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return runtime_call([&] { return synchronize(stream); });
 }
+
+cudaError_t cudaDeviceSynchronize() { return runtime_call(synchronize_device); }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   return runtime_call([&] { return wait_for(Streams::get(stream), Events::get(event)); });
@@ -178,12 +193,14 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   });
 }
 
-// Every mode is held to the rules of the strictest, cudaStreamCaptureModeGlobal.
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+// The relaxed mode is held to the rules of the global one.
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
   return runtime_call([&] {
     Stream& origin = Streams::get(stream);
     if (origin.capture) return cudaErrorIllegalState;
     origin.capture = std::make_shared<Capture>(Capture{.origin = origin.queue});
+    if (mode == cudaStreamCaptureModeThreadLocal)
+      origin.capture->thread = std::this_thread::get_id();
     return cudaSuccess;
   });
 }
@@ -195,6 +212,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
                                  unsigned long long /*flags*/) {
   return runtime_call([&] {
+    if (!grant_allocation()) return cudaErrorMemoryAllocation;
     *executable = Executables::create(Graphs::get(graph));
     return cudaSuccess;
   });

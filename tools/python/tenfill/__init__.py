@@ -2,12 +2,20 @@
 
 from . import _core
 from ._completer import Completer
-from ._core import DeviceError, InputError
+from ._core import DeviceError, InputError, devices
 from ._dense import complete
 from ._estimator import FilePath
 from ._hinge import HingeClassifier
 
-__all__ = ["Completer", "DeviceError", "HingeClassifier", "InputError", "complete", "load"]
+__all__ = [
+    "Completer",
+    "DeviceError",
+    "HingeClassifier",
+    "InputError",
+    "complete",
+    "devices",
+    "load",
+]
 __version__ = _core.version
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from operator import length_hint
 from pathlib import Path
 from typing import Any
 
@@ -123,7 +124,7 @@ class Completer(RegressorMixin, Estimator):
                 return tensor, None
             return tensor, _tables.to_tensor(*validation, settings, start, names or ())
 
-        return self._fit(read, start, callback)
+        return self._fit(read, length_hint(y), start, callback)
 
     def predict(self, X: Any) -> NDArray[np.float32]:
         """An id that training did not see takes the mean of its mode's rows."""
@@ -187,6 +188,7 @@ class Completer(RegressorMixin, Estimator):
     def _fit(
         self,
         read: Callable[[dict[str, Any]], tuple[_core.Tensor, _core.Tensor | None]],
+        entries: int,
         start: _core.Model | None,
         callback: Callback | None,
     ) -> "Completer":
@@ -197,12 +199,15 @@ class Completer(RegressorMixin, Estimator):
         if self.rank == "auto":
             settings["rank"] = None
         with python_messages(), Progress(self.verbose) as progress:
-            _core.check_settings(settings)
             on_round = progress.on_round(describe_round, callback)
             on_candidate = (
                 (lambda name: progress.show(f"Trying {name}")) if progress.shown else None
             )
-            model, report = _core.fit(*read(settings), start, settings, on_round, on_candidate)
+            model, report = _core.while_device_starts(
+                settings,
+                entries,
+                lambda: _core.fit(*read(settings), start, settings, on_round, on_candidate),
+            )
         self._adopt(model, json.loads(report))
         return self
 

@@ -1,11 +1,12 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+_T = TypeVar("_T")
 _Path: TypeAlias = str | PathLike[str]
 _Settings: TypeAlias = dict[str, Any]
 _Callback: TypeAlias = Callable[[dict[str, Any]], object]
@@ -69,7 +70,8 @@ class HingeModel:
     def weights(self) -> NDArray[np.float64]: ...
 
 def saved_kind(path: _Path, /) -> str: ...
-def check_settings(settings: _Settings, /) -> None: ...
+def devices() -> list[dict[str, Any]]: ...
+def while_device_starts(settings: _Settings, entries: int, work: Callable[[], _T], /) -> _T: ...
 def fit(
     tensor: Tensor,
     valid: Tensor | None,

@@ -40,7 +40,7 @@ def complete(array: ArrayLike, **parameters: Any) -> NDArray[np.floating[Any]]:
     ]
     if not any(np.isnan(chunk).any() for _, chunk in chunks):
         return result
-    model = completer._fit(read, None, None)._model
+    model = completer._fit(read, result.size, None, None)._model
     for first, chunk in chunks:
         missing = np.flatnonzero(np.isnan(chunk))
         rows = np.stack(np.unravel_index(first + missing, result.shape), axis=1).astype(np.uint32)

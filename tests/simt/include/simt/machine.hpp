@@ -16,9 +16,11 @@ Order order_from_environment();
 struct Machine {
   int driver_version = 13000;  ///< 1000 x major + 10 x minor; 0 for no driver.
   int devices = 1;
-  int compute_major = 9;
-  int compute_minor = 0;
+  int compute_major = 8;
+  int compute_minor = 6;
   std::size_t memory_bytes = std::size_t{8} << 30;  ///< Of each device.
+  /// After so many, every call that takes memory fails: those of cuBLAS, Thrust and graphs too.
+  std::size_t allocations_left = SIZE_MAX;
   Order order = order_from_environment();
 };
 

@@ -5,6 +5,7 @@
 
 #include <thrust/system/cpp/execution_policy.h>
 
+#include <functional>
 #include <optional>
 #include <type_traits>
 
@@ -16,15 +17,32 @@ namespace tenfill::simt {
 /// those that are or does not compile.
 struct OnStream : thrust::execution_policy<OnStream> {
   cudaStream_t stream;
+  std::function<void()> use_scratch;  ///< Takes memory from the policy's allocator, if it has one.
 };
 
-struct StreamPolicy {
-  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): callers write par.on()
-  OnStream on(cudaStream_t stream) const { return {{}, stream}; }
+template <class Allocator>
+struct AllocatingPolicy {
+  OnStream on(cudaStream_t stream) const {
+    return {{}, stream, [&source = allocator] { source.deallocate(source.allocate(1), 1); }};
+  }
+
+  Allocator& allocator;
 };
+
+// NOLINTBEGIN(readability-convert-member-functions-to-static): callers write par.on() and par()
+struct StreamPolicy {
+  OnStream on(cudaStream_t stream) const { return {{}, stream}; }
+
+  template <class Allocator>
+  AllocatingPolicy<Allocator> operator()(Allocator& allocator) const {
+    return {allocator};
+  }
+};
+// NOLINTEND(readability-convert-member-functions-to-static)
 
 template <class Algorithm>
 auto run_on(const char* name, const OnStream& policy, const Algorithm& algorithm) {
+  if (policy.use_scratch) policy.use_scratch();
   if constexpr (std::is_void_v<decltype(algorithm())>) {
     run_thrust(name, policy.stream, algorithm);
   } else {

@@ -100,7 +100,9 @@ void list_gpus(std::vector<DeviceStatus>& devices) {
 
 #else
 
-[[noreturn]] void refuse_gpu() { throw DeviceError("this build has no CUDA back end"); }
+[[noreturn]] void refuse_gpu() {
+  throw DeviceError("this build has no CUDA back end, which needs nvcc 12.0 or later");
+}
 bool gpu_pays(const Problem& /*problem*/, const Plan& /*cpu_plan*/) { refuse_gpu(); }
 PlacedBackend place_on_gpu(const Problem& /*problem*/, const TrainOptions& /*options*/) {
   refuse_gpu();

@@ -70,7 +70,7 @@ __device__ Values<float, kMomentSums> sum_batch(const MeasuredRows& rows, std::s
   return sums;
 }
 
-__global__ void __launch_bounds__(kThreads, 4)
+__global__ void __launch_bounds__(kThreads, 3)
     moments_kernel(const __grid_constant__ MomentsGrid grid, MeasuredRows rows,
                    const DeviceStep* step, double* parts) {
   const unsigned part = blockIdx.x % grid.parts;

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from unittest import mock
 
 from program import ROOT, FolderTest, examples
 
@@ -36,3 +37,15 @@ class Installed(FolderTest):
         hidden = (f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("hwy", "TBB"))
         done = self.cmake("-S", ROOT, "-B", "out", "-DTENFILL_CUDA=OFF", *hidden)
         self.assertIn("apt-get install libhwy-dev libtbb-dev", done.stderr)
+
+    def test_an_nvcc_that_will_not_do_gives_a_cpu_build_and_says_so(self):
+        nvcc = self.folder / "nvcc"
+        for version, cause in (("11.8", "is of CUDA 11.8"), ("12.0", "cannot compile a test")):
+            nvcc.write_text(f"#!/bin/sh\necho Cuda compilation tools, release {version}, V0\n")
+            nvcc.chmod(0o755)
+            with mock.patch.dict(os.environ, CUDACXX=str(nvcc)):
+                done = self.cmake("-S", ROOT, "-B", "out", "-DTENFILL_TESTS=OFF")
+            said = " ".join(done.stderr.split())
+            self.assertEqual(done.returncode, 0, said)
+            self.assertRegex(said, f"{cause}.* built for the CPU alone")
+            self.assertFalse((self.folder / "out" / "kernels" / "cuda").exists())

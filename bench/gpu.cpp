@@ -1,18 +1,24 @@
 // CPU against GPU: one iteration and the time to accuracy on each path, then swarms on one stream
 // and on many. Times are wall times on the host, so they include launching and waiting.
+//
+// With --auto it prints the constants of `--device auto` instead. With --als it times only sparse
+// ALS on the GPU, for data on which the CPU would take too long.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <string_view>
 
+#include "auto_constants.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "cuda/runtime.hpp"
 #include "harness.hpp"
 #include "methods.hpp"
 #include "solver/fit.hpp"
+#include "solver/options.hpp"
 #include "solver/steering.hpp"
 #include "stopwatch.hpp"
 
@@ -129,9 +135,24 @@ void compare_devices(const Workload& workload) {
   print_methods(workload, {{Device::Kind::kCpu}, {Device::Kind::kCuda}});
 }
 
+void time_sparse_als(const Workload& workload) {
+  fmt::print("GPU: {}\n", cuda::describe(0));
+  for (const std::size_t columns : {16, 32, 64}) {
+    const TrainOptions options =
+        with_candidate({.device = {Device::Kind::kCuda}, .path = Path::kEntries},
+                       {Form::kFull, columns / 2 - 1, Solver::kAls, Weights::kEqual});
+    fmt::print("ALS at {} columns: {:.2f} ms an iteration\n", columns,
+               1e3 * time_iterations(workload, options).seconds);
+  }
+}
+
 }  // namespace
 }  // namespace tenfill::bench
 
 int main(int argc, char** argv) {
-  return tenfill::bench::run(argc, argv, tenfill::bench::compare_devices);
+  namespace bench = tenfill::bench;
+  const std::string_view mode = argc > 1 ? argv[1] : "";
+  if (mode == "--auto") return bench::run(argc - 1, argv + 1, bench::print_auto_constants);
+  if (mode == "--als") return bench::run(argc - 1, argv + 1, bench::time_sparse_als);
+  return bench::run(argc, argv, bench::compare_devices);
 }

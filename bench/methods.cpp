@@ -14,21 +14,6 @@
 namespace tenfill::bench {
 namespace {
 
-/// The mean of the iterations after the first, and the validation RMSE after them.
-Timing time_iterations(const Workload& workload, TrainOptions options) {
-  options.max_iterations = 5;
-  options.tolerance = 0;
-  Problem problem = workload.problem;
-  set_method(problem, options);
-  const std::vector<HistoryPoint> history =
-      fit(*place_backend(problem, options).backend, problem,
-          {initial_parameters(problem, workload.tensor.labels, 0, 0)}, options)
-          .history;
-  return {.seconds = (history.back().seconds - history.front().seconds) /
-                     static_cast<double>(history.size() - 1),
-          .error = history.back().valid_rmse.value_or(NAN)};
-}
-
 void print_row(const Workload& workload, TrainOptions options, const std::vector<Device>& devices) {
   double first_error = NAN;
   for (const Device& device : devices) {
@@ -44,21 +29,42 @@ void print_row(const Workload& workload, TrainOptions options, const std::vector
 
 }  // namespace
 
-void print_methods(const Workload& workload, const std::vector<Device>& devices) {
+Timing time_iterations(const Workload& workload, TrainOptions options) {
+  options.max_iterations = 5;
+  options.tolerance = 0;
+  Problem problem = workload.problem;
+  set_method(problem, options);
+  const std::vector<HistoryPoint> history =
+      fit(*place_backend(problem, options).backend, problem,
+          {initial_parameters(problem, workload.tensor.labels, 0, 0)}, options)
+          .history;
+  return {.seconds = (history.back().seconds - history[1].seconds) /
+                     static_cast<double>(history.size() - 2),
+          .error = history.back().valid_rmse.value_or(NAN)};
+}
+
+void for_methods(const Workload& workload,
+                 const std::function<void(const TrainOptions&)>& print_rest) {
   constexpr double kMostCubeCells = 5e8;
-  fmt::print("\n{:<32}", "ms per iteration");
-  for (const Device& device : devices) fmt::print("{:>14}", device_name(device));
-  fmt::print("{:>14}\n", "RMSE after 5");
   for (const Candidate& candidate :
-       {Candidate{Form::kFull, kDefaultRank, Solver::kMu, Weights::kEqual},
+       {Candidate{Form::kPairwise, kDefaultRank, Solver::kMu, Weights::kEqual},
+        Candidate{Form::kFull, kDefaultRank, Solver::kMu, Weights::kEqual},
         Candidate{Form::kFull, 15, Solver::kAls, Weights::kEqual},
         Candidate{Form::kCp, 63, Solver::kAls, Weights::kEqual}}) {
     for (const Path path : {Path::kTables, Path::kEntries}) {
       if (path == Path::kTables && workload.problem.geometry.cells() > kMostCubeCells) continue;
       fmt::print("{:<32}", fmt::format("{}, {}", describe(candidate), path_name(path)));
-      print_row(workload, with_candidate({.path = path}, candidate), devices);
+      print_rest(with_candidate({.path = path}, candidate));
     }
   }
+}
+
+void print_methods(const Workload& workload, const std::vector<Device>& devices) {
+  fmt::print("\n{:<32}", "ms per iteration");
+  for (const Device& device : devices) fmt::print("{:>14}", device_name(device));
+  fmt::print("{:>14}\n", "RMSE after 5");
+  for_methods(workload,
+              [&](const TrainOptions& options) { print_row(workload, options, devices); });
 }
 
 }  // namespace tenfill::bench

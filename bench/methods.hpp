@@ -3,12 +3,20 @@
 #include <vector>
 
 #include "harness.hpp"
-#include "tenfill/settings.hpp"
+#include "tenfill/train.hpp"
 
 namespace tenfill::bench {
 
-/// Times an iteration with the three-way term, by `mu` and by `als`, on each path and device.
-/// Throws if the devices disagree.
+/// The mean of a few iterations, and the validation RMSE after them. The first two are left out,
+/// in which a GPU loads its kernels and records its graph.
+Timing time_iterations(const Workload& workload, TrainOptions options);
+
+/// For a few models and solvers on each path that suits the data, prints their name, and calls
+/// `print_rest` with their options to end the line.
+void for_methods(const Workload& workload,
+                 const std::function<void(const TrainOptions&)>& print_rest);
+
+/// Times an iteration of each of those on each device. Throws if the devices disagree.
 void print_methods(const Workload& workload, const std::vector<Device>& devices);
 
 }  // namespace tenfill::bench

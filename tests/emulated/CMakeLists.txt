@@ -25,6 +25,11 @@ if(TENFILL_HAS_MPI)
   set_target_properties(tenfill_mpi_emulated PROPERTIES OUTPUT_NAME tenfill-mpi-emulated)
 endif()
 
+if(TENFILL_BENCH)
+  add_executable(bench_gpu_emulated)
+  target_link_libraries(bench_gpu_emulated PRIVATE bench_gpu_main tenfill_emulated)
+endif()
+
 tenfill_test(emulated_test LABEL simt
   SOURCES cublas_folders_test.cpp device_test.cpp graph_test.cpp traffic_test.cpp
           ../conformance/cuda_fit_test.cpp

@@ -15,9 +15,14 @@ template <unsigned Width>
 constexpr unsigned kSegmentWarps = Width > kWarp ? 1 : 2;
 
 /// The blocks that a multiprocessor must be able to hold, which sets the registers of a thread.
+/// These are the most at which nothing spills; the code for Blackwell takes more registers.
 template <unsigned Width>
-[[maybe_unused]] constexpr unsigned kSegmentBlocks = Width > kWarp ? 12
-                                                                   : (Width == kWarp ? 10 : 12);
+[[maybe_unused]] constexpr unsigned kSegmentBlocks =
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
+    Width < kWarp ? 10 : 8;
+#else
+    Width == kWarp ? 10 : 12;
+#endif
 
 /// The warp's own `T` in shared memory.
 template <unsigned Width, class T>

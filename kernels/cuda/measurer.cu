@@ -45,16 +45,19 @@ constexpr unsigned kMomentSums = sizeof(Moments) / sizeof(double);
 __device__ Values<float, kMomentSums> sum_batch(const MeasuredRows& rows, std::size_t first,
                                                 std::size_t end, unsigned apart, unsigned stride,
                                                 unsigned column, float mean, float* next) {
+  const std::size_t start = first * stride + column;
+  const auto left = static_cast<unsigned>(
+      end - first < kThreads * kRowsPerBatch ? end - first : kThreads * kRowsPerBatch);
   Values<float, kRowsPerBatch> x;
   Values<float, kMomentSums> sums{};
 #pragma unroll
   for (unsigned n = 0; n < kRowsPerBatch; ++n) {
     // Rows beyond the end repeat the first, so that no load waits for a branch.
-    const bool exists = first + n * apart < end;
-    const std::size_t row = exists ? first + n * apart : first;
-    x[n] = __ldg(rows.point + row * stride + column);
-    const float uncertainty = __ldg(rows.uncertainties + row * stride + column);
-    const float count = __ldg(rows.counts + row);
+    const bool exists = n * apart < left;
+    const unsigned down = exists ? n * apart : 0;
+    x[n] = __ldg(rows.point + start + down * stride);
+    const float uncertainty = __ldg(rows.uncertainties + start + down * stride);
+    const float count = __ldg(rows.counts + first + down);
     const Values<float, 3> terms = {{x[n] - mean, (x[n] - mean) * (x[n] - mean), uncertainty}};
 #pragma unroll
     for (unsigned term = 0; term < 3; ++term) {
@@ -65,12 +68,12 @@ __device__ Values<float, kMomentSums> sum_batch(const MeasuredRows& rows, std::s
   }
 #pragma unroll
   for (unsigned n = 0; n < kRowsPerBatch; ++n) {
-    if (first + n * apart < end) next[(first + n * apart) * stride + column] = x[n];
+    if (n * apart < left) (next + start)[n * apart * stride] = x[n];
   }
   return sums;
 }
 
-__global__ void __launch_bounds__(kThreads, 3)
+__global__ void __launch_bounds__(kThreads, 2)
     moments_kernel(const __grid_constant__ MomentsGrid grid, MeasuredRows rows,
                    const DeviceStep* step, double* parts) {
   const unsigned part = blockIdx.x % grid.parts;

@@ -19,6 +19,16 @@ add_library(tenfill_api INTERFACE)
 target_include_directories(tenfill_api INTERFACE include)
 target_compile_features(tenfill_api INTERFACE cxx_std_20)
 
+file(GLOB_RECURSE layered_files CONFIGURE_DEPENDS
+     host/*pp include/*pp kernels/*pp kernels/*.cu* tools/*pp)
+add_custom_command(OUTPUT layers.checked
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/tools/cmake/check_layers.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch layers.checked
+  DEPENDS tools/cmake/check_layers.cmake ${layered_files}
+  COMMENT "Checking that dependencies point one way")
+add_custom_target(tenfill_layers DEPENDS layers.checked)
+add_dependencies(tenfill_api tenfill_layers)
+
 # The shared library and the Python module are made of the same objects as the program.
 block()
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)

@@ -1,5 +1,5 @@
 add_library(bench_harness STATIC harness.cpp methods.cpp)
-target_link_libraries(bench_harness PUBLIC tenfill_solver)
+target_link_libraries(bench_harness PUBLIC tenfill_fit)
 
 # The yardstick and the machine's limits are compiled for the machine that builds them.
 add_executable(bench_cpu cpu.cpp cpu_kernels.cpp cpu_limits.cpp plain_loop.cpp)

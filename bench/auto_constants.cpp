@@ -6,11 +6,11 @@
 
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
+#include "fit/device.hpp"
+#include "fit/options.hpp"
+#include "fit/self_check.hpp"
 #include "methods.hpp"
-#include "solver/device.hpp"
-#include "solver/options.hpp"
-#include "solver/self_check.hpp"
-#include "stopwatch.hpp"
+#include "runtime/stopwatch.hpp"
 
 namespace tenfill::bench {
 namespace {

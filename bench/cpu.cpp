@@ -7,9 +7,9 @@
 
 #include "cpu/cpu_backend.hpp"
 #include "cpu_kernels.hpp"
+#include "fit/fit.hpp"
 #include "methods.hpp"
 #include "plain_loop.hpp"
-#include "solver/fit.hpp"
 
 namespace tenfill::bench {
 namespace {

@@ -40,7 +40,7 @@ void add_table_kernels(const KernelTable& table, const Problem& problem) {
   const cpu::TableLayout layout(problem, shape, 0);
   const std::size_t sides = shape.side_rows();
   const std::size_t stride = problem.geometry.stride();
-  const std::size_t depth = problem.geometry.rank + 2;
+  const std::size_t depth = problem.geometry.pairwise_rank + 2;
   const std::size_t pairs = shape.blocks * shape.block_size();
   const Buffer<float> operand(std::max(sides, kBlock) * (stride + 1), 0.1F);
   const Buffer<float> cross(shape.cross_size(), 0.1F);
@@ -97,10 +97,10 @@ void print_cpu_kernels(const Workload& workload, bool with_tables) {
   Buffer<float> next(geometry.size());
   const auto path = cpu::make_entry_path(problem, 1);
   // For each factor of an entry: 3 slopes, 2 terms of the prediction, and 6 sums.
-  table.add("entries: sums", problem.train.size() * geometry.rank * 11,
+  table.add("entries: sums", problem.train.size() * geometry.pairwise_rank * 11,
             problem.train.size() * sizeof(cpu::Neighbours) + 3 * set_bytes,
             [&] { path->accumulate(point, {}, sums.data()); });
-  table.add("entries: validation", problem.valid.size() * geometry.rank * 3,
+  table.add("entries: validation", problem.valid.size() * geometry.pairwise_rank * 3,
             problem.valid.size() * sizeof(cpu::Neighbours) + set_bytes,
             [&] { path->validation_errors(point); });
 
@@ -108,7 +108,7 @@ void print_cpu_kernels(const Workload& workload, bool with_tables) {
   table.add("update", geometry.size() * 10, 4 * set_bytes,
             [&] { cpu::apply(geometry, problem.counts, point, sums.data(), next.data(), update); });
   table.add("extrapolation", geometry.size() * 7, 3 * set_bytes,
-            [&] { cpu::extrapolate(point, next.data(), sums.data(), geometry.size(), update); });
+            [&] { cpu::extrapolate(point, next.data(), sums.data(), geometry.size(), update, 0); });
 }
 
 }  // namespace tenfill::bench

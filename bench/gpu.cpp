@@ -15,12 +15,12 @@
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "cuda/runtime.hpp"
+#include "fit/fit.hpp"
+#include "fit/options.hpp"
+#include "fit/steering.hpp"
 #include "harness.hpp"
 #include "methods.hpp"
-#include "solver/fit.hpp"
-#include "solver/options.hpp"
-#include "solver/steering.hpp"
-#include "stopwatch.hpp"
+#include "runtime/stopwatch.hpp"
 
 namespace tenfill::bench {
 namespace {
@@ -49,7 +49,7 @@ double least_bytes(const Problem& problem, Path path) {
   return static_cast<double>(
       parameters + (path == Path::kTables
                         ? i * j * k / 8 + (i * j + i * k + j * k) * 4 + problem.valid.size() * 8
-                        : problem.train.size() * kModes * 12 + problem.valid.size() * 16));
+                        : problem.train.size() * kAxes * 12 + problem.valid.size() * 16));
 }
 
 /// Prints rows of the table of devices. The first row sets what the others are compared with.
@@ -151,8 +151,8 @@ void time_sparse_als(const Workload& workload) {
 
 int main(int argc, char** argv) {
   namespace bench = tenfill::bench;
-  const std::string_view mode = argc > 1 ? argv[1] : "";
-  if (mode == "--auto") return bench::run(argc - 1, argv + 1, bench::print_auto_constants);
-  if (mode == "--als") return bench::run(argc - 1, argv + 1, bench::time_sparse_als);
+  const std::string_view axis = argc > 1 ? argv[1] : "";
+  if (axis == "--auto") return bench::run(argc - 1, argv + 1, bench::print_auto_constants);
+  if (axis == "--als") return bench::run(argc - 1, argv + 1, bench::time_sparse_als);
   return bench::run(argc, argv, bench::compare_devices);
 }

@@ -9,8 +9,8 @@
 
 #include "data/labels.hpp"
 #include "data/split.hpp"
-#include "solver/parameters.hpp"
-#include "stopwatch.hpp"
+#include "fit/parameters.hpp"
+#include "runtime/stopwatch.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/train.hpp"
 
@@ -87,7 +87,7 @@ int run(int argc, char** argv, const std::function<void(const Workload&)>& bench
     const Workload workload(std::span(argv, argc).subspan(1));
     const Problem& problem = workload.problem;
     fmt::print("{}, rank {}, {} training and {} validation entries\n",
-               fmt::join(problem.geometry.shape, " x "), problem.geometry.rank,
+               fmt::join(problem.geometry.shape, " x "), problem.geometry.pairwise_rank,
                problem.train.size(), problem.valid.size());
     benchmark(workload);
     return 0;

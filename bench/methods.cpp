@@ -5,10 +5,10 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "solver/device.hpp"
-#include "solver/fit.hpp"
-#include "solver/options.hpp"
-#include "solver/parameters.hpp"
+#include "fit/device.hpp"
+#include "fit/fit.hpp"
+#include "fit/options.hpp"
+#include "fit/parameters.hpp"
 #include "tenfill/names.hpp"
 
 namespace tenfill::bench {

@@ -10,10 +10,10 @@ void run_passes(AlternatingPasses& passes, const Trial& trial, const Geometry& g
   const Step& step = trial.front();
   const std::size_t stride = geometry.stride();
   passes.extrapolate(step);
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
     for (std::size_t first = 0; first < stride; first += kWindowColumns) {
       const std::size_t width = std::min(kWindowColumns, stride - first);
-      passes.solve(step, {mode, first, width, mode + 1 == kModes && first + width == stride});
+      passes.solve(step, {axis, first, width, axis + 1 == kAxes && first + width == stride});
     }
   }
   passes.measure(step);
@@ -24,10 +24,10 @@ RowsByDensity::RowsByDensity(const Problem& problem) : dense_counts_(problem.mov
   const Geometry& geometry = problem.geometry;
   const Geometry whole = problem.whole_geometry();
   std::vector<std::uint8_t> is_sparse(geometry.rows());
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
-    for (auto row = geometry.first_row(mode); row < geometry.first_row(mode + 1); ++row) {
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    for (auto row = geometry.first_row(axis); row < geometry.first_row(axis + 1); ++row) {
       std::uint32_t& count = dense_counts_[row];
-      if (count == 0 || count >= kLeastDensity * whole.cells_per_row(mode)) continue;
+      if (count == 0 || count >= kLeastDensity * whole.cells_per_row(axis)) continue;
       is_sparse[row] = 1;
       count = 0;
     }
@@ -59,8 +59,8 @@ std::optional<Problem> RowsByDensity::sparse_part(const Problem& problem) const 
 
 std::vector<float> moment_counts(const Problem& problem) {
   std::vector<float> counts(problem.counts.size(), -1);
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
-    const RowSpan duty = problem.shard.duty(problem.geometry, mode, problem.team().rank());
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const RowSpan duty = problem.shard.duty(problem.geometry, axis, problem.team().rank());
     for (std::size_t row = duty.first; row < duty.end(); ++row) {
       if (problem.is_trained(row)) counts[row] = static_cast<float>(problem.counts[row]);
     }

@@ -5,16 +5,16 @@
 
 #include "backend.hpp"
 
-// Non-negative alternating least squares. With the other modes fixed, the prediction is linear in a
+// Alternating least squares. With the other axes fixed, the prediction is linear in a
 // row, with the slopes s. The row's equations are the Gram matrix  G = sum w s s^T  and the descent
 // direction  g = sum w (y - yhat) s,  plus the prior. Sweeps of exact steps along each column,
 //
-//     x_c <- max(0, x_c + g_c / G_cc),
+//     x_c <- max(lowest, x_c + g_c / G_cc),
 //
-// then lower the loss of every row of the mode at once.
+// then lower the loss of every row of the axis at once. The bound `lowest` is 0, or none if signed.
 //
 // On the table path, a dense row takes for G a share of the matrix that it would have if all its
-// cells were observed. That is the same for the whole mode, and g is still exact. So are the
+// cells were observed. That is the same for the whole axis, and g is still exact. So are the
 // solutions, and only the way to them differs.
 
 namespace tenfill {
@@ -42,9 +42,9 @@ inline constexpr double kLeastDensity = 0.25;
 /// is at most the full one, so a step is less than twice too long, and still lowers the loss.
 inline constexpr float kLeastGramShare = 0.6F;
 
-/// The columns of one mode that are solved together.
+/// The columns of one axis that are solved together.
 struct Window {
-  std::size_t mode;
+  std::size_t axis;
   std::size_t first, width;  ///< Multiples of the rows' alignment.
   bool last;                 ///< Whether the step ends with it.
 };

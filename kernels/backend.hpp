@@ -39,7 +39,7 @@ struct Update {
   float smoothing = 1;  ///< Of Weighting::kAbsolute.
 };
 
-/// What an alternating step adds to the loss for each parameter x of one mode and column, where
+/// What an alternating step adds to the loss for each parameter x of one axis and column, where
 /// `weight` is the sum of w over the entries of its row:
 ///
 ///     strength (x - mean)^2 + weight (curvature x^2 + 2 pull x).
@@ -52,7 +52,7 @@ struct Step {
   const Parameters* previous;
   Parameters* next;  ///< May be `previous`, but not `current`.
   Update update;
-  std::span<const Prior> priors;  ///< [mode][column of the stride], for an alternating step.
+  std::span<const Prior> priors;  ///< [axis][column of the stride], for an alternating step.
 };
 
 /// Steps that run one after the other. The result of the last one is scored.
@@ -73,7 +73,7 @@ struct Errors {
   }
 };
 
-/// Sums over the trained rows of one mode and column, after an alternating step.
+/// Sums over the trained rows of one axis and column, after an alternating step.
 struct Moments {
   struct Sums {
     double offset = 0;       ///< x - the prior's mean
@@ -110,7 +110,7 @@ class Passes {
   virtual void accumulate(const Step& step) = 0;
 
   /// In a team, adds the other ranks' sums to those of the shared rows.
-  virtual void share() = 0;
+  virtual void sum_over_team() = 0;
 
   /// Writes `step.next`. In a plain problem, the prediction has degree 2 in the factors and 1 in
   /// the biases, so by Euler's theorem the sums also give the training error:
@@ -126,7 +126,7 @@ inline void run_passes(Passes& passes, const Trial& trial) {
   for (const Step& step : trial) {
     passes.extrapolate(step);
     passes.accumulate(step);
-    passes.share();
+    passes.sum_over_team();
     passes.apply(step);
   }
   passes.score();

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numeric>
 
-#include "collectives.hpp"
+#include "runtime/collectives.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -29,10 +29,10 @@ void count_elsewhere(Problem& problem) {
 
 }  // namespace
 
-ErrorShare::ErrorShare(const Problem& problem)
+OwnErrorTerms::OwnErrorTerms(const Problem& problem)
     : sum_of_squares(problem.team().leads() ? problem.sum_of_squares : 0),
       rows(problem.team().leads() ? RowSpan{0, problem.geometry.rows()}
-                                  : problem.geometry.rows_of(problem.shard.mode())) {}
+                                  : problem.geometry.rows_of(problem.shard.axis())) {}
 
 Problem make_problem(const Geometry& geometry, std::span<const Entry> train, int threads,
                      const Shard& shard) {
@@ -52,7 +52,7 @@ Problem make_problem(const Geometry& geometry, std::span<const Entry> train, int
       double sum = 0;
       double square = 0;
       for (const Entry& entry : rest.first(std::min(kGrain, rest.size()))) {
-        for (std::size_t mode = 0; mode < kModes; ++mode) ++count[first[mode] + entry.index[mode]];
+        for (std::size_t axis = 0; axis < kAxes; ++axis) ++count[first[axis] + entry.index[axis]];
         sum += entry.value;
         square += static_cast<double>(entry.value) * entry.value;
       }

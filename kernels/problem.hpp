@@ -83,8 +83,8 @@ struct Problem {
 
 /// What a rank adds to a plain problem's training error, so that a sum over the ranks has each term
 /// once: sum y^2, and the terms of these rows.
-struct ErrorShare {
-  explicit ErrorShare(const Problem& problem);
+struct OwnErrorTerms {
+  explicit OwnErrorTerms(const Problem& problem);
 
   double sum_of_squares;
   RowSpan rows;

@@ -8,7 +8,7 @@
 namespace tenfill {
 
 /// Entries of one row, among the training entries grouped three times over: by the rows of each
-/// mode in turn. A long row has several segments, and an empty row has one.
+/// axis in turn. A long row has several segments, and an empty row has one.
 struct Segment {
   std::uint64_t begin;
   std::uint32_t count;

@@ -4,8 +4,8 @@
 
 namespace tenfill {
 
-Shard::Shard(Team& team, std::size_t mode, std::vector<Piece> pieces)
-    : team_(&team), mode_(mode), pieces_(std::move(pieces)) {
+Shard::Shard(Team& team, std::size_t axis, std::vector<Piece> pieces)
+    : team_(&team), axis_(axis), pieces_(std::move(pieces)) {
   for (const Piece& piece : pieces_) own_rows_ += piece.rank == team.rank() ? piece.rows.count : 0;
 }
 
@@ -20,21 +20,21 @@ std::vector<std::uint32_t> Shard::places() const {
 }
 
 Geometry Shard::whole(Geometry own) const {
-  if (!is_whole()) own.shape[mode_] = pieces_.back().rows.end();
+  if (!is_whole()) own.shape[axis_] = pieces_.back().rows.end();
   return own;
 }
 
 std::vector<RowSpan> Shard::shared_rows(const Geometry& geometry) const {
   std::vector<RowSpan> rows;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
-    if (shares(mode)) rows.push_back(geometry.rows_of(mode));
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    if (shares(axis)) rows.push_back(geometry.rows_of(axis));
   }
   return rows;
 }
 
-RowSpan Shard::duty(const Geometry& geometry, std::size_t mode, std::size_t rank) const {
-  const RowSpan all = geometry.rows_of(mode);
-  if (!shares(mode)) return all;
+RowSpan Shard::duty(const Geometry& geometry, std::size_t axis, std::size_t rank) const {
+  const RowSpan all = geometry.rows_of(axis);
+  if (!shares(axis)) return all;
   const std::size_t before = all.count * rank / team_->size();
   return {all.first + before, all.count * (rank + 1) / team_->size() - before};
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "collectives.hpp"
+#include "runtime/collectives.hpp"
 
 namespace tenfill {
 namespace {
@@ -51,11 +51,11 @@ EquationRounds::EquationRounds(const Problem& problem, std::size_t round_bytes, 
   const std::vector<std::uint32_t> counts = problem.moving_counts();
   const std::size_t ranks = shard_.team().size();
   const std::size_t size = equations_size(window_columns(geometry_));
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
-    const auto [first, rows] = geometry_.rows_of(mode);
-    covers_[mode] =
-        shard_.shares(mode) && std::ranges::max(std::span(counts).subspan(first, rows)) > 0;
-    if (covers_[mode]) slice_rows_ = std::max(slice_rows_, divide_up(rows, ranks));
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const auto [first, rows] = geometry_.rows_of(axis);
+    covers_[axis] =
+        shard_.shares(axis) && std::ranges::max(std::span(counts).subspan(first, rows)) > 0;
+    if (covers_[axis]) slice_rows_ = std::max(slice_rows_, divide_up(rows, ranks));
   }
   slice_rows_ = std::min(slice_rows_, divide_up(round_bytes, ranks * size * sizeof(float)));
   outbox_size_ = ranks * slice_rows_ * size;
@@ -67,11 +67,11 @@ void EquationRounds::run(const Window& window, float* outbox,
                          const std::function<void(const Slice&)>& solve) {
   const Team& team = shard_.team();
   const std::size_t size = equations_size(window.width);
-  const std::size_t most_rows = divide_up(geometry_.shape[window.mode], team.size());
+  const std::size_t most_rows = divide_up(geometry_.shape[window.axis], team.size());
   for (std::size_t done = 0; done < most_rows; done += slice_rows_) {
     std::vector<Slice> slices;
     for (std::size_t rank = 0, offset = 0; rank < team.size(); ++rank) {
-      const RowSpan duty = shard_.duty(geometry_, window.mode, rank);
+      const RowSpan duty = shard_.duty(geometry_, window.axis, rank);
       slices.push_back({{duty.first + done, std::min(slice_rows_, duty.count - done)}, offset});
       offset += slices.back().rows.count * size;
     }
@@ -105,14 +105,14 @@ void EquationRounds::add_up(std::span<const Slice> slices, std::size_t size, flo
   });
 }
 
-void EquationRounds::share_solutions(std::size_t mode, float* rows) const {
+void EquationRounds::share_solutions(std::size_t axis, float* rows) const {
   Team& team = shard_.team();
   const std::size_t stride = geometry_.stride();
   Team::Incoming from;
   for (std::size_t rank = 0; rank < team.size(); ++rank) {
-    const RowSpan duty = shard_.duty(geometry_, mode, rank);
+    const RowSpan duty = shard_.duty(geometry_, axis, rank);
     from.push_back(as_writable_bytes(
-        std::span(rows + (duty.first - geometry_.first_row(mode)) * stride, duty.count * stride)));
+        std::span(rows + (duty.first - geometry_.first_row(axis)) * stride, duty.count * stride)));
   }
   team.exchange({team.size(), from[team.rank()]}, from);
 }

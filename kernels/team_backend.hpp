@@ -9,7 +9,7 @@
 #include "backend.hpp"
 
 // A step is a sum over entries. Each rank runs a back end on its own entries, which settle the rows
-// of the cut mode. For the shared rows, the sums of all ranks meet between two passes.
+// of the cut axis. For the shared rows, the sums of all ranks meet between two passes.
 
 namespace tenfill {
 
@@ -28,10 +28,10 @@ class EquationRounds {
 
   EquationRounds(const Problem& problem, std::size_t round_bytes, int threads);
 
-  /// Whether the mode is shared and has a row that moves. That is the same on all ranks.
-  bool covers(std::size_t mode) const { return covers_[mode]; }
+  /// Whether the axis is shared and has a row that moves. That is the same on all ranks.
+  bool covers(std::size_t axis) const { return covers_[axis]; }
 
-  /// In floats; 0 if no mode is covered.
+  /// In floats; 0 if no axis is covered.
   std::size_t outbox_size() const { return outbox_size_; }
 
   /// In each round, `write` fills the outbox with the equations of this rank's entries, in one
@@ -40,8 +40,8 @@ class EquationRounds {
            const std::function<void(std::span<const Slice>)>& write,
            const std::function<void(const Slice&)>& solve);
 
-  /// Gives every rank the rows that the others have solved. `rows` are those of the mode.
-  void share_solutions(std::size_t mode, float* rows) const;
+  /// Gives every rank the rows that the others have solved. `rows` are those of the axis.
+  void share_solutions(std::size_t axis, float* rows) const;
 
  private:
   void add_up(std::span<const Slice> slices, std::size_t size, float* outbox);
@@ -49,7 +49,7 @@ class EquationRounds {
   Shard shard_;
   Geometry geometry_;
   int threads_;
-  std::array<bool, kModes> covers_{};
+  std::array<bool, kAxes> covers_{};
   std::size_t slice_rows_ = 0, outbox_size_ = 0;
   Buffer<float> inbox_;
 };

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 
 // A radix sort. The leading digits split the entries in place until a part fits a small scratch
 // array; the other digits then sort each part while it is in the cache. No linear index is formed,
@@ -24,13 +24,13 @@ constexpr std::size_t kMaxScratchEntries = std::size_t{1} << 19;
 constexpr std::size_t kMinRadixEntries = 256;
 constexpr std::size_t kScanGrain = std::size_t{1} << 16;
 
-/// Some adjacent bits of one mode's row number.
+/// Some adjacent bits of one axis's row number.
 struct Digit {
-  std::size_t mode;
+  std::size_t axis;
   unsigned shift;
   std::uint32_t mask;
 
-  std::uint32_t operator()(const Entry& entry) const { return (entry.index[mode] >> shift) & mask; }
+  std::uint32_t operator()(const Entry& entry) const { return (entry.index[axis] >> shift) & mask; }
 };
 
 /// Bucket b of a digit is [bounds[b], bounds[b + 1]).
@@ -64,12 +64,12 @@ bool all_neighbours(std::span<const Entry> entries, int threads, const Test& tes
 /// The digits of an index, most significant first.
 std::vector<Digit> digits_of(const Shape& shape) {
   std::vector<Digit> digits;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
-    auto bits = static_cast<unsigned>(std::bit_width(shape[mode] - 1));
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    auto bits = static_cast<unsigned>(std::bit_width(shape[axis] - 1));
     while (bits > 0) {
       const auto width = static_cast<unsigned>(divide_up(bits, divide_up(bits, kMaxDigitBits)));
       bits -= width;
-      digits.push_back({mode, bits, (1U << width) - 1});
+      digits.push_back({axis, bits, (1U << width) - 1});
     }
   }
   return digits;

@@ -65,7 +65,7 @@ std::vector<std::uint32_t> ranks_of_rows(const Shard& shard) {
 void deal_by_rows(const Shard& shard, const std::vector<std::uint32_t>& ranks, Tensor& tensor,
                   int threads) {
   move_entries(shard.team(), tensor.entries,
-               [&](const Entry& entry) { return ranks[entry.index[shard.mode()]]; });
+               [&](const Entry& entry) { return ranks[entry.index[shard.axis()]]; });
   const std::size_t earlier = std::exchange(tensor.merged, 0);
   sort_and_merge(tensor, threads);
   tensor.merged = earlier + total(shard.team(), tensor.merged);
@@ -109,18 +109,18 @@ void move_entries(Team& team, Buffer<Entry>& entries,
 
 Shard deal_out(Team& team, Tensor& tensor, int threads) {
   const Geometry geometry = {shape_of(tensor.labels)};
-  const std::size_t mode = geometry.modes_by_length()[0];
-  std::vector<std::uint64_t> counts(geometry.shape[mode]);
-  for (const Entry& entry : tensor.entries) ++counts[entry.index[mode]];
+  const std::size_t axis = geometry.axes_by_length()[0];
+  std::vector<std::uint64_t> counts(geometry.shape[axis]);
+  for (const Entry& entry : tensor.entries) ++counts[entry.index[axis]];
   team.sum(std::span(counts));
-  Shard shard(team, mode, assign_pieces(cut_into_pieces(counts, team.size()), team.size()));
+  Shard shard(team, axis, assign_pieces(cut_into_pieces(counts, team.size()), team.size()));
   deal_by_rows(shard, ranks_of_rows(shard), tensor, threads);
   return shard;
 }
 
 void deal_alike(const Shard& shard, const Labels& labels, Tensor& tensor, int threads) {
   const std::vector<std::uint32_t> ranks = ranks_of_rows(shard);
-  std::vector<std::uint32_t> rows = match_labels(tensor.labels, labels).rows[shard.mode()];
+  std::vector<std::uint32_t> rows = match_labels(tensor.labels, labels).rows[shard.axis()];
   // Any rank can score an unknown id.
   for (std::size_t n = 0; n < rows.size(); ++n) {
     rows[n] = rows[n] != kUnknownRow ? ranks[rows[n]]
@@ -131,9 +131,9 @@ void deal_alike(const Shard& shard, const Labels& labels, Tensor& tensor, int th
 
 std::vector<std::string> keep_own_rows(const Shard& shard, Tensor& tensor, int threads) {
   constexpr std::size_t kGrain = 1 << 16;
-  const std::size_t mode = shard.mode();
-  std::vector<std::string> whole = std::exchange(tensor.labels[mode], {});
-  std::vector<std::string>& own = tensor.labels[mode];
+  const std::size_t axis = shard.axis();
+  std::vector<std::string> whole = std::exchange(tensor.labels[axis], {});
+  std::vector<std::string>& own = tensor.labels[axis];
   std::vector<std::uint32_t> own_rows(whole.size());
   own.reserve(shard.own_rows());
   for (const std::uint32_t place : shard.places()) {
@@ -143,7 +143,7 @@ std::vector<std::string> keep_own_rows(const Shard& shard, Tensor& tensor, int t
   if (own.empty()) own.emplace_back();  // The spare row, whose label is no id's.
   parallel_ranges(tensor.entries.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
     for (Entry& entry : std::span(tensor.entries).subspan(begin, end - begin))
-      entry.index[mode] = own_rows[entry.index[mode]];
+      entry.index[axis] = own_rows[entry.index[axis]];
   });
   return whole;
 }

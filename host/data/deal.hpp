@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "collectives.hpp"
+#include "runtime/collectives.hpp"
 #include "shard.hpp"
 #include "tenfill/tensor.hpp"
 
@@ -18,17 +18,17 @@ namespace tenfill {
 void move_entries(Team& team, Buffer<Entry>& entries,
                   const std::function<std::size_t(const Entry&)>& rank_of);
 
-/// Cuts the longest mode so that the ranks get about the same number of entries, and of rows. Each
+/// Cuts the longest axis so that the ranks get about the same number of entries, and of rows. Each
 /// rank then has the entries of its pieces, sorted and merged. `merged` counts those of all ranks.
 Shard deal_out(Team& team, Tensor& tensor, int threads);
 
 /// The same along the cut of another tensor, whose labels these are.
 void deal_alike(const Shard& shard, const Labels& labels, Tensor& tensor, int threads);
 
-/// Leaves a dealt tensor only its own rows of the cut mode, and returns that mode's labels.
+/// Leaves a dealt tensor only its own rows of the cut axis, and returns that axis's labels.
 std::vector<std::string> keep_own_rows(const Shard& shard, Tensor& tensor, int threads);
 
-/// Puts rows of the cut mode together, each of `width` items. Only rank 0 gets them.
+/// Puts rows of the cut axis together, each of `width` items. Only rank 0 gets them.
 template <class T>
 std::vector<T> gather_rows(const Shard& shard, const std::vector<T>& own, std::size_t width) {
   Team& team = shard.team();

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "collectives.hpp"
+#include "runtime/collectives.hpp"
 
 namespace tenfill {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "data/dates.hpp"
 #include "data/decimal.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/limits.hpp"
 
@@ -37,7 +37,7 @@ std::vector<std::uint32_t> match_mode(const std::vector<std::string>& from,
 
 RowMap match_labels(const Labels& from, const Labels& to) {
   RowMap map;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     map.rows[mode] = match_mode(from[mode], to[mode]);
   }
   return map;
@@ -79,7 +79,7 @@ std::vector<std::string> all_bins(const std::vector<std::string>& labels,
       static_cast<std::size_t>((seconds_of(labels.back()) - first) / bin_seconds + 1);
   if (count > labels.size() + kMaxEmptySlices) {
     throw InputError(fmt::format(
-        "the times from {} to {} make {} bins, and at most {} may be empty; use a longer --bin",
+        "the times from {} to {} make {} bins, and at most {} may be empty; use a longer ⟦bin⟧",
         labels.front(), labels.back(), count, kMaxEmptySlices));
   }
   std::vector<std::string> bins(count);

@@ -15,7 +15,7 @@ inline constexpr std::uint32_t kUnknownRow = std::numeric_limits<std::uint32_t>:
 
 /// For each mode, maps the row numbers under one set of labels to those under another.
 struct RowMap {
-  std::array<std::vector<std::uint32_t>, kModes> rows;
+  std::array<std::vector<std::uint32_t>, kAxes> rows;
 
   Index operator()(const Index& index) const {
     return {rows[0][index[0]], rows[1][index[1]], rows[2][index[2]]};

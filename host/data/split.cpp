@@ -5,9 +5,9 @@
 #include <cstring>
 #include <vector>
 
-#include "collectives.hpp"
 #include "data/random.hpp"
-#include "parallel.hpp"
+#include "runtime/collectives.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill {
 namespace {
@@ -21,7 +21,7 @@ class PartChooser {
         held_out_below_(static_cast<std::uint64_t>((rule.valid_share + rule.test_share) * kRange)),
         test_below_(static_cast<std::uint64_t>(rule.test_share * kRange)),
         rotation_(static_cast<std::uint64_t>(rule.rotation * kRange)) {
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t mode = 0; mode < kAxes; ++mode) {
       const std::uint64_t mode_seed = hash(hash(rule.seed, "split"), mode);
       for (const auto& label : labels[mode]) hashes_[mode].push_back(hash(mode_seed, label));
     }
@@ -47,7 +47,7 @@ class PartChooser {
   static constexpr double kRange = 0x1p32;
   const SplitRule& rule_;
   std::uint64_t held_out_below_, test_below_, rotation_;
-  std::array<std::vector<std::uint64_t>, kModes> hashes_;
+  std::array<std::vector<std::uint64_t>, kAxes> hashes_;
 };
 
 }  // namespace

@@ -22,7 +22,7 @@ struct SplitRule {
   Holdout holdout = Holdout::kCells;
   std::size_t run_length = 1;
   /// If any are listed, an entry is held out only if one of its three rows is true here.
-  std::array<std::vector<bool>, kModes> eligible;
+  std::array<std::vector<bool>, kAxes> eligible;
   double rotation = 0;  ///< As in TrainingData.
 };
 

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "hinge/vectorised.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill::hinge {
 namespace {

@@ -4,7 +4,7 @@
 #include "hinge/descent.hpp"
 #include "hinge/radius.hpp"
 #include "hinge/solve.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/hinge_compare.hpp"
 

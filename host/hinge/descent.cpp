@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "hinge/vectorised.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill::hinge {
 

@@ -16,7 +16,7 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill::hinge {
 namespace {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "hinge/rows.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::hinge {

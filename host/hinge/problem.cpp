@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill::hinge {
 

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "data/random.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::hinge {

@@ -5,9 +5,9 @@
 #include "hinge/descent.hpp"
 #include "hinge/radius.hpp"
 #include "hinge/solve.hpp"
-#include "parallel.hpp"
 #include "report/hinge_json.hpp"
-#include "stopwatch.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/stopwatch.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::hinge {

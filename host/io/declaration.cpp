@@ -44,11 +44,11 @@ std::optional<Declaration> read_declaration(std::span<const SampleRow> rows) {
     if (counts.size() == count) return counts;
     throw LineFault(rows[std::min(row, rows.size() - 1)].line, fmt::format("expected {}", what));
   };
-  if (const std::size_t order = expect(first, 1, "the number of modes")[0]; order != kModes) {
+  if (const std::size_t order = expect(first, 1, "the number of modes")[0]; order != kAxes) {
     throw LineFault(rows[first].line, fmt::format("the tensor has {} modes, not 3", order));
   }
   Declaration declaration = {.rows = sptensor ? 4U : 2U};
-  std::ranges::copy(expect(first + 1, kModes, "the three sizes"), declaration.shape.begin());
+  std::ranges::copy(expect(first + 1, kAxes, "the three sizes"), declaration.shape.begin());
   declaration.sizes_line = rows[first + 1].line;
   if (sptensor) declaration.records = expect(3, 1, "the number of entries")[0];
   return declaration;
@@ -62,7 +62,7 @@ Labels declared_labels(const Declaration& declaration, const Labels& used, std::
   const bool from_zero =
       std::ranges::any_of(used, [](const auto& ids) { return ids.front() == "0"; });
   Labels labels;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     const std::size_t size = declaration.shape[mode];
     if (from_zero && used[mode].back() == std::to_string(size)) {
       throw LineFault(

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill {
 namespace {

@@ -30,7 +30,12 @@ inline std::string excerpt(std::string_view text) {
   constexpr std::size_t kMaxBytes = 40;
   std::string shown(text.substr(0, kMaxBytes));
   if (text.size() > kMaxBytes) shown += "...";
-  return fmt::format("{:?}", shown);
+  shown = fmt::format("{:?}", shown);
+  // An InputError would take the bracket for the start of a setting.
+  constexpr std::string_view kBracket = "⟦";
+  for (std::size_t at = 0; (at = shown.find(kBracket)) != std::string::npos;)
+    shown.replace(at, kBracket.size(), "\\u27e6");
+  return shown;
 }
 
 inline std::string errno_text() { return std::generic_category().message(errno); }

@@ -62,7 +62,7 @@ class CellWriter {
         format_(format),
         predictor_(model, match_labels(slice, model.labels)),
         observed_(entries_within(slice, observed, threads).entries) {
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t mode = 0; mode < kAxes; ++mode) {
       ids_[mode] = format == Format::kCsv ? slice[mode] : numbered_labels(1, shape_[mode]);
       for (std::string& id : ids_[mode]) id = csv_field(id) + (format == Format::kCsv ? ',' : ' ');
     }
@@ -90,7 +90,7 @@ class CellWriter {
   std::string header() const {
     if (format_ == Format::kNpy) return encode_header("<f4", {shape_.begin(), shape_.end()});
     if (format_ == Format::kTns) return {};
-    const std::string& value = schema_.columns[kModes];
+    const std::string& value = schema_.columns[kAxes];
     return fmt::format("{},{},{},{},observed\n", csv_field(schema_.name(0)),
                        csv_field(schema_.name(1)), csv_field(schema_.name(2)),
                        value.empty() ? "value" : csv_field(value));

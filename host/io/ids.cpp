@@ -110,7 +110,7 @@ class Interpreter {
         })) {
       refuse(*unclear,
              fmt::format(
-                 "the date {} may have the day or the month first; pass --dates dmy or --dates mdy",
+                 "the date {} may have the day or the month first; pass ⟦dates dmy⟧ or ⟦dates mdy⟧",
                  shown(*unclear)));
     }
     const auto dotted =
@@ -136,7 +136,7 @@ class Interpreter {
       return ids.append(*std::move(label));
     if (mostly_dates_) {
       refuse(n, fmt::format(
-                    "the id {} is no valid date, though its column has dates; pass --dates none "
+                    "the id {} is no valid date, though its column has dates; pass ⟦dates none⟧ "
                     "to take them all as names",
                     shown(n)));
     }
@@ -169,10 +169,10 @@ IdRules::IdRules(const ReadOptions& options, std::size_t mode, char file_decimal
       fallback_dates(options.like.value_or(Schema()).dates),
       decimal_mark(file_decimal_mark) {
   if (dates == DateOrder::kAuto && fallback_dates == DateOrder::kNone) dates = DateOrder::kNone;
-  if (mode != kModes - 1) return;
+  if (mode != kAxes - 1) return;
   bin_seconds =
       options.bin_seconds != 0 ? options.bin_seconds : options.like.value_or(Schema()).bin_seconds;
-  if (bin_seconds < 0 || bin_seconds > kMaxBinSeconds) throw InputError("--bin is out of range");
+  if (bin_seconds < 0 || bin_seconds > kMaxBinSeconds) throw InputError("⟦bin⟧ is out of range");
   if (bin_seconds == 0) return;
   if (dates == DateOrder::kNone) dates = DateOrder::kAuto;
   if (fallback_dates == DateOrder::kNone) fallback_dates = DateOrder::kAuto;

@@ -16,9 +16,9 @@ std::filesystem::path write_ktensor(const Model& model, const std::filesystem::p
   const auto [rank, factors] = to_kruskal(model);
   const Shape shape = shape_of(model.labels);
   OutputFile file = OutputFile::replacing(path);
-  std::string text = fmt::format("ktensor\n{}\n{}\n{}\n{}\n", kModes, fmt::join(shape, " "), rank,
+  std::string text = fmt::format("ktensor\n{}\n{}\n{}\n{}\n", kAxes, fmt::join(shape, " "), rank,
                                  fmt::join(std::vector(rank, 1), " "));
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     text += fmt::format("matrix\n2\n{} {}\n", shape[mode], rank);
     for (std::size_t row = 0; row < shape[mode]; ++row) {
       text +=

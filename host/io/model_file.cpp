@@ -14,7 +14,7 @@
 namespace tenfill {
 namespace {
 
-using ModeNames = std::array<std::string_view, kModes>;
+using ModeNames = std::array<std::string_view, kAxes>;
 
 constexpr ModelKind kKind = {.name = "tensor", .version = 1};
 constexpr ModeNames kFactorNames = {"U", "V", "W"};
@@ -52,7 +52,7 @@ void check_model(const Model& model) {
   if (const std::size_t rank = model.term_rank(); rank == 0 || rank > kMaxRank) {
     throw Fault(fmt::format("the rank is {}, not from 1 to {}", rank, kMaxRank));
   }
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     const std::size_t rows = model.labels[mode].size();
     for_array(kLabelNames[mode], [&] { check_labels(model.labels[mode]); });
     for_array(kFactorNames[mode],
@@ -107,16 +107,16 @@ ModelWriter encode_model(const Model& model, const std::filesystem::path& path) 
   check_model(model);
   const Shape shape = shape_of(model.labels);
   ModelWriter writer;
-  for (std::size_t mode = 0; mode < kModes && model.rank > 0; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes && model.rank > 0; ++mode) {
     writer.add(kFactorNames[mode], {shape[mode], model.rank}, model.factors[mode]);
   }
-  for (std::size_t mode = 0; mode < kModes && has_biases(model); ++mode) {
+  for (std::size_t mode = 0; mode < kAxes && has_biases(model); ++mode) {
     writer.add(kBiasNames[mode], {shape[mode]}, model.biases[mode]);
   }
-  for (std::size_t mode = 0; mode < kModes && model.cp_rank > 0; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes && model.cp_rank > 0; ++mode) {
     writer.add(kThreeWayNames[mode], {shape[mode], model.cp_rank}, model.cp_factors[mode]);
   }
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     writer.add(kLabelNames[mode], {shape[mode]}, model.labels[mode]);
     if (!model.counts[mode].empty())
       writer.add(kCountNames[mode], {shape[mode]}, model.counts[mode]);
@@ -134,9 +134,9 @@ bool has_any(const ModelReader& file, const ModeNames& names) {
 
 /// Returns the term's rank.
 std::size_t read_term(const ModelReader& file, const ModeNames& names, const Labels& labels,
-                      std::array<std::vector<float>, kModes>& factors) {
+                      std::array<std::vector<float>, kAxes>& factors) {
   std::size_t rank = 0;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     Array<float> factor = file.read<float>(names[mode], 2);
     if (mode == 0) rank = factor.shape[1];
     const ArrayShape expected = {labels[mode].size(), rank};
@@ -168,7 +168,7 @@ std::string saved_kind(const std::filesystem::path& path) try {
 Model load_model(const std::filesystem::path& path) try {
   const ModelReader file(path);
   Model model{.meta = file.meta(kKind), .schema = read_schema(file)};
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     model.labels[mode] = file.read<std::string>(kLabelNames[mode], 1).items;
     if (file.has(kCountNames[mode])) {
       model.counts[mode] = file.read<std::uint32_t>(kCountNames[mode], 1).items;

@@ -10,7 +10,7 @@
 
 #include "io/fault.hpp"
 #include "io/unicode.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill {
 namespace {

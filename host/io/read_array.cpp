@@ -8,10 +8,10 @@
 #include <cstring>
 #include <limits>
 
-#include "collectives.hpp"
 #include "data/labels.hpp"
 #include "io/digits.hpp"
 #include "io/model_archive.hpp"
+#include "runtime/collectives.hpp"
 #include "tenfill/arrays.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/limits.hpp"
@@ -74,11 +74,11 @@ class Collector {
  public:
   Collector(const NpyHeader& header, std::optional<double> missing, Team& team)
       : team_(team), order_(header.column_major ? Shape{0, 1, 2} : Shape{2, 1, 0}) {
-    if (header.shape.size() != kModes) {
+    if (header.shape.size() != kAxes) {
       throw Fault(
           fmt::format("has the shape {}, but must be 3-dimensional", shape_text(header.shape)));
     }
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t mode = 0; mode < kAxes; ++mode) {
       shape_[mode] = header.shape[mode];
       if (shape_[mode] > kMaxIds || __builtin_mul_overflow(left_, shape_[mode], &left_)) {
         throw Fault(fmt::format("has the shape {}, which is too large", shape_text(header.shape)));
@@ -127,7 +127,7 @@ class Collector {
     tensor_.missing = total(team_, tensor_.missing);
     if (!on_any_rank(team_, !tensor_.entries.empty()))
       throw Fault("has no entries: every value is missing");
-    for (std::size_t mode = 0; mode < kModes; ++mode)
+    for (std::size_t mode = 0; mode < kAxes; ++mode)
       tensor_.labels[mode] = numbered_labels(0, shape_[mode]);
     return std::move(tensor_);
   }
@@ -140,7 +140,7 @@ class Collector {
   [[noreturn]] void refuse(double value) const {
     const std::string cause =
         value < 0 && std::isfinite(value)
-            ? fmt::format("is negative; if it marks a missing cell, pass --missing {}", value)
+            ? fmt::format("is negative; if it marks a missing cell, pass ⟦missing {}⟧", value)
             : "is not finite as a float32";
     throw Fault(
         fmt::format("has the value {} at [{}], which {}", value, fmt::join(index_, ", "), cause));
@@ -196,7 +196,7 @@ Tensor read_array(const Read& read, const Skip& skip, const ReadOptions& options
 bool is_three_way(const ZipReader& zip, const std::string& member) {
   std::string start(kBlockBytes, '\0');
   start.resize(zip.open(member)(start));
-  return start.starts_with(kNpyMagic) && decode_header(start).shape.size() == kModes;
+  return start.starts_with(kNpyMagic) && decode_header(start).shape.size() == kAxes;
 }
 
 }  // namespace
@@ -245,7 +245,7 @@ Tensor read_npz(const std::filesystem::path& path, const ReadOptions& options, T
   }
   const std::string name = options.array.empty() && names.size() == 1 ? names[0] : options.array;
   if (std::ranges::count(names, name) == 0) {
-    throw Fault(fmt::format("choose one of its 3-dimensional arrays with --array: {}",
+    throw Fault(fmt::format("choose one of its 3-dimensional arrays with ⟦array⟧: {}",
                             fmt::join(names, ", ")));
   }
   return for_array(name, [&] {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <mutex>
 
-#include "collectives.hpp"
-#include "parallel.hpp"
+#include "runtime/collectives.hpp"
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {

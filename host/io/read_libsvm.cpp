@@ -3,7 +3,7 @@
 
 #include "io/fault.hpp"
 #include "io/libsvm_parser.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/limits.hpp"
 

@@ -10,7 +10,7 @@
 #include "io/npy.hpp"
 #include "io/read_array.hpp"
 #include "io/table_parser.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/limits.hpp"
@@ -20,8 +20,8 @@ namespace {
 
 TableFormat read_format(ByteSource& source, bool needs_value, const ReadOptions& options) {
   if (const std::size_t count = options.columns.size();
-      count != 0 && count != kModes && count != kModes + 1) {
-    throw InputError("--columns needs the three ids and the value, as in user,service,time,value");
+      count != 0 && count != kAxes && count != kAxes + 1) {
+    throw InputError("⟦columns⟧ needs the three ids and the value, as in user,service,time,value");
   }
   std::string_view start = source.peek(kChunkBytes);
   const bool is_all = start.size() < kChunkBytes && source.failure().empty();
@@ -45,10 +45,10 @@ struct Spellings {
   }
 };
 
-std::array<Spellings, kModes> join_spellings(std::deque<TableParser>& parsers,
-                                             std::size_t first_chunk, int threads, Team& team) {
-  std::array<Spellings, kModes> columns;
-  parallel_for(kModes, threads, [&](std::size_t mode) {
+std::array<Spellings, kAxes> join_spellings(std::deque<TableParser>& parsers,
+                                            std::size_t first_chunk, int threads, Team& team) {
+  std::array<Spellings, kAxes> columns;
+  parallel_for(kAxes, threads, [&](std::size_t mode) {
     std::vector<IdTable*> tables(parsers.size());
     std::ranges::transform(parsers, tables.begin(),
                            [&](TableParser& parser) { return &parser.spellings(mode); });
@@ -64,13 +64,13 @@ std::array<Spellings, kModes> join_spellings(std::deque<TableParser>& parsers,
 }
 
 /// Fills in the labels, and returns each parser's map from its numbers to their rows.
-std::vector<RowMap> set_labels(std::array<Spellings, kModes> columns,
-                               const std::array<IdRules, kModes>& rules,
+std::vector<RowMap> set_labels(std::array<Spellings, kAxes> columns,
+                               const std::array<IdRules, kAxes>& rules,
                                const std::vector<std::size_t>& first_lines, int threads,
                                Tensor& tensor) {
   std::vector<RowMap> maps(columns[0].numbers.size());
-  std::array<DateOrder, kModes> orders{};
-  parallel_for(kModes, threads, [&](std::size_t mode) {
+  std::array<DateOrder, kAxes> orders{};
+  parallel_for(kAxes, threads, [&](std::size_t mode) {
     ColumnLabels column = to_labels(std::move(columns[mode].all), rules[mode], [&](Place place) {
       return first_lines[place.chunk] + place.line;
     });

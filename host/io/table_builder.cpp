@@ -45,7 +45,7 @@ void TableBuilder::set_values(std::size_t first, std::span<const double> values)
 void TableBuilder::set_ids(std::size_t mode, std::span<const std::int64_t> codes,
                            const std::vector<std::string>& spellings) {
   Buffer<Entry>& entries = rows_.entries;
-  if (mode >= kModes || codes.size() != entries.size())
+  if (mode >= kAxes || codes.size() != entries.size())
     throw InputError("a table has three ids in each row");
   const IdRules rules(options_, mode, '.');
   IdTable table;
@@ -79,7 +79,7 @@ void TableBuilder::set_ids(std::size_t mode, std::span<const std::int64_t> codes
   Schema& schema = rows_.schema;
   schema.dates =
       rules.dates == DateOrder::kNone ? DateOrder::kNone : std::max(schema.dates, column.dates);
-  if (mode == kModes - 1) schema.bin_seconds = rules.bin_seconds;
+  if (mode == kAxes - 1) schema.bin_seconds = rules.bin_seconds;
   has_ids_[mode] = true;
 }
 

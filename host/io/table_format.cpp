@@ -31,7 +31,7 @@ std::optional<std::size_t> find_column(const SampleRow& header, const std::strin
     if (found == header.fields.end()) continue;
     if (std::ranges::count_if(header.fields, matches) > 1) {
       throw LineFault(header.line,
-                      fmt::format("several columns are named {}; choose by position with --columns",
+                      fmt::format("several columns are named {}; choose by position with ⟦columns⟧",
                                   excerpt(name)));
     }
     return found - header.fields.begin();
@@ -56,7 +56,7 @@ class Detector {
     format_.needs_value = needs_value;
     format_.values = {options.decimal_mark, options.missing};
     wanted_ = options.columns;
-    for (std::size_t n = 0; options.columns.empty() && options.like && n < kModes; ++n) {
+    for (std::size_t n = 0; options.columns.empty() && options.like && n < kAxes; ++n) {
       wanted_.push_back(options.like->name(n));
     }
     if (wanted_.size() > needed()) wanted_.resize(needed());
@@ -78,7 +78,7 @@ class Detector {
   }
 
  private:
-  std::size_t needed() const { return format_.needs_value ? kModes + 1 : kModes; }
+  std::size_t needed() const { return format_.needs_value ? kAxes + 1 : kAxes; }
 
   void skip(std::size_t count) {
     if (count == 0) return;
@@ -169,11 +169,10 @@ class Detector {
         used_.push_back(n);
       }
     }
-    if (used_.size() < needed() || (fields <= kModes + 1 && header_ == nullptr))
+    if (used_.size() < needed() || (fields <= kAxes + 1 && header_ == nullptr))
       used_ = {0, 1, 2, 3};
     // A column that is not chosen may be empty at first, and fill later.
-    format_.most_fields =
-        std::max(options_.columns.empty() ? used_.back() + 1 : fields, kModes + 1);
+    format_.most_fields = std::max(options_.columns.empty() ? used_.back() + 1 : fields, kAxes + 1);
     format_.fewest_fields = format_.is_plain() && header_ == nullptr ? needed() : used_.back() + 1;
   }
 
@@ -189,7 +188,7 @@ class Detector {
     const std::optional<std::size_t> position = to_count(name);
     if (!position) {
       refuse_columns(fmt::format(
-          "{} column named {}; choose with --columns",
+          "{} column named {}; choose with ⟦columns⟧",
           header_ != nullptr ? "there is no" : "there is no header, and so no", excerpt(name)));
     }
     if (*position == 0 || *position > format_.most_fields) {
@@ -205,17 +204,17 @@ class Detector {
     std::vector<std::size_t> chosen(by_schema || !options_.columns.empty() ? wanted_.size() : 0);
     for (std::size_t n = 0; n < chosen.size(); ++n) chosen[n] = column_of(wanted_[n]);
     if (std::set(chosen.begin(), chosen.end()).size() < chosen.size()) {
-      refuse_columns("--columns names one column twice");
+      refuse_columns("⟦columns⟧ names one column twice");
     }
     std::erase_if(used_, [&](std::size_t n) { return std::ranges::count(chosen, n) != 0; });
-    if (chosen.size() == kModes && format_.needs_value && used_.size() != 1) {
-      if (!by_schema || options_.like->columns[kModes].empty())
-        refuse_columns("name the value too, as the fourth of --columns");
-      used_ = {column_of(options_.like->columns[kModes])};
+    if (chosen.size() == kAxes && format_.needs_value && used_.size() != 1) {
+      if (!by_schema || options_.like->columns[kAxes].empty())
+        refuse_columns("name the value too, as the fourth of ⟦columns⟧");
+      used_ = {column_of(options_.like->columns[kAxes])};
     }
-    if (chosen.empty() && used_.size() > kModes + 1) {
+    if (chosen.empty() && used_.size() > kAxes + 1) {
       refuse_columns(fmt::format(
-          "there are {} columns; choose the three ids{} with --columns, by name or position",
+          "there are {} columns; choose the three ids{} with ⟦columns⟧, by name or position",
           used_.size(), format_.needs_value ? " and the value" : ""));
     }
     for (std::size_t n = 0; n < needed(); ++n) {
@@ -227,7 +226,7 @@ class Detector {
   /// The first value that proves a mark decides. If there are points but no proof, they are
   /// decimal.
   void find_decimal_mark() {
-    const std::size_t column = format_.columns[kModes];
+    const std::size_t column = format_.columns[kAxes];
     const char* const end = &start_.back();
     char& mark = format_.values.decimal_mark;
     Record record(format_.separator);

@@ -18,9 +18,9 @@ namespace tenfill {
 struct TableFormat {
   char separator = kBlanks;
   bool needs_value = true;
-  std::size_t fewest_fields = kModes + 1;
-  std::size_t most_fields = kModes + 1;  ///< Empty ones at the end do not count.
-  std::array<std::size_t, kModes + 1> columns = {0, 1, 2, 3};
+  std::size_t fewest_fields = kAxes + 1;
+  std::size_t most_fields = kAxes + 1;  ///< Empty ones at the end do not count.
+  std::array<std::size_t, kAxes + 1> columns = {0, 1, 2, 3};
   std::vector<std::string> header;  ///< Empty if there is none.
   ValueRules values;
   std::optional<Declaration> declaration;
@@ -29,7 +29,7 @@ struct TableFormat {
 
   /// Whether it has just the three ids and the value, in that order.
   bool is_plain() const {
-    return most_fields == kModes + 1 && columns == std::array<std::size_t, kModes + 1>{0, 1, 2, 3};
+    return most_fields == kAxes + 1 && columns == std::array<std::size_t, kAxes + 1>{0, 1, 2, 3};
   }
 };
 

@@ -16,7 +16,7 @@ constexpr std::size_t kShortestLine = sizeof("1 1 1");  // With its line end.
 constexpr std::size_t kBatchLines = 64;
 
 struct PlainLine {
-  std::array<std::int64_t, kModes> ids;
+  std::array<std::int64_t, kAxes> ids;
   float value;
 };
 
@@ -47,13 +47,13 @@ bool read_plain_line(const char*& at, const char* end, char separator, bool need
 
 }  // namespace
 
-TableParser::TableParser(const TableFormat& format, const std::array<IdRules, kModes>& rules)
+TableParser::TableParser(const TableFormat& format, const std::array<IdRules, kAxes>& rules)
     : format_(format),
       rules_(rules),
       may_be_plain_(format.is_plain() && format.values.decimal_mark != ',' &&
                     rules.back().bin_seconds == 0),
       record_(format.separator) {
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     const std::size_t size = format.declaration ? format.declaration->shape[mode] : SIZE_MAX;
     largest_ids_[mode] = static_cast<std::int64_t>(std::min<std::size_t>(size, INT64_MAX));
   }
@@ -90,7 +90,7 @@ void TableParser::flush() {
 const char* TableParser::parse_plain_lines(const char* line, const char* end) {
   const float maybe_missing = static_cast<float>(format_.values.missing.value_or(-1));
   const char separator = format_.separator;
-  const bool needs_value = format_.fewest_fields > kModes;
+  const bool needs_value = format_.fewest_fields > kAxes;
   const auto [largest_i, largest_j, largest_k] = largest_ids_;
   std::array<PlainLine, kBatchLines> batch;
   std::size_t count = 0;
@@ -101,7 +101,7 @@ const char* TableParser::parse_plain_lines(const char* line, const char* end) {
       if (!read_plain_line(at, end, separator, needs_value, plain) || plain.value == maybe_missing)
         break;
       if (plain.ids[0] > largest_i || plain.ids[1] > largest_j || plain.ids[2] > largest_k) break;
-      for (std::size_t mode = 0; mode < kModes; ++mode) spellings_[mode].prefetch(plain.ids[mode]);
+      for (std::size_t mode = 0; mode < kAxes; ++mode) spellings_[mode].prefetch(plain.ids[mode]);
       line = skip_line_end(at);
     }
     Entry* entry = entries_.data() + used_;
@@ -123,7 +123,7 @@ void TableParser::parse_record(Place place) {
   while (count > format_.most_fields && fields[count - 1].empty()) --count;
   const bool fits = count >= format_.fewest_fields && count <= format_.most_fields;
   if (record_.may_be_comment() &&
-      (!fits || (format_.needs_value && !is_number(fields[format_.columns[kModes]])))) {
+      (!fits || (format_.needs_value && !is_number(fields[format_.columns[kAxes]])))) {
     return;
   }
   if (!fits) {
@@ -134,14 +134,14 @@ void TableParser::parse_record(Place place) {
   }
 
   const std::optional<float> value =
-      format_.needs_value ? value_of(fields[format_.columns[kModes]]) : 0;
+      format_.needs_value ? value_of(fields[format_.columns[kAxes]]) : 0;
   if (!value) {
     ++missing_;
     return;
   }
   Entry& entry = entries_[used_++];
   entry.value = *value;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     const std::string_view field = fields[format_.columns[mode]];
     if (field.empty())
       throw Fault(fmt::format("an id is empty, in column {}", format_.columns[mode] + 1));

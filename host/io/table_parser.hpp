@@ -16,7 +16,7 @@ namespace tenfill {
 class TableParser {
  public:
   /// Both must outlive it.
-  TableParser(const TableFormat& format, const std::array<IdRules, kModes>& rules);
+  TableParser(const TableFormat& format, const std::array<IdRules, kAxes>& rules);
 
   Parsed parse(const Chunk& chunk);
 
@@ -36,11 +36,11 @@ class TableParser {
   void check_declared(std::string_view field, std::size_t mode) const;
 
   const TableFormat& format_;
-  const std::array<IdRules, kModes>& rules_;
+  const std::array<IdRules, kAxes>& rules_;
   bool may_be_plain_;
-  std::array<std::int64_t, kModes> largest_ids_{};
+  std::array<std::int64_t, kAxes> largest_ids_{};
   Record record_;
-  std::array<IdTable, kModes> spellings_;
+  std::array<IdTable, kAxes> spellings_;
   Buffer<Entry> entries_;
   std::size_t used_ = 0;
   std::size_t lines_ = 0;

@@ -47,9 +47,9 @@ Agreement agreement(const std::vector<SampleRow>& rows) {
   std::map<std::size_t, std::size_t> counts;
   Agreement best;
   for (const SampleRow& row : rows) {
-    if (row.fields.size() < kModes) continue;
+    if (row.fields.size() < kAxes) continue;
     const std::size_t count = ++counts[row.fields.size()];
-    if (count > best.rows || (count == best.rows && best.fields != kModes + 1)) {
+    if (count > best.rows || (count == best.rows && best.fields != kAxes + 1)) {
       best = {count, row.fields.size()};
     }
   }

@@ -60,12 +60,12 @@ std::optional<float> parse_plain_value(std::string_view text, std::optional<doub
   if (!exact) {
     throw Fault(
         fmt::format("the value {} is not a number; write it without a unit, or NA if it is "
-                    "missing, or choose another column with --columns",
+                    "missing, or choose another column with ⟦columns⟧",
                     excerpt(text)));
   }
   if (exact->negative) {
     throw Fault(fmt::format(
-        "the value {0:.40} is negative; if it marks a missing cell, pass --missing {0:.40}", text));
+        "the value {0:.40} is negative; if it marks a missing cell, pass ⟦missing {0:.40}⟧", text));
   }
   if (exact->point > 0) {
     throw Fault(fmt::format("the value {:.40} is too large for float32 (at most 3.4e38)", text));
@@ -101,7 +101,7 @@ std::optional<float> parse_value(std::string_view text, const ValueRules& rules)
   if (mark == 0) {
     throw Fault(
         fmt::format("the comma in the value {} may mark decimals or thousands; pass "
-                    "--decimal comma or --decimal point",
+                    "⟦decimal comma⟧ or ⟦decimal point⟧",
                     excerpt(text)));
   }
   const std::optional<std::string> plain = with_decimal_point(text, mark);

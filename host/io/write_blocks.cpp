@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill {
 namespace {

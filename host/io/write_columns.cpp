@@ -12,15 +12,14 @@ namespace {
 constexpr std::size_t kMaxFloatChars = sizeof("-1.23456789e-38");
 
 void format_lines(const Labels& labels, std::span<const Entry> entries, std::string& text) {
-  std::size_t room = entries.size() * (kModes + kMaxFloatChars + 1);
+  std::size_t room = entries.size() * (kAxes + kMaxFloatChars + 1);
   for (const Entry& entry : entries) {
-    for (std::size_t mode = 0; mode < kModes; ++mode)
-      room += labels[mode][entry.index[mode]].size();
+    for (std::size_t mode = 0; mode < kAxes; ++mode) room += labels[mode][entry.index[mode]].size();
   }
   text.resize(room);
   char* at = text.data();
   for (const Entry& entry : entries) {
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t mode = 0; mode < kAxes; ++mode) {
       const std::string& label = labels[mode][entry.index[mode]];
       at = std::ranges::copy(label, at).out;
       *at++ = ' ';

@@ -101,7 +101,7 @@ Buffer<Entry> dealt_by_pairs(std::span<const Entry> entries, const ToTrain& to_t
   });
   Shape shape = {1, 1, 1};
   for (const Entry& entry : dealt) {
-    for (std::size_t mode = 0; mode < kModes; ++mode)
+    for (std::size_t mode = 0; mode < kAxes; ++mode)
       shape[mode] = std::max(shape[mode], std::size_t{entry.index[mode]} + 1);
   }
   sort_entries(dealt, shape, threads);
@@ -113,8 +113,7 @@ Buffer<Entry> dealt_by_pairs(std::span<const Entry> entries, const ToTrain& to_t
 Baselines score_baselines(std::span<const Entry> train, std::span<const Entry> held_out,
                           const RowMap& to_train, int threads, const Shard& shard) {
   Team& team = shard.team();
-  if (shard.mode() != kModes - 1)
-    return score_whole_pairs(train, held_out, to_train, threads, team);
+  if (shard.axis() != kAxes - 1) return score_whole_pairs(train, held_out, to_train, threads, team);
   const Buffer<Entry> dealt = dealt_by_pairs(train, std::identity(), threads, team);
   return score_whole_pairs(dealt, dealt_by_pairs(held_out, to_train, threads, team), to_train,
                            threads, team);

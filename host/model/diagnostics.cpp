@@ -27,7 +27,7 @@ Diagnostics diagnose(const Model& model, std::span<const Entry> entries, const R
   Team& team = shard.team();
   const auto count = static_cast<double>(total(team, entries.size()));
   Diagnostics diagnostics;
-  for (std::size_t mode = 0; mode < kModes; ++mode)
+  for (std::size_t mode = 0; mode < kAxes; ++mode)
     diagnostics.ids[mode].resize(model.labels[mode].size());
   Random random(team.rank());
   for (const Entry& entry : entries) {
@@ -37,7 +37,7 @@ Diagnostics diagnose(const Model& model, std::span<const Entry> entries, const R
     }
     const double error = double{predicted} - entry.value;
     const Index rows = to_model(entry.index);
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t mode = 0; mode < kAxes; ++mode) {
       if (rows[mode] == kUnknownRow) continue;
       Diagnostics::IdErrors& id = diagnostics.ids[mode][rows[mode]];
       ++id.entries;
@@ -45,10 +45,10 @@ Diagnostics diagnose(const Model& model, std::span<const Entry> entries, const R
     }
   }
   diagnostics.sample = joined<Diagnostics::Pair>(team, diagnostics.sample);
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     auto& ids = diagnostics.ids[mode];
     if (shard.shares(mode)) add_up_ids(team, ids);
-    if (mode == shard.mode()) ids = gather_rows(shard, ids, 1);
+    if (mode == shard.axis()) ids = gather_rows(shard, ids, 1);
     for (Diagnostics::IdErrors& id : ids)
       id.rmse = std::sqrt(id.rmse / static_cast<double>(id.entries));
   }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "data/random.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 
 // The entries are dealt out to the rows i, those of each i to the rows j, and those of each (i, j)
 // to the rows k, never more to a row than it has cells. So the cells come distinct and in order.
@@ -109,7 +109,7 @@ Buffer<Entry> draw_cells(const GenerateOptions& options) {
   const auto popularity = [&](std::size_t mode) {
     return Popularity(shape[mode], options.skew, Random(hash(hash(seed, "order"), mode)));
   };
-  const std::array<Popularity, kModes> modes = {popularity(0), popularity(1), popularity(2)};
+  const std::array<Popularity, kAxes> modes = {popularity(0), popularity(1), popularity(2)};
 
   Random first_random(seed);
   const std::vector<Share> slices =

@@ -11,7 +11,7 @@
 #include "data/random.hpp"
 #include "model/draw_cells.hpp"
 #include "model/predictor.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -63,13 +63,13 @@ void check(const GenerateOptions& options) {
 /// Labels the rows that have an entry, counting from 1, and maps the drawn rows to those.
 RowMap label_used_rows(const Shape& shape, Tensor& tensor) {
   RowMap to_used;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     to_used.rows[mode].assign(shape[mode], kUnknownRow);
   }
   for (const Entry& entry : tensor.entries) {
-    for (std::size_t mode = 0; mode < kModes; ++mode) to_used.rows[mode][entry.index[mode]] = 0;
+    for (std::size_t mode = 0; mode < kAxes; ++mode) to_used.rows[mode][entry.index[mode]] = 0;
   }
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     for (std::size_t row = 0; row < shape[mode]; ++row) {
       if (to_used.rows[mode][row] == kUnknownRow) continue;
       to_used.rows[mode][row] = static_cast<std::uint32_t>(tensor.labels[mode].size());
@@ -87,12 +87,12 @@ double log_normal(double sigma, Random& random) {
 /// Each row has a log-normal level, as a few users and services are much slower than the rest,
 /// times exponential parameters. The expected value of a cell is 1.05 at any rank.
 Model plant_model(const Labels& labels, const GenerateOptions& options) {
-  constexpr std::array<double, kModes> kLevelSigma = {0.7, 0.9, 0.4};
+  constexpr std::array<double, kAxes> kLevelSigma = {0.7, 0.9, 0.4};
   constexpr double kMeanBias = 0.1;
   const double mean_factor = 0.5 / std::sqrt(static_cast<double>(options.rank));
 
   Model model{.labels = labels, .rank = options.rank};
-  parallel_for(kModes, options.threads, [&](std::size_t mode) {
+  parallel_for(kAxes, options.threads, [&](std::size_t mode) {
     const std::uint64_t seed = hash(hash(options.seed, "model"), mode);
     model.factors[mode].reserve(labels[mode].size() * options.rank);
     for (const std::string& label : labels[mode]) {

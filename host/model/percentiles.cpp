@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "collectives.hpp"
-#include "parallel.hpp"
+#include "runtime/collectives.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "collectives.hpp"
 #include "model/sums.hpp"
-#include "parallel.hpp"
+#include "runtime/collectives.hpp"
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -32,7 +32,7 @@ void check_mode(const Model& model, std::size_t mode) {
 }  // namespace
 
 void check_sizes(const Model& model) {
-  for (std::size_t mode = 0; mode < kModes; ++mode) check_mode(model, mode);
+  for (std::size_t mode = 0; mode < kAxes; ++mode) check_mode(model, mode);
 }
 
 Predictor::Predictor(const Model& model, RowMap to_model, const Shard& shard)
@@ -41,7 +41,7 @@ Predictor::Predictor(const Model& model, RowMap to_model, const Shard& shard)
       pairwise_{model.factors, model.rank},
       three_way_{model.cp_factors, model.cp_rank} {
   check_sizes(model);
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     auto& rows = to_model_.rows[mode];
     for (std::uint32_t& row : rows) {
       if (row != kUnknownRow && !model.is_trained(mode, row)) row = kUnknownRow;

@@ -48,9 +48,9 @@ class Predictor {
  private:
   /// The three factors of a term.
   struct Term {
-    const std::array<std::vector<float>, kModes>& factors;
+    const std::array<std::vector<float>, kAxes>& factors;
     std::size_t rank;
-    std::array<std::vector<float>, kModes> means;  ///< Only for modes with an unknown id.
+    std::array<std::vector<float>, kAxes> means;  ///< Only for modes with an unknown id.
 
     const float* row(std::size_t mode, std::uint32_t number) const {
       return number == kUnknownRow ? means[mode].data() : factors[mode].data() + number * rank;
@@ -65,7 +65,7 @@ class Predictor {
   const Model& model_;
   RowMap to_model_;  ///< Rows that were never trained are unknown here.
   Term pairwise_, three_way_;
-  std::array<float, kModes> mean_biases_{};
+  std::array<float, kAxes> mean_biases_{};
 };
 
 }  // namespace tenfill

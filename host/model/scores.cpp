@@ -3,10 +3,10 @@
 #include <cmath>
 #include <limits>
 
-#include "collectives.hpp"
 #include "model/percentiles.hpp"
 #include "model/predictor.hpp"
 #include "model/sums.hpp"
+#include "runtime/collectives.hpp"
 
 namespace tenfill {
 namespace {

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "collectives.hpp"
-#include "parallel.hpp"
+#include "runtime/collectives.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill {
 

@@ -9,8 +9,8 @@ namespace tenfill {
 
 std::vector<RankedCell> top(const Model& model, const Labels& slice, std::size_t mode,
                             std::size_t count, bool highest) {
-  if (mode >= kModes || slice[(mode + 1) % kModes].size() != 1 ||
-      slice[(mode + 2) % kModes].size() != 1) {
+  if (mode >= kAxes || slice[(mode + 1) % kAxes].size() != 1 ||
+      slice[(mode + 2) % kAxes].size() != 1) {
     throw InputError("a ranking needs one id in each of the other two modes");
   }
   const RowMap to_model = match_labels(slice, model.labels);

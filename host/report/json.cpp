@@ -91,7 +91,7 @@ Json json_of(const std::vector<T>& items) {
 /// strengths.
 std::optional<Strengths> strengths_in(const Json& rows) {
   Strengths strengths{};
-  for (std::size_t n = 0; n < kModes * strengths[0].size(); ++n) {
+  for (std::size_t n = 0; n < kAxes * strengths[0].size(); ++n) {
     const Json::json_pointer place(fmt::format("/{}/{}", n / 3, n % 3));
     if (!rows.contains(place) || !rows[place].is_number() || rows[place] < 0) return std::nullopt;
     strengths[n / 3][n % 3] = rows[place];

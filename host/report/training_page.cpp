@@ -173,7 +173,7 @@ class TrainingPage {
             part_),
         .x = {"% of the mode's ids, the worst first"},
         .y = {"RMSE"}};
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t mode = 0; mode < kAxes; ++mode) {
       const std::vector<std::size_t> rows = by_error(mode);
       plot.series.push_back(
           {fmt::format("{:.11}", mode_name(mode)), sampled(rows.size(), [&](std::size_t n) {
@@ -253,7 +253,7 @@ class TrainingPage {
   report::Table worst_ids() const {
     constexpr std::size_t kShown = 5;
     report::Table table = {{"Mode", "Id", "Entries", "RMSE"}};
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t mode = 0; mode < kAxes; ++mode) {
       std::vector<std::size_t> rows = by_error(mode);
       rows.resize(std::min(rows.size(), kShown));
       for (const std::size_t row : rows) {

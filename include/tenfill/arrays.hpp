@@ -38,7 +38,7 @@ class TableBuilder {
 
   ReadOptions options_;
   Tensor rows_;
-  std::array<bool, kModes> has_ids_{};
+  std::array<bool, kAxes> has_ids_{};
 };
 
 /// A dense array with NaN in its missing cells, and the ids 0, 1 and so on. `read(i, cells)` writes

@@ -6,13 +6,13 @@
 
 namespace tenfill {
 
-inline constexpr std::size_t kModes = 3;
+inline constexpr std::size_t kAxes = 3;
 
 /// The number of rows in each mode.
-using Shape = std::array<std::size_t, kModes>;
+using Shape = std::array<std::size_t, kAxes>;
 
 /// A cell's row number in each mode.
-using Index = std::array<std::uint32_t, kModes>;
+using Index = std::array<std::uint32_t, kAxes>;
 
 /// One observed cell.
 struct Entry {

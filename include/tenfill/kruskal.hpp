@@ -12,7 +12,7 @@ namespace tenfill {
 /// A pure CP model, as other tools know it: y(i, j, k) = sum over r of A_ir B_jr C_kr.
 struct Kruskal {
   std::size_t rank = 0;
-  std::array<std::vector<float>, kModes> factors;  ///< Each rows x rank, row-major.
+  std::array<std::vector<float>, kAxes> factors;  ///< Each rows x rank, row-major.
 };
 
 /// The same predictions. The three-way columns come first. Then each pairwise column gives three,

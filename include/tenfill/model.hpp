@@ -16,16 +16,16 @@ namespace tenfill {
 /// in the data's units. An id that the model has not seen takes the mean of its mode's rows.
 struct Model {
   Labels labels;
-  std::size_t rank = 0;                            ///< 0 in a model without the pairwise term.
-  std::array<std::vector<float>, kModes> factors;  ///< U, V and W, each rows x rank, row-major.
-  std::array<std::vector<float>, kModes> biases;   ///< a, b and c; empty in a model without biases.
-  std::string meta = "{}";                         ///< A JSON object: the settings and the scores.
+  std::size_t rank = 0;                           ///< 0 in a model without the pairwise term.
+  std::array<std::vector<float>, kAxes> factors;  ///< U, V and W, each rows x rank, row-major.
+  std::array<std::vector<float>, kAxes> biases;   ///< a, b and c; empty in a model without biases.
+  std::string meta = "{}";                        ///< A JSON object: the settings and the scores.
   /// The entries that trained each row; empty if that is not known. A row with none is the mean
   /// row.
-  std::array<std::vector<std::uint32_t>, kModes> counts;
+  std::array<std::vector<std::uint32_t>, kAxes> counts;
   Schema schema;
-  std::size_t cp_rank = 0;                            ///< 0 in a model without the three-way term.
-  std::array<std::vector<float>, kModes> cp_factors;  ///< A, B and C, each rows x cp_rank.
+  std::size_t cp_rank = 0;                           ///< 0 in a model without the three-way term.
+  std::array<std::vector<float>, kAxes> cp_factors;  ///< A, B and C, each rows x cp_rank.
 
   Form form() const {
     if (cp_rank == 0) return Form::kPairwise;

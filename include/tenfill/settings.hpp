@@ -43,7 +43,7 @@ enum class Extrapolation : std::uint8_t {
   kGeometric,  ///< x (1 + momentum d) / (1 - momentum d), with d = (x - p) / (x + p)
   kClipped,    ///< max(x + momentum (x - p), x / 2)
   kVelocity,   ///< x + momentum max(0, x - p): the paper's truncation.
-  kProjected,  ///< max(x + momentum (x - p), 0)
+  kProjected,  ///< max(x + momentum (x - p), 0); without the max for signed factors
 };
 
 /// The two ways to compute an update's sums.

@@ -13,7 +13,7 @@ namespace tenfill {
 
 /// The id of each row of each mode: distinct and in canonical spelling. Numbers come first, in
 /// order of value, and then the rest by their bytes, which puts dates in order too.
-using Labels = std::array<std::vector<std::string>, kModes>;
+using Labels = std::array<std::vector<std::string>, kAxes>;
 
 inline Shape shape_of(const Labels& labels) {
   return {labels[0].size(), labels[1].size(), labels[2].size()};
@@ -24,9 +24,9 @@ enum class DateOrder : std::uint8_t { kAuto, kDayFirst, kMonthFirst, kNone };
 
 /// How a file was read, so that later files can be read to match it.
 struct Schema {
-  std::array<std::string, kModes + 1> columns;  ///< The three ids and the value; empty if unnamed.
-  std::int64_t bin_seconds = 0;                 ///< Of the third id; 0 if it was not binned.
-  DateOrder dates = DateOrder::kAuto;           ///< kAuto if no date called for an order.
+  std::array<std::string, kAxes + 1> columns;  ///< The three ids and the value; empty if unnamed.
+  std::int64_t bin_seconds = 0;                ///< Of the third id; 0 if it was not binned.
+  DateOrder dates = DateOrder::kAuto;          ///< kAuto if no date called for an order.
 
   /// The column's name or, without one, "id_0" and so on.
   std::string name(std::size_t mode) const {

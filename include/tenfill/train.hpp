@@ -121,13 +121,13 @@ struct Diagnostics {
     std::size_t entries = 0;
     double rmse = 0;
   };
-  std::vector<Pair> sample;                       ///< A few thousand at most.
-  std::array<std::vector<IdErrors>, kModes> ids;  ///< By the model's rows.
+  std::vector<Pair> sample;                      ///< A few thousand at most.
+  std::array<std::vector<IdErrors>, kAxes> ids;  ///< By the model's rows.
 };
 
 /// How strongly kAls holds rows to their mode's mean: for each mode, its pairwise factors, its bias
 /// and its three-way factors.
-using Strengths = std::array<std::array<double, 3>, kModes>;
+using Strengths = std::array<std::array<double, 3>, kAxes>;
 
 struct TrainReport {
   TrainOptions options;  ///< As they applied: with what was chosen, or set by a continued model.

@@ -42,19 +42,19 @@ class AlternatingBackend final : public HostBackend, AlternatingPasses {
     constexpr std::size_t kTaskRows = 2048;
     constexpr std::size_t kChunkRows = 128;
     const std::size_t stride = geometry_.stride();
-    outcome_.moments.assign(kModes * stride, {});
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
-      const std::size_t first = geometry_.first_row(mode);
-      std::vector<Moments> parts(divide_up(geometry_.shape[mode], kTaskRows) * stride);
-      parallel_ranges(geometry_.shape[mode], kTaskRows, threads_, [&](auto begin, auto end) {
+    outcome_.moments.assign(kAxes * stride, {});
+    for (std::size_t axis = 0; axis < kAxes; ++axis) {
+      const std::size_t first = geometry_.first_row(axis);
+      std::vector<Moments> parts(divide_up(geometry_.shape[axis], kTaskRows) * stride);
+      parallel_ranges(geometry_.shape[axis], kTaskRows, threads_, [&](auto begin, auto end) {
         for (std::size_t row = first + begin; row < first + end; row += kChunkRows) {
           add_moments(stride, {&counts_[row], std::min(kChunkRows, first + end - row)},
-                      &step.priors[mode * stride], point_ + row * stride,
+                      &step.priors[axis * stride], point_ + row * stride,
                       &uncertainties_[row * stride], &parts[begin / kTaskRows * stride]);
         }
       });
       for (std::size_t at = 0; at < parts.size(); ++at) {
-        outcome_.moments[mode * stride + at % stride] += parts[at];
+        outcome_.moments[axis * stride + at % stride] += parts[at];
       }
     }
   }

@@ -23,7 +23,7 @@ class CpuBackend final : public HostBackend, Passes {
       : HostBackend(problem.geometry, threads),
         counts_(problem.moving_counts()),
         shard_(problem.shard),
-        error_share_(problem),
+        own_terms_(problem),
         is_plain_(problem.is_plain()),
         has_validation_(!problem.valid.empty()),
         path_(make_path(problem, path, threads)),
@@ -43,18 +43,18 @@ class CpuBackend final : public HostBackend, Passes {
     outcome_.train = path_->accumulate(point_, step.update, sums_.data());
   }
 
-  void share() override {
+  void sum_over_team() override {
     const std::size_t size = sums_stride(geometry_);
     for (const RowSpan rows : shard_.shared_rows(geometry_))
       shard_.team().sum(std::span(sums_).subspan(rows.first * size, rows.count * size));
   }
 
   void apply(const Step& step) override {
-    const RowSpan counted = error_share_.rows;
+    const RowSpan counted = own_terms_.rows;
     apply_to({0, counted.first}, step);
     const double error = apply_to(counted, step);
     apply_to({counted.end(), geometry_.rows() - counted.end()}, step);
-    if (is_plain_) outcome_.train.squared = error_share_.sum_of_squares + error;
+    if (is_plain_) outcome_.train.squared = own_terms_.sum_of_squares + error;
     point_ = values_of(*step.next);
   }
 
@@ -76,7 +76,7 @@ class CpuBackend final : public HostBackend, Passes {
 
   std::vector<std::uint32_t> counts_;
   Shard shard_;
-  ErrorShare error_share_;
+  OwnErrorTerms own_terms_;
   bool is_plain_, has_validation_;
   std::unique_ptr<SumsPath> path_;
   Buffer<float> sums_;

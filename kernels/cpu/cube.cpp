@@ -8,7 +8,7 @@
 namespace tenfill::cpu {
 namespace {
 
-constexpr float kNotObserved = -1;
+constexpr float kNotObserved = NAN;
 
 class CubePath final : public SumsPath {
  public:
@@ -16,7 +16,7 @@ class CubePath final : public SumsPath {
       : cube_(problem, threads), score_(problem, threads) {}
 
   Errors accumulate(const float* point, const Update& /*update*/, float* sums) override {
-    return cube_.accumulate(point, std::array{Quantity::kValues, Quantity::kPredictions}, kModes,
+    return cube_.accumulate(point, std::array{Quantity::kValues, Quantity::kPredictions}, kAxes,
                             sums);
   }
 
@@ -40,10 +40,9 @@ struct Cube::Values {
     parallel_ranges(problem.train.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
       const TableShape shape = layout;  // A local copy cannot alias the stores below.
       for (const Entry& entry : problem.train.subspan(begin, end - begin)) {
-        const std::size_t l = entry.index[shape.modes[0]];
-        const std::size_t slice =
-            l / kBlock * shape.sizes.middle_rows + entry.index[shape.modes[1]];
-        const std::size_t line = slice * shape.sizes.short_rows + entry.index[shape.modes[2]];
+        const std::size_t l = entry.index[shape.axes[0]];
+        const std::size_t slice = l / kBlock * shape.sizes.middle_rows + entry.index[shape.axes[1]];
+        const std::size_t line = slice * shape.sizes.short_rows + entry.index[shape.axes[2]];
         cells[line * kBlock + l % kBlock] = problem.scaled(entry.value);
       }
     });
@@ -55,12 +54,12 @@ struct Cube::Values {
 /// One task's blocks. The pair tables write the sums, and the three-way columns are added to them.
 class Cube::Task {
  public:
-  Task(Cube& cube, std::size_t number, std::span<const Quantity> quantities, std::size_t mode)
+  Task(Cube& cube, std::size_t number, std::span<const Quantity> quantities, std::size_t axis)
       : cube_(cube),
         shape_(cube.shape_),
         width_(cube.width_),
         number_(number),
-        mode_(mode),
+        axis_(axis),
         pair_scratch_(cube.tables_),
         scratch_(cube_scratch_size(shape_.sizes, width_)),
         factors_(kBlock * width_) {
@@ -108,7 +107,7 @@ class Cube::Task {
                              cube_.side_factors_.data() + short_factors,
                              tables.block_tables(point, block, pair_scratch_)};
     const auto wanted = [&](std::size_t place, float* to) {
-      return mode_ == kModes || mode_ == shape_.modes[place] ? to : nullptr;
+      return axis_ == kAxes || axis_ == shape_.axes[place] ? to : nullptr;
     };
     Errors errors;
     for (Half& half : halves_) {
@@ -140,7 +139,7 @@ class Cube::Task {
 
   Cube& cube_;
   const TableShape& shape_;
-  std::size_t width_, number_, mode_;
+  std::size_t width_, number_, axis_;
   PairTables::Scratch pair_scratch_;
   Buffer<float> scratch_, factors_;
   std::vector<Half> halves_;
@@ -165,7 +164,7 @@ void Cube::copy_factors(const float* rows, std::size_t count, float* to) const {
   }
 }
 
-Errors Cube::accumulate(const float* point, std::span<const Quantity> quantities, std::size_t mode,
+Errors Cube::accumulate(const float* point, std::span<const Quantity> quantities, std::size_t axis,
                         float* sums) {
   const std::size_t stride = geometry_.stride();
   tables_.prepare_sides(point);
@@ -174,7 +173,7 @@ Errors Cube::accumulate(const float* point, std::span<const Quantity> quantities
   copy_factors(point + tables_.first_row(2) * stride, shape_.sizes.short_rows,
                side_factors_.data() + shape_.sizes.middle_rows * width_);
   const Errors errors = parallel_sum(shape_.tasks, threads_, [&](std::size_t task) {
-    return Task(*this, task, quantities, mode).run(point, sums);
+    return Task(*this, task, quantities, axis).run(point, sums);
   });
   std::vector<const float*> crosses(quantities.size());
   for (std::size_t half = 0; half < crosses.size(); ++half)

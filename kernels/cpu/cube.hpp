@@ -13,8 +13,8 @@ class Cube {
   Cube(const Problem& problem, int threads);
 
   /// Writes the sums of `quantities` times the slopes to the halves of `sums`. They hold for the
-  /// rows of `mode`, or of all modes if it is kModes. Returns the training errors.
-  Errors accumulate(const float* point, std::span<const Quantity> quantities, std::size_t mode,
+  /// rows of `axis`, or of all axes if it is kAxes. Returns the training errors.
+  Errors accumulate(const float* point, std::span<const Quantity> quantities, std::size_t axis,
                     float* sums);
 
  private:

@@ -16,7 +16,7 @@ class DenseSolver {
   Errors solve(const Step& step, const Window& window, float* point, float* uncertainties);
 
  private:
-  std::vector<double> products(const float* point, std::size_t mode, const Window& window) const;
+  std::vector<double> products(const float* point, std::size_t axis, const Window& window) const;
   Buffer<float> full_gram(const float* point, const Window& window) const;
 
   Geometry geometry_;

@@ -1,6 +1,6 @@
-// The entry-wise path. A pass walks the entries grouped by the rows of one mode, whose sums stay in
-// registers. A mode with few rows needs no pass of its own: it rides along with the longest mode's,
-// in a private copy of its sums for each task.
+// The entry-wise path. A pass walks the entries grouped by the rows of one axis, whose sums stay in
+// registers. An axis with few rows needs no pass of its own: it rides along with the longest
+// axis's, in a private copy of its sums for each task.
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@
 namespace tenfill::cpu {
 namespace {
 
-/// How many of the two shorter modes ride. Their sums must stay in the L2 cache, and clearing and
+/// How many of the two shorter axes ride. Their sums must stay in the L2 cache, and clearing and
 /// adding the copies must cost little beside the entries.
 std::size_t rider_count(const Problem& problem) {
   constexpr std::size_t kCacheBytes = 256 << 10;
@@ -20,18 +20,18 @@ std::size_t rider_count(const Problem& problem) {
   const std::size_t most_rows =
       std::min(kCacheBytes / (sums_stride(geometry) * sizeof(float)),
                problem.train.size() / task_count(problem.train.size()) / kEntriesPerRow);
-  const auto modes = geometry.modes_by_length();
-  if (geometry.shape[modes[2]] + geometry.shape[modes[1]] <= most_rows) return 2;
-  return geometry.shape[modes[2]] <= most_rows ? 1 : 0;
+  const auto axes = geometry.axes_by_length();
+  if (geometry.shape[axes[2]] + geometry.shape[axes[1]] <= most_rows) return 2;
+  return geometry.shape[axes[2]] <= most_rows ? 1 : 0;
 }
 
-/// Each task's copy of one riding mode's sums.
+/// Each task's copy of one riding axis's sums.
 class RiderSums {
  public:
-  RiderSums(const Geometry& geometry, std::size_t mode, std::size_t tasks)
-      : first_row_(geometry.first_row(mode)),
+  RiderSums(const Geometry& geometry, std::size_t axis, std::size_t tasks)
+      : first_row_(geometry.first_row(axis)),
         offset_(first_row_ * sums_stride(geometry)),
-        size_(geometry.shape[mode] * sums_stride(geometry)),
+        size_(geometry.shape[axis] * sums_stride(geometry)),
         copies_(tasks * size_) {}
 
   Rider copy(std::size_t task, bool clear) {
@@ -60,14 +60,14 @@ class EntryPath final : public SumsPath {
   EntryPath(const Problem& problem, int threads)
       : geometry_(problem.geometry),
         threads_(threads),
-        valid_(problem, problem.valid, geometry_.modes_by_length()[0], /*in_slabs=*/true, threads) {
-    const auto modes = geometry_.modes_by_length();
+        valid_(problem, problem.valid, geometry_.axes_by_length()[0], /*in_slabs=*/true, threads) {
+    const auto axes = geometry_.axes_by_length();
     const std::size_t riders = rider_count(problem);
-    for (std::size_t n = 0; n < kModes - riders; ++n) {
-      passes_.emplace_back(problem, problem.train, modes[n], /*in_slabs=*/true, threads);
+    for (std::size_t n = 0; n < kAxes - riders; ++n) {
+      passes_.emplace_back(problem, problem.train, axes[n], /*in_slabs=*/true, threads);
     }
     for (std::size_t n = 0; n < riders; ++n) {
-      riders_.emplace_back(geometry_, modes[kModes - 1 - n], passes_[0].tasks());
+      riders_.emplace_back(geometry_, axes[kAxes - 1 - n], passes_[0].tasks());
     }
   }
 
@@ -99,7 +99,7 @@ class EntryPath final : public SumsPath {
   int threads_;
   GroupedEntries valid_;
   std::vector<GroupedEntries> passes_;
-  std::vector<RiderSums> riders_;  ///< The shortest mode first.
+  std::vector<RiderSums> riders_;  ///< The shortest axis first.
 };
 
 }  // namespace
@@ -111,8 +111,8 @@ std::unique_ptr<SumsPath> make_entry_path(const Problem& problem, int threads) {
 Cost entry_path_cost(const Problem& problem) {
   constexpr double kSecondsPerColumn = 0.15e-9;
   const std::size_t riders = rider_count(problem);
-  const std::size_t copies = (kModes - riders) * problem.train.size() + problem.valid.size();
-  const std::size_t visits = (2 * kModes - riders) * problem.train.size() / 2;
+  const std::size_t copies = (kAxes - riders) * problem.train.size() + problem.valid.size();
+  const std::size_t visits = (2 * kAxes - riders) * problem.train.size() / 2;
   const std::size_t starts = 2 * problem.geometry.rows() + copies / kLeastSlabEntries;
   return {.bytes = static_cast<double>(copies * sizeof(Neighbours) + starts * sizeof(std::size_t)),
           .seconds = static_cast<double>(visits * problem.geometry.stride()) * kSecondsPerColumn};

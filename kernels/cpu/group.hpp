@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 #include "tenfill/entry.hpp"
 
 namespace tenfill::cpu {

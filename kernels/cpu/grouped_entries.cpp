@@ -22,15 +22,15 @@ std::size_t task_count(std::size_t entries) {
 }
 
 GroupedEntries::GroupedEntries(const Problem& problem, std::span<const Entry> entries,
-                               std::size_t mode, bool in_slabs, int threads)
-    : first_row_(problem.geometry.first_row(mode)),
-      rows_(problem.geometry.shape[mode]),
+                               std::size_t axis, bool in_slabs, int threads)
+    : first_row_(problem.geometry.first_row(axis)),
+      rows_(problem.geometry.shape[axis]),
       tasks_(task_count(entries.size())),
       entries_(entries.size() + kPrefetchDistance) {
   const Geometry& geometry = problem.geometry;
-  const auto modes = geometry.modes_by_length();
-  const std::size_t longer = modes[modes[0] == mode ? 1 : 0];
-  const std::size_t shorter = modes[modes[2] == mode ? 1 : 2];
+  const auto axes = geometry.axes_by_length();
+  const std::size_t longer = axes[axes[0] == axis ? 1 : 0];
+  const std::size_t shorter = axes[axes[2] == axis ? 1 : 2];
   const auto first_longer = static_cast<std::uint32_t>(geometry.first_row(longer));
   const auto first_shorter = static_cast<std::uint32_t>(geometry.first_row(shorter));
   if (in_slabs) {
@@ -41,7 +41,7 @@ GroupedEntries::GroupedEntries(const Problem& problem, std::span<const Entry> en
   starts_ = group_entries(
       entries, slabs_ * rows_, threads,
       [&](const Entry& entry) {
-        return entry.index[longer] / slab_rows * rows_ + entry.index[mode];
+        return entry.index[longer] / slab_rows * rows_ + entry.index[axis];
       },
       [&](const Entry& entry, std::size_t position) {
         entries_[position] = {first_longer + entry.index[longer],

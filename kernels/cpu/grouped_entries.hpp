@@ -13,12 +13,12 @@ inline constexpr std::size_t kLeastSlabEntries = 10;
 /// The tasks that so many entries are cut into.
 std::size_t task_count(std::size_t entries);
 
-/// Entries grouped by slab and by the rows of one mode. Each slab is cut into tasks of equal work.
+/// Entries grouped by slab and by the rows of one axis. Each slab is cut into tasks of equal work.
 class GroupedEntries {
  public:
-  /// The rows of a long neighbouring mode are visited at random, so a pass `in_slabs` takes them in
+  /// The rows of a long neighbouring axis are visited at random, so a pass `in_slabs` takes them in
   /// pieces that stay in the last-level cache.
-  GroupedEntries(const Problem& problem, std::span<const Entry> entries, std::size_t mode,
+  GroupedEntries(const Problem& problem, std::span<const Entry> entries, std::size_t axis,
                  bool in_slabs, int threads);
 
   std::size_t slabs() const { return slabs_; }

@@ -46,7 +46,8 @@ class HostBackend : public Backend {
     const float* previous = values_of(*step.previous);
     float* point = values_of(*step.next);
     parallel_ranges(geometry_.size(), kGrain, threads_, [&](std::size_t begin, std::size_t end) {
-      cpu::extrapolate(current + begin, previous + begin, point + begin, end - begin, step.update);
+      cpu::extrapolate(current + begin, previous + begin, point + begin, end - begin, step.update,
+                       geometry_.lowest());
     });
     return point;
   }

@@ -29,7 +29,7 @@ PairTables::PairTables(const Geometry& geometry, int threads)
       shape_(geometry),
       threads_(threads),
       stride_(geometry.stride()),
-      depth_(geometry.rank + 2),
+      depth_(geometry.pairwise_rank + 2),
       side_left_(shape_.side_rows() * depth_),
       side_slopes_(shape_.side_rows() * stride_),
       short_right_(depth_ * shape_.sizes.cross_stride),
@@ -39,14 +39,14 @@ PairTables::PairTables(const Geometry& geometry, int threads)
 /// The left operand of a table, a row at a time: [F, bias, 1/2].
 void PairTables::write_left(const float* rows, std::size_t count, float* left) const {
   for (std::size_t n = 0; n < count; ++n, rows += stride_, left += depth_) {
-    *std::copy_n(rows, geometry_.rank + 1, left) = 0.5F;
+    *std::copy_n(rows, geometry_.pairwise_rank + 1, left) = 0.5F;
   }
 }
 
 /// The right operand of a table, a column at a time: [F, 1/2, bias], and zeros up to `width`.
 void PairTables::write_right(const float* rows, std::size_t count, std::size_t width,
                              float* right) const {
-  const std::size_t rank = geometry_.rank;
+  const std::size_t rank = geometry_.pairwise_rank;
   if (count < width) std::fill_n(right, depth_ * width, 0.0F);
   for (std::size_t n = 0; n < count; ++n, rows += stride_) {
     for (std::size_t r = 0; r < rank; ++r) right[r * width + n] = rows[r];
@@ -58,7 +58,7 @@ void PairTables::write_right(const float* rows, std::size_t count, std::size_t w
 void PairTables::write_slopes(const float* rows, std::size_t count, float* slopes) const {
   std::copy_n(rows, count * stride_, slopes);
   for (std::size_t n = 0; n < count; ++n, slopes += stride_) {
-    slopes[geometry_.rank] = 0.5F;
+    slopes[geometry_.pairwise_rank] = 0.5F;
     std::fill_n(slopes + geometry_.first_cp_column(), geometry_.cp_rank, 0.0F);
   }
 }
@@ -112,7 +112,7 @@ void PairTables::finish_sides(std::span<const float* const> crosses, float* sums
   });
 }
 
-/// Writes the sums of up to kSideGrain rows of the middle or the shortest mode.
+/// Writes the sums of up to kSideGrain rows of the middle or the shortest axis.
 void PairTables::finish_side_rows(bool middle, std::size_t begin,
                                   std::span<const float* const> crosses, float* sums) {
   const TableSizes& sizes = shape_.sizes;

@@ -5,7 +5,7 @@
 #include "cpu/table_layout.hpp"
 #include "plan.hpp"
 
-// The pairwise term and the biases are a sum of three tables, one for each pair of modes:
+// The pairwise term and the biases are a sum of three tables, one for each pair of axes:
 //
 //     T(x, z) = F_x . F_z + (bias_x + bias_z) / 2,
 //
@@ -15,7 +15,7 @@
 
 namespace tenfill::cpu {
 
-/// The marginal over the longest mode, of which each task has its own copy.
+/// The marginal over the longest axis, of which each task has its own copy.
 class CrossMarginal {
  public:
   explicit CrossMarginal(const TableShape& shape)
@@ -51,10 +51,8 @@ class PairTables {
 
   const TableShape& shape() const { return shape_; }
 
-  /// Of the longest (0), the middle (1) or the shortest mode (2).
-  std::size_t first_row(std::size_t place) const {
-    return geometry_.first_row(shape_.modes[place]);
-  }
+  /// Of the longest (0), the middle (1) or the shortest axis (2).
+  std::size_t first_row(std::size_t place) const { return geometry_.first_row(shape_.axes[place]); }
   std::size_t block_rows(std::size_t block) const {
     return std::min(kBlock, shape_.long_rows - block * kBlock);
   }

@@ -46,17 +46,17 @@ class RowPath final : public SumsPath {
 
 }  // namespace
 
-/// The training entries, once for each mode.
+/// The training entries, once for each axis.
 struct RowPasses::Groups : std::vector<GroupedEntries> {
   Groups(const Problem& problem, int threads) {
-    for (std::size_t mode = 0; mode < kModes; ++mode)
-      emplace_back(problem, problem.train, mode, /*in_slabs=*/false, threads);
+    for (std::size_t axis = 0; axis < kAxes; ++axis)
+      emplace_back(problem, problem.train, axis, /*in_slabs=*/false, threads);
   }
 };
 
 struct RowScorer::Entries : GroupedEntries {
   Entries(const Problem& problem, int threads)
-      : GroupedEntries(problem, problem.valid, problem.geometry.modes_by_length()[0],
+      : GroupedEntries(problem, problem.valid, problem.geometry.axes_by_length()[0],
                        /*in_slabs=*/false, threads) {}
 };
 
@@ -72,8 +72,8 @@ RowPasses::RowPasses(const Problem& problem, int threads)
       parts_(rows_.partial_rows * part_size_),
       rounds_(problem, kRoundBytes, threads),
       outbox_(rounds_.outbox_size(), 0.0F) {
-  for (std::size_t mode = 0; mode < kModes; ++mode)
-    cut_tasks(geometry_.rows_of(mode), task_work(problem), tasks_[mode]);
+  for (std::size_t axis = 0; axis < kAxes; ++axis)
+    cut_tasks(geometry_.rows_of(axis), task_work(problem), tasks_[axis]);
 }
 
 void RowPasses::cut_tasks(RowSpan rows, std::size_t work, std::vector<Places>& tasks) const {
@@ -89,7 +89,7 @@ void RowPasses::cut_tasks(RowSpan rows, std::size_t work, std::vector<Places>& t
 }
 
 template <class Work>
-Errors RowPasses::for_segments(std::size_t mode, std::span<const Places> tasks, const float* point,
+Errors RowPasses::for_segments(std::size_t axis, std::span<const Places> tasks, const float* point,
                                const Update& update, const Work& work) {
   return parallel_sum(tasks.size(), threads_, [&](std::size_t task) {
     Buffer<float> tile(kTileEntries * geometry_.stride());
@@ -97,7 +97,7 @@ Errors RowPasses::for_segments(std::size_t mode, std::span<const Places> tasks, 
     Errors errors;
     for (std::size_t at = tasks[task].begin; at < tasks[task].end; ++at) {
       const Segment& segment = rows_.segments[at];
-      const std::span entries((*groups_)[mode].data() + (segment.begin - mode * entries_),
+      const std::span entries((*groups_)[axis].data() + (segment.begin - axis * entries_),
                               segment.count);
       errors += work(segment,
                      RowEntries{geometry_, point, segment.row, entries, weighting_,
@@ -124,13 +124,13 @@ void RowPasses::for_split_rows(RowSpan rows, std::size_t size, const Work& work)
 Errors RowPasses::accumulate(const float* point, const Update& update, float* sums) {
   const std::size_t size = sums_stride(geometry_);
   Errors errors;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
     errors =
-        for_segments(mode, tasks_[mode], point, update,
+        for_segments(axis, tasks_[axis], point, update,
                      [&](const Segment& segment, const RowEntries& row, float* part) {
                        return row_sums(row, segment.partial ? part : sums + segment.row * size);
                      });
-    for_split_rows(geometry_.rows_of(mode), size, [&](std::size_t row, const float* total) {
+    for_split_rows(geometry_.rows_of(axis), size, [&](std::size_t row, const float* total) {
       std::copy_n(total, size, sums + row * size);
     });
   }
@@ -148,7 +148,7 @@ Errors RowPasses::write_equations(std::span<const EquationRounds::Slice> slices,
   std::vector<Places> tasks;
   for (const EquationRounds::Slice& slice : slices) cut_tasks(slice.rows, kLeastTaskWork, tasks);
   const Errors errors =
-      for_segments(window.mode, tasks, point, step.update,
+      for_segments(window.axis, tasks, point, step.update,
                    [&](const Segment& segment, const RowEntries& row, float* part) {
                      float* equations = segment.partial ? part : place_of(segment.row);
                      if (segment.count > 0 && moving_counts_[segment.row] > 0)
@@ -181,8 +181,8 @@ Errors RowPasses::solve_shared(const Step& step, const Window& window, float* po
           }
         });
       });
-  rounds_.share_solutions(window.mode,
-                          point + geometry_.first_row(window.mode) * geometry_.stride());
+  rounds_.share_solutions(window.axis,
+                          point + geometry_.first_row(window.axis) * geometry_.stride());
   return errors;
 }
 
@@ -190,12 +190,12 @@ Errors RowPasses::solve(const Step& step, const Window& window, float* point,
                         float* uncertainties) {
   const std::size_t stride = geometry_.stride();
   const auto move = [&](std::size_t row, float* equations) {
-    solve_row(geometry_, window, kSweeps, &step.priors[window.mode * stride], equations,
+    solve_row(geometry_, window, kSweeps, &step.priors[window.axis * stride], equations,
               point + row * stride, uncertainties + row * stride);
   };
-  if (rounds_.covers(window.mode)) return solve_shared(step, window, point, move);
+  if (rounds_.covers(window.axis)) return solve_shared(step, window, point, move);
   const Errors errors =
-      for_segments(window.mode, tasks_[window.mode], point, step.update,
+      for_segments(window.axis, tasks_[window.axis], point, step.update,
                    [&](const Segment& segment, const RowEntries& row, float* equations) {
                      if (moving_counts_[segment.row] == 0)
                        return window.last ? row_errors(row) : Errors{};
@@ -203,7 +203,7 @@ Errors RowPasses::solve(const Step& step, const Window& window, float* point,
                      if (!segment.partial) move(segment.row, equations);
                      return before;
                    });
-  for_split_rows(geometry_.rows_of(window.mode), equations_size(window.width), move);
+  for_split_rows(geometry_.rows_of(window.axis), equations_size(window.width), move);
   return errors;
 }
 
@@ -235,11 +235,11 @@ Cost row_path_cost(const Problem& problem) {
   constexpr double kSecondsPerColumn = 0.15e-9;
   constexpr double kSecondsPerGramCell = 0.008e-9;
   const Geometry& geometry = problem.geometry;
-  const std::size_t visits = kModes * problem.train.size();
+  const std::size_t visits = kAxes * problem.train.size();
   const std::size_t bytes =
       (visits + problem.valid.size()) * sizeof(Neighbours) +
       geometry.rows() * (sizeof(Segment) + 3 * sizeof(std::size_t)) +
-      2 * kModes * most_row_tasks(problem) * part_size(problem) * sizeof(float);
+      2 * kAxes * most_row_tasks(problem) * part_size(problem) * sizeof(float);
   const std::size_t gram_rows = problem.alternating ? window_columns(geometry) : 0;
   return {
       .bytes = static_cast<double>(bytes),

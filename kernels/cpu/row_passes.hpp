@@ -9,7 +9,7 @@
 
 namespace tenfill::cpu {
 
-/// Entry-wise passes for any model and weighting: one for each mode, a row at a time.
+/// Entry-wise passes for any model and weighting: one for each axis, a row at a time.
 class RowPasses {
  public:
   RowPasses(const Problem& problem, int threads);
@@ -28,7 +28,7 @@ class RowPasses {
 
   /// Calls `work(segment, its entries, scratch for equations)` for the tasks' segments.
   template <class Work>
-  Errors for_segments(std::size_t mode, std::span<const Places> tasks, const float* point,
+  Errors for_segments(std::size_t axis, std::span<const Places> tasks, const float* point,
                       const Update& update, const Work& work);
 
   /// Calls `work(row, its sums)` for the split ones of the rows, whose parts have `size` floats.
@@ -49,7 +49,7 @@ class RowPasses {
   int threads_;
   RowSegments rows_;
   std::shared_ptr<const Groups> groups_;
-  std::array<std::vector<Places>, kModes> tasks_;  ///< Among the segments.
+  std::array<std::vector<Places>, kAxes> tasks_;  ///< Among the segments.
   std::size_t part_size_;
   Buffer<float> parts_;
   EquationRounds rounds_;

@@ -19,7 +19,7 @@ inline std::size_t sums_stride(const Geometry& geometry) { return 2 * geometry.s
 
 /// Writes the look-ahead point of `size` parameters. `point` may be `previous`.
 void extrapolate(const float* current, const float* previous, float* point, std::size_t size,
-                 const Update& update);
+                 const Update& update, float lowest);
 
 /// Updates one row for each count, and returns their share of a plain problem's training error
 /// less sum y^2. `next` may be `point`.
@@ -46,12 +46,12 @@ void multiply(const Product& product);
 
 // simd_tables.cpp
 
-/// The pair-table path takes the longest mode's rows in blocks of this many: one bit each of a
+/// The pair-table path takes the longest axis's rows in blocks of this many: one bit each of a
 /// word.
 inline constexpr std::size_t kBlock = 64;
 
 /// The pair tables for one block. With l a row of the block, and m and s rows of the middle and the
-/// shortest mode:  yhat = by_middle[m][l] + by_short[s][l] + cross[m][s].
+/// shortest axis:  yhat = by_middle[m][l] + by_short[s][l] + cross[m][s].
 template <class T>
 struct Tables {
   T* by_middle;
@@ -85,7 +85,7 @@ enum class Quantity : std::uint8_t { kValues, kPredictions, kResiduals };
 struct CubeBlock {
   TableSizes sizes;
   std::size_t rank, width;
-  const float* values;    ///< [m][s][l], negative where a cell is not observed.
+  const float* values;    ///< [m][s][l], NaN where a cell is not observed.
   const float* longest;   ///< [l][r]
   const float* middle;    ///< [m][r]
   const float* shortest;  ///< [s][r]
@@ -123,7 +123,7 @@ struct Neighbours {
 /// do so past the last entry too, and those must therefore be readable.
 inline constexpr std::size_t kPrefetchDistance = 64;
 
-/// Consecutive rows of one mode: the entries of `first_row + n` are [starts[n], starts[n + 1]).
+/// Consecutive rows of one axis: the entries of `first_row + n` are [starts[n], starts[n + 1]).
 struct RowRange {
   std::size_t first_row;
   std::span<const std::size_t> starts;
@@ -131,7 +131,7 @@ struct RowRange {
   bool add;  ///< Whether their sums hold earlier entries, or are to be overwritten.
 };
 
-/// Sums of another mode that are gathered in the same pass. `sums` begins at its `first_row`.
+/// Sums of another axis that are gathered in the same pass. `sums` begins at its `first_row`.
 struct Rider {
   float* sums = nullptr;
   std::size_t first_row = 0;

@@ -27,7 +27,7 @@ constexpr std::size_t kTileVectors = kLanes == 16 ? 4 : 2;
 HWY_INLINE Vec load(const float* from) { return hn::Load(kTag, from); }
 
 /// Takes a block one slice m at a time. With A, B and C the factors of the longest, the middle and
-/// the shortest mode, the slice's three-way term is the product  C (A B_m)^T,  and its sums are the
+/// the shortest axis, the slice's three-way term is the product  C (A B_m)^T,  and its sums are the
 /// products of the masked slice with C and with A B_m.
 class Slices {
  public:
@@ -63,7 +63,8 @@ class Slices {
     const float* values = block_.values + m * rows * kBlock;
     if (quantity_ == Quantity::kValues) {
       for (std::size_t at = 0; at < rows * kBlock; at += kLanes) {
-        hn::Store(hn::Max(load(values + at), hn::Zero(kTag)), kTag, slice_ + at);
+        const Vec value = load(values + at);
+        hn::Store(hn::IfThenZeroElse(hn::IsNaN(value), value), kTag, slice_ + at);
       }
       return;
     }
@@ -112,7 +113,7 @@ class Slices {
 #pragma GCC unroll 16
       for (std::size_t n = 0; n < tile.size(); ++n) {
         const Vec value = load(values + cell(n));
-        const auto missing = value < hn::Zero(kTag);
+        const auto missing = hn::IsNaN(value);
         const Vec residual = hn::IfThenZeroElse(missing, value - tile[n]);
         squared = hn::MulAdd(residual, residual, squared);
         absolute += hn::Abs(residual);
@@ -145,7 +146,7 @@ class Slices {
     }
   }
 
-  /// Sums over the shortest mode, which leaves little to do for the other two.
+  /// Sums over the shortest axis, which leaves little to do for the other two.
   void fold_shortest(std::size_t m) const {
     multiply({block_.rank, block_.sizes.short_rows, kBlock, block_.shortest, 1, block_.width,
               slice_, kBlock, folded_, kBlock});

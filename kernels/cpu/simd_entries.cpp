@@ -30,10 +30,11 @@ template <std::size_t Fixed>
 class Rows {
  public:
   Rows(const Geometry& geometry, const float* point)
-      : is_bias_(hn::Iota(kTag, 0) == hn::Set(kTag, static_cast<float>(geometry.rank % kLanes))),
+      : is_bias_(hn::Iota(kTag, 0) ==
+                 hn::Set(kTag, static_cast<float>(geometry.pairwise_rank % kLanes))),
         point_(point),
         stride_(geometry.stride()),
-        vectors_(geometry.rank / kLanes + 1) {}
+        vectors_(geometry.pairwise_rank / kLanes + 1) {}
 
   template <std::size_t Riders>
   HWY_NOINLINE void accumulate(const RowRange range, float* sums, Rider longer,
@@ -155,7 +156,8 @@ class Rows {
 template <std::size_t Fixed = 5, class Work>
 auto with_rows(const Geometry& geometry, const float* point, const Work& work) {
   if constexpr (Fixed > 0) {
-    if (geometry.rank / kLanes + 1 != Fixed) return with_rows<Fixed - 1>(geometry, point, work);
+    if (geometry.pairwise_rank / kLanes + 1 != Fixed)
+      return with_rows<Fixed - 1>(geometry, point, work);
   }
   return work(Rows<Fixed>(geometry, point));
 }

@@ -103,8 +103,8 @@ class Tiles {
   template <bool KeepSlopes>
   HWY_INLINE void gather() {
     const std::size_t stride = stride_;
-    const std::size_t mixed = row_.geometry.rank / kLanes * kLanes;
-    const Vec bias_lane = hn::Set(kTag, static_cast<float>(row_.geometry.rank % kLanes));
+    const std::size_t mixed = row_.geometry.pairwise_rank / kLanes * kLanes;
+    const Vec bias_lane = hn::Set(kTag, static_cast<float>(row_.geometry.pairwise_rank % kLanes));
     const auto is_pair = hn::Iota(kTag, 0) < bias_lane;
     const auto is_bias = hn::Iota(kTag, 0) == bias_lane;
     const float* point = row_.point;

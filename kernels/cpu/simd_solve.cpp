@@ -23,9 +23,9 @@ constexpr std::size_t kLanes = hn::MaxLanes(kTag);
 /// only then is the whole direction brought up to date.
 constexpr std::size_t kGroup = Geometry::kRowAlignment;
 
-HWY_INLINE void sweep_group(std::size_t first, std::size_t width, const float* HWY_RESTRICT gram,
-                            const float* HWY_RESTRICT inverses, float* HWY_RESTRICT descent,
-                            float* HWY_RESTRICT x) {
+HWY_INLINE void sweep_group(std::size_t first, std::size_t width, float lowest,
+                            const float* HWY_RESTRICT gram, const float* HWY_RESTRICT inverses,
+                            float* HWY_RESTRICT descent, float* HWY_RESTRICT x) {
   const float* rows = gram + first * width;
   std::array<float, kGroup> changes;
 #pragma GCC unroll 8
@@ -33,7 +33,7 @@ HWY_INLINE void sweep_group(std::size_t first, std::size_t width, const float* H
     float direction = descent[first + c];
 #pragma GCC unroll 8
     for (std::size_t d = 0; d < c; ++d) direction -= changes[d] * rows[d * width + first + c];
-    changes[c] = std::max(-x[first + c], direction * inverses[first + c]);
+    changes[c] = std::max(lowest - x[first + c], direction * inverses[first + c]);
     x[first + c] += changes[c];
   }
   for (std::size_t at = 0; at < width; at += kLanes) {
@@ -64,7 +64,7 @@ void solve_row(const Geometry& geometry, const Window& window, unsigned sweeps, 
   }
   for (unsigned sweep = 0; sweep < sweeps; ++sweep) {
     for (std::size_t first = 0; first < width; first += kGroup) {
-      sweep_group(first, width, equations, inverses, descent, x);
+      sweep_group(first, width, geometry.lowest(), equations, inverses, descent, x);
     }
   }
 }

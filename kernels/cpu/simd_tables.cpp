@@ -21,7 +21,7 @@ constexpr Tag kTag;
 constexpr std::size_t kLanes = hn::MaxLanes(kTag);
 constexpr std::size_t kVectors = kBlock / kLanes;
 
-/// The rows of the shortest mode whose table and marginal stay in the L1 cache together.
+/// The rows of the shortest axis whose table and marginal stay in the L1 cache together.
 constexpr std::size_t kShortTile = 32;
 
 /// 1 in the lanes of vector `v` of the block whose cell is observed, and 0 in the others.
@@ -43,7 +43,7 @@ HWY_INLINE Vec observed(const std::uint64_t* word, std::size_t v) {
 #endif
 }
 
-/// One row of the middle mode against `count` rows of the shortest. All pointers are at those rows.
+/// One row of the middle axis against `count` rows of the shortest. All pointers are at those rows.
 HWY_INLINE void add_row(std::size_t count, const std::uint64_t* HWY_RESTRICT mask,
                         const Tables<const float> tables, const Tables<float> marginals,
                         Vec* HWY_RESTRICT cross_sums) {

@@ -20,7 +20,7 @@ constexpr Tag kTag;
 constexpr std::size_t kLanes = hn::MaxLanes(kTag);
 
 void extrapolate(const float* current, const float* previous, float* point, std::size_t size,
-                 const Update& update) {
+                 const Update& update, float lowest) {
   const auto momentum = hn::Set(kTag, update.momentum);
   const auto zero = hn::Zero(kTag);
   for (std::size_t at = 0; at < size; at += kLanes) {
@@ -38,7 +38,7 @@ void extrapolate(const float* current, const float* previous, float* point, std:
         ahead = hn::Max(x + push, x * hn::Set(kTag, 0.5F));
         break;
       case Extrapolation::kProjected:
-        ahead = hn::Max(x + push, zero);
+        ahead = hn::Max(x + push, hn::Set(kTag, lowest));
         break;
       case Extrapolation::kVelocity:
         ahead = x + hn::Max(zero, push);
@@ -62,7 +62,7 @@ double apply_with(const Geometry& geometry, std::span<const std::uint32_t> count
   const std::size_t stride = geometry.stride();
   const auto zero = hn::Zero(kTag);
   const auto one = hn::Set(kTag, 1);
-  const auto rank = hn::Set(kTag, static_cast<float>(geometry.rank));
+  const auto rank = hn::Set(kTag, static_cast<float>(geometry.pairwise_rank));
   const auto columns = hn::Set(kTag, static_cast<float>(geometry.columns()));
   const auto unused = geometry.bias ? columns : rank;
   const auto first_columns = hn::Iota(kTag, 0);
@@ -122,8 +122,8 @@ HWY_EXPORT(apply);
 HWY_EXPORT(add);
 
 void extrapolate(const float* current, const float* previous, float* point, std::size_t size,
-                 const Update& update) {
-  HWY_DYNAMIC_DISPATCH(extrapolate)(current, previous, point, size, update);
+                 const Update& update, float lowest) {
+  HWY_DYNAMIC_DISPATCH(extrapolate)(current, previous, point, size, update, lowest);
 }
 
 double apply(const Geometry& geometry, std::span<const std::uint32_t> counts, const float* point,

@@ -24,11 +24,11 @@ void scan_entries(const Problem& problem, const TableShape shape, std::size_t fi
   }
 
   for (const Entry& entry : problem.train) {
-    const std::size_t block = entry.index[shape.modes[0]] / kBlock - first_block;
+    const std::size_t block = entry.index[shape.axes[0]] / kBlock - first_block;
     if (block >= blocks) continue;
-    const std::size_t l = entry.index[shape.modes[0]] % kBlock;
-    const std::size_t m = entry.index[shape.modes[1]];
-    const std::size_t s = entry.index[shape.modes[2]];
+    const std::size_t l = entry.index[shape.axes[0]] % kBlock;
+    const std::size_t m = entry.index[shape.axes[1]];
+    const std::size_t s = entry.index[shape.axes[2]];
     const float value = problem.scaled(entry.value);
     mask[block * shape.mask_words() + m * shape.sizes.short_rows + s] |= std::uint64_t{1} << l;
     const auto marginals = shape.tables<float>(values + block * shape.block_size(), nullptr);
@@ -41,10 +41,10 @@ void scan_entries(const Problem& problem, const TableShape shape, std::size_t fi
 }  // namespace
 
 TableShape::TableShape(const Geometry& geometry)
-    : modes(geometry.modes_by_length()),
-      long_rows(geometry.shape[modes[0]]),
-      sizes{geometry.shape[modes[1]], geometry.shape[modes[2]],
-            round_up(geometry.shape[modes[2]], Geometry::kRowAlignment)},
+    : axes(geometry.axes_by_length()),
+      long_rows(geometry.shape[axes[0]]),
+      sizes{geometry.shape[axes[1]], geometry.shape[axes[2]],
+            round_up(geometry.shape[axes[2]], Geometry::kRowAlignment)},
       blocks(divide_up(long_rows, kBlock)) {
   // Each task has its own sums for the side rows, so more tasks mean more to add up.
   constexpr std::size_t kMostTasks = 64;
@@ -75,12 +75,12 @@ TableLayout::TableLayout(const Problem& problem, const TableShape& shape, int th
   valid_starts = group_entries(
       problem.valid, shape.blocks * shape.sizes.middle_rows, threads,
       [&](const Entry& entry) {
-        return entry.index[shape.modes[0]] / kBlock * shape.sizes.middle_rows +
-               entry.index[shape.modes[1]];
+        return entry.index[shape.axes[0]] / kBlock * shape.sizes.middle_rows +
+               entry.index[shape.axes[1]];
       },
       [&](const Entry& entry, std::size_t position) {
-        valid_cells[position] = static_cast<std::uint32_t>(entry.index[shape.modes[2]] * kBlock +
-                                                           entry.index[shape.modes[0]] % kBlock);
+        valid_cells[position] = static_cast<std::uint32_t>(entry.index[shape.axes[2]] * kBlock +
+                                                           entry.index[shape.axes[0]] % kBlock);
         valid_values[position] = problem.scaled(entry.value);
       });
 }

@@ -8,8 +8,8 @@
 
 namespace tenfill::cpu {
 
-/// How the pair-table path cuts a tensor: the longest mode into blocks, and the blocks into tasks.
-/// The "side" rows are those of the middle mode followed by those of the shortest.
+/// How the pair-table path cuts a tensor: the longest axis into blocks, and the blocks into tasks.
+/// The "side" rows are those of the middle axis followed by those of the shortest.
 struct TableShape {
   explicit TableShape(const Geometry& geometry);
 
@@ -25,7 +25,7 @@ struct TableShape {
     return {block, block + sizes.middle_rows * kBlock, cross};
   }
 
-  std::array<std::size_t, kModes> modes;  ///< The longest, the middle and the shortest.
+  std::array<std::size_t, kAxes> axes;  ///< The longest, the middle and the shortest.
   std::size_t long_rows;
   TableSizes sizes;
   std::size_t blocks;

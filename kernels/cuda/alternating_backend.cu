@@ -67,7 +67,7 @@ class AlternatingBackend final : public DeviceBackend, AlternatingPasses {
   void solve(const Step& /*step*/, const Window& window) override {
     const WindowTarget target(geometry_, window, priors_.data(), point_.data(),
                               uncertainties_.data());
-    if (dense_) dense_->solve(stream_, window.mode, target, train_parts_.data());
+    if (dense_) dense_->solve(stream_, window.axis, target, train_parts_.data());
     if (!rows_) return;
     rows_->solve(stream_, step_.data(), window, target,
                  window.last && !dense_ ? train_parts_.data() : nullptr);
@@ -82,7 +82,7 @@ class AlternatingBackend final : public DeviceBackend, AlternatingPasses {
 
   Geometry geometry_;
   bool is_whole_;
-  std::size_t columns_ = kModes * geometry_.stride();  ///< Of all modes.
+  std::size_t columns_ = kAxes * geometry_.stride();  ///< Of all axes.
   Measurer measurer_;
   RowScorer score_;
   std::optional<DenseSolver> dense_;

@@ -1,6 +1,6 @@
-// With X the rows of the longest mode, and S their slopes for each pair (m, s), the predictions are
+// With X the rows of the longest axis, and S their slopes for each pair (m, s), the predictions are
 // X S^T plus a rest for each pair. With Q a quantity at the observed cells, X has the sums Q S, and
-// those of the other two modes follow from the small matrix Q^T X.
+// those of the other two axes follow from the small matrix Q^T X.
 
 #include "cuda/cube.cuh"
 #include "cuda/device_entry.cuh"
@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kUploadEntries = 1 << 22;
 
 struct Unfolding {
-  unsigned longest, middle, shortest;  ///< The modes.
+  unsigned longest, middle, shortest;  ///< The axes.
   std::size_t pairs, short_rows;
 };
 
@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(kThreads)
 __global__ void __launch_bounds__(kThreads)
     with_ones_kernel(const float* point, std::size_t size, Columns columns, float* with_ones) {
   const std::size_t at = thread_number();
-  if (at < size) with_ones[at] = at % columns.stride == columns.rank ? 1 : point[at];
+  if (at < size) with_ones[at] = at % columns.stride == columns.pairwise_rank ? 1 : point[at];
 }
 
 /// A warp takes a pair.
@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(kThreads)
 __global__ void __launch_bounds__(kThreads)
     observed_values_kernel(const float* values, std::size_t size, float* cells) {
   const std::size_t at = thread_number();
-  if (at < size) cells[at] = values[at] >= 0 ? values[at] : 0;
+  if (at < size) cells[at] = isnan(values[at]) ? 0 : values[at];
 }
 
 /// Turns X S^T into the predictions or the residuals.
@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(kThreads)
   for (std::size_t at = thread_number(); at < size; at += grid_threads()) {
     const float value = __ldcs(values + at);
     const float prediction = cells[at] + rests[pair];
-    const bool observed = value >= 0;
+    const bool observed = !isnan(value);
     const float residual = observed ? value - prediction : 0;
     cells[at] = residuals || !observed ? residual : prediction;
     squared += residual * residual;
@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(kThreads)
   if (threadIdx.x == 0) parts[blockIdx.x].weight = weight;
 }
 
-/// One of the two shorter modes, and the other, which is summed over.
+/// One of the two shorter axes, and the other, which is summed over.
 struct Fold {
   std::size_t rows, other_rows;
   std::size_t step, other_step;  ///< Between their pairs.
@@ -100,9 +100,9 @@ __global__ void __launch_bounds__(kThreads)
   for (std::size_t other = 0; other < fold.other_rows; ++other) {
     const float* sums = by_pair + (row * fold.step + other * fold.other_step) * columns.stride;
     const float q = fold.others[other * columns.stride + column];
-    if (column < columns.rank) sum += sums[column] + sums[columns.rank] * q;
-    if (column == columns.rank) sum += sums[column];
-    if (column > columns.rank) sum += sums[column] * q;
+    if (column < columns.pairwise_rank) sum += sums[column] + sums[columns.pairwise_rank] * q;
+    if (column == columns.pairwise_rank) sum += sums[column];
+    if (column > columns.pairwise_rank) sum += sums[column] * q;
   }
   fold.sums[2 * row * columns.stride + column] = sum;
 }
@@ -115,8 +115,8 @@ class CubePath final : public RowScoredPath {
   void accumulate(std::size_t lane, const Stream& stream, const DeviceStep* /*step*/,
                   const float* point, float* sums, Errors* parts) const override {
     cube_.prepare(lane, stream, point);
-    cube_.accumulate(lane, stream, Cube::Quantity::kValues, kModes, point, sums, parts);
-    cube_.accumulate(lane, stream, Cube::Quantity::kPredictions, kModes, point, sums, parts);
+    cube_.accumulate(lane, stream, Cube::Quantity::kValues, kAxes, point, sums, parts);
+    cube_.accumulate(lane, stream, Cube::Quantity::kPredictions, kAxes, point, sums, parts);
   }
 
   std::size_t training_parts() const override { return cube_.error_parts(); }
@@ -134,11 +134,11 @@ struct Cube::Cells : DeviceArray<float> {
     constexpr int kNanBytes = 0xff;
     check(cudaMemsetAsync(data(), kNanBytes, size() * sizeof(float), stream.get()), "clear memory");
     const Geometry& geometry = problem.geometry;
-    const auto modes = geometry.modes_by_length();
-    const Unfolding unfolding = {static_cast<unsigned>(modes[0]), static_cast<unsigned>(modes[1]),
-                                 static_cast<unsigned>(modes[2]),
-                                 geometry.shape[modes[1]] * geometry.shape[modes[2]],
-                                 geometry.shape[modes[2]]};
+    const auto axes = geometry.axes_by_length();
+    const Unfolding unfolding = {static_cast<unsigned>(axes[0]), static_cast<unsigned>(axes[1]),
+                                 static_cast<unsigned>(axes[2]),
+                                 geometry.shape[axes[1]] * geometry.shape[axes[2]],
+                                 geometry.shape[axes[2]]};
     const DeviceArray<DeviceEntry> batch(std::min(kUploadEntries, problem.train.size()));
     for (std::size_t first = 0; first < problem.train.size(); first += batch.size()) {
       const std::size_t count = std::min(batch.size(), problem.train.size() - first);
@@ -152,7 +152,7 @@ struct Cube::Cells : DeviceArray<float> {
 
 Cube::Cube(const Problem& problem, std::size_t lanes, const Stream& stream)
     : geometry_(problem.geometry),
-      modes_(geometry_.modes_by_length()),
+      axes_(geometry_.axes_by_length()),
       values_(shared_layout<Cells>(problem, stream)) {
   using Numbers = DeviceArray<float>;
   const std::size_t pair_rows = pairs() * geometry_.stride();
@@ -175,7 +175,7 @@ void Cube::prepare(std::size_t lane, const Stream& stream, const float* point) c
                scratch.slopes.data(), scratch.rests.data());
 }
 
-void Cube::accumulate(std::size_t lane, const Stream& stream, Quantity quantity, std::size_t mode,
+void Cube::accumulate(std::size_t lane, const Stream& stream, Quantity quantity, std::size_t axis,
                       const float* point, float* sums, Errors* parts) const {
   const Scratch& scratch = scratch_[lane];
   const std::size_t stride = geometry_.stride();
@@ -198,7 +198,7 @@ void Cube::accumulate(std::size_t lane, const Stream& stream, Quantity quantity,
                cells, parts);
   }
 
-  const auto wanted = [&](std::size_t place) { return mode == kModes || mode == modes_[place]; };
+  const auto wanted = [&](std::size_t place) { return axis == kAxes || axis == axes_[place]; };
   const auto sums_of = [&](std::size_t place) {
     return sums + (2 * first_row(place) + (quantity == Quantity::kPredictions ? 1 : 0)) * stride;
   };
@@ -229,13 +229,13 @@ void Cube::accumulate(std::size_t lane, const Stream& stream, Quantity quantity,
   fold(2, 1, 1, rows(2));
 }
 
-void Cube::multiply_rows(std::size_t lane, const Stream& stream, std::size_t mode,
+void Cube::multiply_rows(std::size_t lane, const Stream& stream, std::size_t axis,
                          float* product) const {
   const Scratch& scratch = scratch_[lane];
   const std::size_t stride = geometry_.stride();
-  const float* first = scratch.with_ones.data() + geometry_.first_row(mode) * stride;
+  const float* first = scratch.with_ones.data() + geometry_.first_row(axis) * stride;
   blas_.multiply({stride,
-                  geometry_.shape[mode],
+                  geometry_.shape[axis],
                   stride,
                   {.data = first, .stride = stride, .transposed = true},
                   {first, stride},
@@ -252,7 +252,7 @@ Cost cube_path_cost(const Problem& problem, std::size_t lanes) {
   constexpr double kSecondsPerCellAndColumn = 0.5e-12;
   const Geometry& geometry = problem.geometry;
   const auto stride = static_cast<double>(geometry.stride());
-  const double pairs = geometry.cells_per_row(geometry.modes_by_length()[0]);
+  const double pairs = geometry.cells_per_row(geometry.axes_by_length()[0]);
   const double lane_floats =
       static_cast<double>(geometry.size()) + pairs * (2 * stride + 1) + geometry.cells();
   const double lane_bytes =

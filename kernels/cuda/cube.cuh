@@ -7,7 +7,7 @@
 
 namespace tenfill::cuda {
 
-/// The training values as a dense matrix, with a row for each row l of the longest mode, and a
+/// The training values as a dense matrix, with a row for each row l of the longest axis, and a
 /// column for each pair of rows (m, s) of the middle and the shortest. The calls only queue work.
 class Cube {
  public:
@@ -23,13 +23,13 @@ class Cube {
   /// Builds the operands of `accumulate` and `multiply_rows`.
   void prepare(std::size_t lane, const Stream& stream, const float* point) const;
 
-  /// Writes the sums of the quantity times the slopes, for the rows of `mode`, or of all modes if
-  /// it is kModes. Unless it is the values, also writes the training errors.
-  void accumulate(std::size_t lane, const Stream& stream, Quantity quantity, std::size_t mode,
+  /// Writes the sums of the quantity times the slopes, for the rows of `axis`, or of all axes if
+  /// it is kAxes. Unless it is the values, also writes the training errors.
+  void accumulate(std::size_t lane, const Stream& stream, Quantity quantity, std::size_t axis,
                   const float* point, float* sums, Errors* parts) const;
 
-  /// Writes X^T X, for the rows X of a mode with ones in place of their biases.
-  void multiply_rows(std::size_t lane, const Stream& stream, std::size_t mode,
+  /// Writes X^T X, for the rows X of an axis with ones in place of their biases.
+  void multiply_rows(std::size_t lane, const Stream& stream, std::size_t axis,
                      float* product) const;
 
  private:
@@ -37,19 +37,19 @@ class Cube {
 
   struct Scratch {
     DeviceArray<float> with_ones;  ///< The point, with ones in place of the biases.
-    DeviceArray<float> slopes;     ///< [pair][column], of the longest mode.
+    DeviceArray<float> slopes;     ///< [pair][column], of the longest axis.
     DeviceArray<float> rests;      ///< [pair]: the prediction for a row of zeros.
     DeviceArray<float> cells;      ///< [l][pair]
     DeviceArray<float> by_pair;    ///< [pair][column]
     DeviceArray<std::byte> workspace;
   };
 
-  std::size_t rows(std::size_t place) const { return geometry_.shape[modes_[place]]; }
-  std::size_t first_row(std::size_t place) const { return geometry_.first_row(modes_[place]); }
+  std::size_t rows(std::size_t place) const { return geometry_.shape[axes_[place]]; }
+  std::size_t first_row(std::size_t place) const { return geometry_.first_row(axes_[place]); }
   std::size_t pairs() const { return rows(1) * rows(2); }
 
   Geometry geometry_;
-  std::array<std::size_t, kModes> modes_;  ///< The longest first.
+  std::array<std::size_t, kAxes> axes_;  ///< The longest first.
   Blas blas_;
   std::shared_ptr<const Cells> values_;
   std::vector<Scratch> scratch_;

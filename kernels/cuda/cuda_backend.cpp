@@ -22,7 +22,7 @@ std::unique_ptr<SumsPath> make_path(const Problem& problem, Path path, std::size
 struct Shared {
   Geometry geometry;
   Shard shard;
-  ErrorShare error_share;
+  OwnErrorTerms own_terms;
   DeviceArray<std::uint32_t> counts;
   std::unique_ptr<SumsPath> path;
 };
@@ -61,7 +61,7 @@ class Lane final : Passes {
   Outcome finish() const {
     stream_.wait();
     Outcome outcome = {host_errors_.data()[0], host_errors_.data()[1]};
-    if (is_plain()) outcome.train.squared += shared_.error_share.sum_of_squares;
+    if (is_plain()) outcome.train.squared += shared_.own_terms.sum_of_squares;
     return outcome;
   }
 
@@ -79,7 +79,7 @@ class Lane final : Passes {
                              train_parts_.data());
   }
 
-  void share() override {
+  void sum_over_team() override {
     const std::size_t size = 2 * shared_.geometry.stride();
     for (const RowSpan rows : shared_.shard.shared_rows(shared_.geometry)) {
       staging_.sum(shared_.shard.team(), sums_.data() + rows.first * size, rows.count * size,
@@ -89,7 +89,7 @@ class Lane final : Passes {
 
   void apply(const Step& /*step*/) override {
     cuda::apply(shared_.geometry, step_++, shared_.counts.data(), sums_.data(), point_.data(),
-                shared_.error_share.rows, update_parts_.data(), stream_);
+                shared_.own_terms.rows, update_parts_.data(), stream_);
   }
 
   void score() override {
@@ -115,7 +115,7 @@ class CudaBackend final : public DeviceBackend {
  public:
   CudaBackend(const Problem& problem, Path path, std::size_t streams)
       : DeviceBackend(problem.geometry),
-        shared_{problem.geometry, problem.shard, ErrorShare(problem),
+        shared_{problem.geometry, problem.shard, OwnErrorTerms(problem),
                 stream_.upload<std::uint32_t>(problem.moving_counts()),
                 make_path(problem, path, streams, stream_)} {
     stream_.wait();

@@ -10,7 +10,7 @@ __global__ void __launch_bounds__(kThreads)
     full_gram_kernel(const float* p, const float* q, WindowTarget target, float* gram) {
   const auto at = static_cast<unsigned>(thread_number());
   if (at >= target.width * target.width) return;
-  const unsigned bias = target.columns.rank;
+  const unsigned bias = target.columns.pairwise_rank;
   const unsigned c = target.first + at / target.width;
   const unsigned d = target.first + at % target.width;
   const auto term = [&](unsigned p_c, unsigned q_c, unsigned p_d, unsigned q_d) {
@@ -53,34 +53,34 @@ DenseSolver::DenseSolver(const Problem& problem, std::span<const std::uint32_t> 
       products_(2 * geometry_.stride() * geometry_.stride()),
       gram_(kWindowColumns * kWindowColumns) {}
 
-void DenseSolver::multiply_rows(const Stream& stream, std::size_t mode, float* product) {
+void DenseSolver::multiply_rows(const Stream& stream, std::size_t axis, float* product) {
   const std::size_t size = products_.size() / 2;
-  if (mode == shard_.mode() && shard_.own_rows() == 0) {
+  if (axis == shard_.axis() && shard_.own_rows() == 0) {
     stream.clear(product, size);
   } else {
-    cube_.multiply_rows(0, stream, mode, product);
+    cube_.multiply_rows(0, stream, axis, product);
   }
-  staging_.sum(shard_.team_across(mode), product, size, stream);
+  staging_.sum(shard_.team_across(axis), product, size, stream);
 }
 
-void DenseSolver::solve(const Stream& stream, std::size_t mode, const WindowTarget& target,
+void DenseSolver::solve(const Stream& stream, std::size_t axis, const WindowTarget& target,
                         Errors* parts) {
   cube_.prepare(0, stream, target.point);
-  cube_.accumulate(0, stream, Cube::Quantity::kResiduals, mode, target.point, sums_.data(), parts);
-  if (shard_.shares(mode)) {
+  cube_.accumulate(0, stream, Cube::Quantity::kResiduals, axis, target.point, sums_.data(), parts);
+  if (shard_.shares(axis)) {
     const std::size_t size = 2 * geometry_.stride();
-    staging_.sum(shard_.team(), sums_.data() + geometry_.first_row(mode) * size,
-                 geometry_.shape[mode] * size, stream);
+    staging_.sum(shard_.team(), sums_.data() + geometry_.first_row(axis) * size,
+                 geometry_.shape[axis] * size, stream);
   }
   float* p = products_.data();
   float* q = p + products_.size() / 2;
   if (target.first == 0) {
-    multiply_rows(stream, (mode + 1) % kModes, p);
-    multiply_rows(stream, (mode + 2) % kModes, q);
+    multiply_rows(stream, (axis + 1) % kAxes, p);
+    multiply_rows(stream, (axis + 2) % kAxes, q);
   }
   run_per_item(full_gram_kernel, target.width * target.width, stream, p, q, target, gram_.data());
-  const DenseRows rows = {geometry_.first_row(mode), geometry_.shape[mode],
-                          static_cast<float>(shard_.whole(geometry_).cells_per_row(mode)),
+  const DenseRows rows = {geometry_.first_row(axis), geometry_.shape[axis],
+                          static_cast<float>(shard_.whole(geometry_).cells_per_row(axis)),
                           counts_.data(), sums_.data()};
   run_per_item(solve_dense_rows_kernel, rows.count * kWarp, stream, rows, gram_.data(), target);
 }

@@ -15,11 +15,11 @@ class DenseSolver {
   std::size_t error_parts() const { return cube_.error_parts(); }
 
   /// Queues the move of a window, and the training errors from before it.
-  void solve(const Stream& stream, std::size_t mode, const WindowTarget& target, Errors* parts);
+  void solve(const Stream& stream, std::size_t axis, const WindowTarget& target, Errors* parts);
 
  private:
-  /// Writes X^T X over the mode's rows on all ranks.
-  void multiply_rows(const Stream& stream, std::size_t mode, float* product);
+  /// Writes X^T X over the axis's rows on all ranks.
+  void multiply_rows(const Stream& stream, std::size_t axis, float* product);
 
   Geometry geometry_;
   Shard shard_;

@@ -13,9 +13,9 @@ struct alignas(16) DeviceEntry {
   std::uint32_t i, j, k;
   float value;
 
-  __device__ std::uint32_t index(unsigned mode) const {
-    if (mode == 0) return i;
-    return mode == 1 ? j : k;
+  __device__ std::uint32_t index(unsigned axis) const {
+    if (axis == 0) return i;
+    return axis == 1 ? j : k;
   }
 };
 static_assert(sizeof(DeviceEntry) == sizeof(Entry));

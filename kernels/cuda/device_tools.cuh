@@ -6,7 +6,7 @@
 #include "backend.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/runtime.hpp"
-#include "parallel.hpp"
+#include "runtime/parallel.hpp"
 
 // Small pieces that the kernels share. Every sum has a fixed order, so results repeat.
 

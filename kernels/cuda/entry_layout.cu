@@ -13,18 +13,18 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 __global__ void __launch_bounds__(kThreads)
-    row_keys_kernel(const DeviceEntry* entries, std::size_t count, unsigned mode,
+    row_keys_kernel(const DeviceEntry* entries, std::size_t count, unsigned axis,
                     std::uint32_t* keys) {
-  if (thread_number() < count) keys[thread_number()] = entries[thread_number()].index(mode);
+  if (thread_number() < count) keys[thread_number()] = entries[thread_number()].index(axis);
 }
 
 __global__ void __launch_bounds__(kThreads)
     group_kernel(const DeviceEntry* entries, const std::uint32_t* origins, std::size_t count,
-                 unsigned mode, uint2* neighbours, float* values) {
+                 unsigned axis, uint2* neighbours, float* values) {
   const std::size_t at = thread_number();
   if (at >= count) return;
   const DeviceEntry entry = entries[origins[at]];
-  neighbours[at] = {entry.index((mode + 1) % 3), entry.index((mode + 2) % 3)};
+  neighbours[at] = {entry.index((axis + 1) % 3), entry.index((axis + 2) % 3)};
   values[at] = entry.value;
 }
 
@@ -60,11 +60,11 @@ DeviceArray<DeviceEntry> upload_as_rows(const Problem& problem, std::span<const 
 
 std::size_t EntryLayout::bytes(const Problem& problem) {
   constexpr std::size_t kSortingBytes = sizeof(Entry) + 4 * sizeof(std::uint32_t);
-  return problem.train.size() * (kModes * (sizeof(uint2) + sizeof(float)) + kSortingBytes);
+  return problem.train.size() * (kAxes * (sizeof(uint2) + sizeof(float)) + kSortingBytes);
 }
 
 EntryLayout::EntryLayout(const Problem& problem, const RowSegments& rows, const Stream& stream)
-    : neighbours(kModes * problem.train.size()),
+    : neighbours(kAxes * problem.train.size()),
       values(neighbours.size()),
       segments(stream.upload<Segment>(rows.segments)),
       split_rows(stream.upload<SplitRow>(rows.split_rows)),
@@ -72,11 +72,11 @@ EntryLayout::EntryLayout(const Problem& problem, const RowSegments& rows, const 
   const DeviceArray<DeviceEntry> entries = upload_as_rows(problem, problem.train, stream);
   const std::size_t count = entries.size();
   DeviceArray<std::uint32_t> keys(count);
-  for (unsigned mode = 0; mode < kModes; ++mode) {
-    run_per_item(row_keys_kernel, count, stream, entries.data(), count, mode, keys.data());
+  for (unsigned axis = 0; axis < kAxes; ++axis) {
+    run_per_item(row_keys_kernel, count, stream, entries.data(), count, axis, keys.data());
     const DeviceArray<std::uint32_t> origins = sort_keys(keys, stream);
-    run_per_item(group_kernel, count, stream, entries.data(), origins.data(), count, mode,
-                 neighbours.data() + mode * count, values.data() + mode * count);
+    run_per_item(group_kernel, count, stream, entries.data(), origins.data(), count, axis,
+                 neighbours.data() + axis * count, values.data() + axis * count);
     stream.wait();
   }
 }

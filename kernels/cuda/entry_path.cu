@@ -15,7 +15,7 @@ constexpr unsigned kSegmentThreads = 128;
 /// A segment is long enough to repay a warp's last sums, and short enough to fill the card.
 std::size_t segment_length(const Problem& problem) {
   constexpr std::size_t kWarpsToFill = 1 << 14;
-  return std::clamp<std::size_t>(round_up(kModes * problem.train.size() / kWarpsToFill, kWarp), 128,
+  return std::clamp<std::size_t>(round_up(kAxes * problem.train.size() / kWarpsToFill, kWarp), 128,
                                  1024);
 }
 
@@ -223,7 +223,8 @@ class EntryPath final : public SumsPath {
 
  private:
   Point point_at(const float* rows) const {
-    return {rows, static_cast<unsigned>(geometry_.rank), static_cast<unsigned>(geometry_.stride())};
+    return {rows, static_cast<unsigned>(geometry_.pairwise_rank),
+            static_cast<unsigned>(geometry_.stride())};
   }
 
   Geometry geometry_;
@@ -242,7 +243,7 @@ std::unique_ptr<SumsPath> make_entry_path(const Problem& problem, std::size_t la
 
 Cost entry_path_cost(const Problem& problem, std::size_t lanes) {
   constexpr double kSecondsPerColumn = 0.6e-12;
-  const std::size_t visits = kModes * problem.train.size();
+  const std::size_t visits = kAxes * problem.train.size();
   const std::size_t stride = problem.geometry.stride();
   const std::size_t most_parts = 2 * visits / segment_length(problem);
   const std::size_t bytes = EntryLayout::bytes(problem) + problem.valid.size_bytes() +

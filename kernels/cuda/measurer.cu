@@ -1,4 +1,4 @@
-// The moments are a few sums over millions of rows, so the only cost is reading those. Each mode's
+// The moments are a few sums over millions of rows, so the only cost is reading those. Each axis's
 // rows are dealt out to enough parts to fill the card, and a second kernel adds up the parts.
 
 #include "alternating.hpp"
@@ -12,7 +12,7 @@ namespace {
 /// to its doubles. On a workstation's card a double costs as much as 64 floats.
 constexpr unsigned kRowsPerBatch = 8;
 
-/// A block takes one part of one mode, in a window of columns. Its threads lie over `depth` rows
+/// A block takes one part of one axis, in a window of columns. Its threads lie over `depth` rows
 /// at a time, so that they read consecutive memory however short a row is.
 struct MomentsGrid {
   explicit MomentsGrid(const Geometry& geometry)
@@ -23,12 +23,12 @@ struct MomentsGrid {
     constexpr std::size_t kBlocksToFill = 1024;
     const std::size_t batches = divide_up(std::ranges::max(geometry.shape), depth * kRowsPerBatch);
     parts = static_cast<unsigned>(std::min(batches, kBlocksToFill / windows));
-    for (std::size_t mode = 0; mode <= kModes; ++mode)
-      first_rows.at[mode] = geometry.first_row(mode);
+    for (std::size_t axis = 0; axis <= kAxes; ++axis)
+      first_rows.at[axis] = geometry.first_row(axis);
   }
 
   unsigned stride, width, depth, windows, parts;
-  Values<std::size_t, kModes + 1> first_rows{};
+  Values<std::size_t, kAxes + 1> first_rows{};
 };
 
 struct MeasuredRows {
@@ -78,18 +78,18 @@ __global__ void __launch_bounds__(kThreads, 2)
                    const DeviceStep* step, double* parts) {
   const unsigned part = blockIdx.x % grid.parts;
   const unsigned window = blockIdx.x / grid.parts % grid.windows;
-  const unsigned mode = blockIdx.x / grid.parts / grid.windows;
+  const unsigned axis = blockIdx.x / grid.parts / grid.windows;
   const unsigned column = window * grid.width + threadIdx.x % grid.width;
   const unsigned level = threadIdx.x / grid.width;
   const bool takes_part = column < grid.stride && level < grid.depth;
 
   Values<double, kMomentSums> sums{};
   if (takes_part) {
-    const float mean = rows.priors[mode * grid.stride + column].mean;
+    const float mean = rows.priors[axis * grid.stride + column].mean;
     float* next = step->next;
-    const std::size_t end = grid.first_rows[mode + 1];
+    const std::size_t end = grid.first_rows[axis + 1];
     const unsigned batch_rows = grid.depth * kRowsPerBatch;
-    for (std::size_t row = grid.first_rows[mode] + part * batch_rows + level; row < end;
+    for (std::size_t row = grid.first_rows[axis] + part * batch_rows + level; row < end;
          row += grid.parts * batch_rows) {
       const auto batch = sum_batch(rows, row, end, grid.depth, grid.stride, column, mean, next);
 #pragma unroll
@@ -106,7 +106,7 @@ __global__ void __launch_bounds__(kThreads, 2)
     double sum = 0;
     for (unsigned other = 0; other < grid.depth; ++other)
       sum += by_thread[n][other * grid.width + threadIdx.x % grid.width];
-    parts[((part * kModes + mode) * grid.stride + column) * kMomentSums + n] = sum;
+    parts[((part * kAxes + axis) * grid.stride + column) * kMomentSums + n] = sum;
   }
 }
 
@@ -128,7 +128,7 @@ __global__ void __launch_bounds__(kThreads)
 }
 
 std::size_t partial_moments(const Geometry& geometry) {
-  return MomentsGrid(geometry).parts * kModes * geometry.stride();
+  return MomentsGrid(geometry).parts * kAxes * geometry.stride();
 }
 
 }  // namespace
@@ -146,9 +146,9 @@ void Measurer::operator()(const Stream& stream, const DeviceStep* step, const Pr
                           const float* point, const float* uncertainties, Moments* moments) const {
   const MomentsGrid grid(geometry_);
   auto* parts = reinterpret_cast<double*>(parts_.data());
-  run_kernel(moments_kernel, kModes * grid.windows * grid.parts, kThreads, stream, grid,
+  run_kernel(moments_kernel, kAxes * grid.windows * grid.parts, kThreads, stream, grid,
              MeasuredRows{counts_.data(), priors, point, uncertainties}, step, parts);
-  const std::size_t numbers = kModes * grid.stride * kMomentSums;
+  const std::size_t numbers = kAxes * grid.stride * kMomentSums;
   run_per_item(add_moments_kernel, numbers * kLanesPerMoment, stream, parts, grid.parts, numbers,
                reinterpret_cast<double*>(moments));
 }

@@ -19,7 +19,7 @@ class Measurer {
  private:
   Geometry geometry_;
   DeviceArray<float> counts_;
-  DeviceArray<Moments> parts_;  ///< [part][mode][column]
+  DeviceArray<Moments> parts_;  ///< [part][axis][column]
 };
 
 }  // namespace tenfill::cuda

@@ -7,8 +7,8 @@
 namespace tenfill::cuda {
 namespace {
 
-/// A segment is long enough to repay writing its Gram matrix, and short enough for a mode's to fill
-/// the card. The cap is for skewed data, where a pass ends only when its longest segment does.
+/// A segment is long enough to repay writing its Gram matrix, and short enough for an axis's to
+/// fill the card. The cap is for skewed data, where a pass ends only when its longest segment does.
 std::size_t row_segment_length(const Problem& problem) {
   constexpr std::size_t kWarpsToFill = 4096;
   return std::clamp<std::size_t>(round_up(problem.train.size() / kWarpsToFill, kWarp), 256, 4096);
@@ -47,10 +47,10 @@ struct RowPasses::Layout : EntryLayout {
   Layout(const Problem& problem, RowSegments segmented, const Stream& stream)
       : EntryLayout(problem, segmented, stream),
         rows(std::move(segmented)),
-        scored(rows.segments_of(problem.geometry.rows_of(kModes - 1))) {}
+        scored(rows.segments_of(problem.geometry.rows_of(kAxes - 1))) {}
 
   RowSegments rows;
-  Places scored;  ///< The segments of the last mode, which sum the training errors.
+  Places scored;  ///< The segments of the last axis, which sum the training errors.
 };
 
 RowPasses::RowPasses(const Problem& problem, std::size_t lanes, const Stream& stream)
@@ -64,13 +64,13 @@ RowPasses::RowPasses(const Problem& problem, std::size_t lanes, const Stream& st
       host_outbox_(rounds_.outbox_size()) {
   std::size_t parts = layout_->partial_rows;
   if (problem.alternating) {
-    // It takes one mode at a time, so the modes share their memory.
+    // It takes one axis at a time, so the axes share their memory.
     parts = 0;
     std::size_t split_rows = 0;
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
-      parts = std::max(parts, layout_->rows.parts_of(geometry_.rows_of(mode)).size());
+    for (std::size_t axis = 0; axis < kAxes; ++axis) {
+      parts = std::max(parts, layout_->rows.parts_of(geometry_.rows_of(axis)).size());
       split_rows =
-          std::max(split_rows, layout_->rows.split_rows_of(geometry_.rows_of(mode)).size());
+          std::max(split_rows, layout_->rows.split_rows_of(geometry_.rows_of(axis)).size());
     }
     split_totals_ = DeviceArray<float>(split_rows * sums_size(problem));
   }
@@ -144,20 +144,20 @@ void RowPasses::solve_shared(const Stream& stream, const DeviceStep* step, const
   };
   rounds_.run(window, host_outbox_.data(), write, solve_own);
 
-  float* rows = target.point + geometry_.first_row(window.mode) * geometry_.stride();
+  float* rows = target.point + geometry_.first_row(window.axis) * geometry_.stride();
   const std::span<float> solved =
-      staging_.fetch(rows, geometry_.shape[window.mode] * geometry_.stride(), stream);
-  rounds_.share_solutions(window.mode, solved.data());
+      staging_.fetch(rows, geometry_.shape[window.axis] * geometry_.stride(), stream);
+  rounds_.share_solutions(window.axis, solved.data());
   stream.copy(solved.data(), rows, solved.size(), cudaMemcpyHostToDevice);
 }
 
 void RowPasses::solve(const Stream& stream, const DeviceStep* step, const Window& window,
                       const WindowTarget& target, Errors* parts) {
   const bool scored = parts != nullptr;
-  if (rounds_.covers(window.mode)) {
+  if (rounds_.covers(window.axis)) {
     solve_shared(stream, step, window, target, scored);
   } else {
-    queue_rows(stream, step, target, geometry_.rows_of(window.mode), nullptr, scored);
+    queue_rows(stream, step, target, geometry_.rows_of(window.axis), nullptr, scored);
   }
   if (scored) sum_errors_of_segments(scratch_.front().segment_errors, parts, stream);
 }
@@ -169,10 +169,10 @@ std::unique_ptr<SumsPath> make_row_path(const Problem& problem, std::size_t lane
 
 Cost row_path_cost(const Problem& problem, std::size_t lanes) {
   constexpr double kSecondsPerColumn = 1e-12;
-  const std::size_t visits = kModes * problem.train.size();
-  // A mode has at most this many split rows, and twice as many parts.
+  const std::size_t visits = kAxes * problem.train.size();
+  // An axis has at most this many split rows, and twice as many parts.
   const std::size_t most_split_rows = problem.train.size() / row_segment_length(problem);
-  const std::size_t most_parts = 2 * kModes * most_split_rows;
+  const std::size_t most_parts = 2 * kAxes * most_split_rows;
   const std::size_t most_sums = problem.alternating ? 3 * most_split_rows : lanes * most_parts;
   const std::size_t bytes =
       EntryLayout::bytes(problem) + problem.valid.size_bytes() +

@@ -31,10 +31,10 @@ class RowPasses {
 
   struct Scratch {
     DeviceArray<float> partial_sums;
-    DeviceArray<Quad> segment_errors;  ///< Of the last mode.
+    DeviceArray<Quad> segment_errors;  ///< Of the last axis.
   };
 
-  /// If the segments are `scored`, they must be of the last mode, and leave their errors.
+  /// If the segments are `scored`, they must be of the last axis, and leave their errors.
   SegmentGrid grid_of(std::size_t lane, const DeviceStep* step, Places segments, bool scored) const;
 
   /// Solves the rows or, given `equations`, only writes those of one row after the other there.
@@ -50,7 +50,7 @@ class RowPasses {
   std::shared_ptr<const Layout> layout_;
   DeviceArray<std::uint32_t> moving_counts_;
   std::vector<Scratch> scratch_;     ///< One for each lane.
-  DeviceArray<float> split_totals_;  ///< The equations of one mode's split rows.
+  DeviceArray<float> split_totals_;  ///< The equations of one axis's split rows.
   EquationRounds rounds_;
   DeviceArray<float> outbox_;
   PinnedArray<float> host_outbox_;

@@ -15,7 +15,7 @@ struct WindowTarget {
       : columns(geometry),
         first(static_cast<unsigned>(window.first)),
         width(static_cast<unsigned>(window.width)),
-        priors(all_priors + window.mode * geometry.stride() + window.first),
+        priors(all_priors + window.axis * geometry.stride() + window.first),
         point(rows),
         uncertainties(all_uncertainties) {}
 
@@ -48,6 +48,7 @@ class WarpRow {
   __device__ WarpRow(const WindowTarget& target, std::size_t row, const RowEquations& equations)
       : equations_(equations),
         width_(target.width),
+        lowest_(target.columns.lowest),
         start_(row * target.columns.stride + target.first) {
 #pragma unroll
     for (unsigned own = 0; own < kOwned; ++own) {
@@ -120,8 +121,8 @@ class WarpRow {
   /// Every lane works out the step of its own column. That of `lane` is taken, and noted in its
   /// `taken`. All lanes bring their direction up to date with it, and go on to the next row.
   __device__ void step(unsigned own, unsigned lane, Cells& cells, float& taken) {
-    const float change = __shfl_sync(kAllLanes, fmaxf(-x_[own], descent_[own] * inverse_[own]),
-                                     static_cast<int>(lane));
+    const float change = __shfl_sync(
+        kAllLanes, fmaxf(lowest_ - x_[own], descent_[own] * inverse_[own]), static_cast<int>(lane));
     if (lane_number() == lane) taken = change;
 #pragma unroll
     for (unsigned each = 0; each < kOwned; ++each) {
@@ -132,6 +133,7 @@ class WarpRow {
 
   RowEquations equations_;
   unsigned width_;
+  float lowest_;
   std::size_t start_;
   Values<float, kOwned> x_{}, descent_{}, prior_diagonal_{}, inverse_{};
 };

@@ -61,9 +61,9 @@ class OwnColumns {
     x_ = *reinterpret_cast<const Quad*>(start_ + std::size_t{row} * stride_);
 #pragma unroll
     for (unsigned n = 0; n < 4; ++n) {
-      pairwise_[n] = column + n < columns.rank ? 1 : 0;
-      bias_[n] = column + n == columns.rank ? 1 : 0;
-      three_way_[n] = column + n > columns.rank && column < stride_ ? 1 : 0;
+      pairwise_[n] = column + n < columns.pairwise_rank ? 1 : 0;
+      bias_[n] = column + n == columns.pairwise_rank ? 1 : 0;
+      three_way_[n] = column + n > columns.pairwise_rank && column < stride_ ? 1 : 0;
     }
   }
 

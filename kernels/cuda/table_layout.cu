@@ -14,9 +14,9 @@ struct Cell {
   std::size_t l, m, s, tile;
 
   __device__ Cell(const DeviceEntry& entry, const TableShape& shape)
-      : l(entry.index(shape.modes[0])),
-        m(entry.index(shape.modes[1])),
-        s(entry.index(shape.modes[2])),
+      : l(entry.index(shape.axes[0])),
+        m(entry.index(shape.axes[1])),
+        s(entry.index(shape.axes[2])),
         tile(l / kTile * shape.middle_tiles + m / kTile) {}
 };
 
@@ -101,8 +101,8 @@ void lay_out_validation(const Problem& problem, const TableShape& shape, const S
 }  // namespace
 
 TableShape::TableShape(const Geometry& geometry) {
-  const auto order = geometry.modes_by_length();
-  for (std::size_t n = 0; n < kModes; ++n) modes.at[n] = static_cast<unsigned>(order[n]);
+  const auto order = geometry.axes_by_length();
+  for (std::size_t n = 0; n < kAxes; ++n) axes.at[n] = static_cast<unsigned>(order[n]);
   long_tiles = divide_up(geometry.shape[order[0]], kTile);
   middle_tiles = divide_up(geometry.shape[order[1]], kTile);
   long_rows = long_tiles * kTile;

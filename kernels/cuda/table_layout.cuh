@@ -7,17 +7,17 @@
 
 namespace tenfill::cuda {
 
-/// The pair-table path takes the longest and the middle mode in square tiles of this many rows.
+/// The pair-table path takes the longest and the middle axis in square tiles of this many rows.
 inline constexpr unsigned kTile = 32;
 
 /// A lane holds this many rows of a tile, with one bit of the mask for each pair of them.
 inline constexpr unsigned kLongPerLane = 8;
 inline constexpr unsigned kMiddlePerLane = 4;
 
-/// Scoring also takes the shortest mode in tiles, so that a box's tables fit into shared memory.
+/// Scoring also takes the shortest axis in tiles, so that a box's tables fit into shared memory.
 inline constexpr unsigned kShortTile = 64;
 
-/// With l, m and s for rows of the longest, middle and shortest mode, the three pair tables are
+/// With l, m and s for rows of the longest, middle and shortest axis, the three pair tables are
 /// parts of one matrix, and so come from one product:
 ///
 ///             l      m
@@ -39,7 +39,7 @@ struct TableShape {
   std::size_t tiles() const { return long_tiles * middle_tiles; }
   std::size_t short_tiles() const { return divide_up(short_rows, kShortTile); }
 
-  Values<unsigned, kModes> modes;  ///< The longest, the middle and the shortest.
+  Values<unsigned, kAxes> axes;  ///< The longest, the middle and the shortest.
   std::size_t long_tiles, middle_tiles;
   std::size_t long_rows, middle_rows;  ///< Padded to whole tiles.
   std::size_t short_rows;

@@ -12,18 +12,19 @@
 namespace tenfill::cuda {
 namespace {
 
-/// Where the rows of the parameter matrix are in the operands, whose modes are ordered by length.
+/// Where the rows of the parameter matrix are in the operands, whose axes are ordered by length.
 struct RowPlaces {
   RowPlaces(const Geometry& geometry, const TableShape& shape)
       : rows(geometry.rows()),
         first_j(geometry.first_row(1)),
         first_k(geometry.first_row(2)),
-        rank(static_cast<unsigned>(geometry.rank)),
+        rank(static_cast<unsigned>(geometry.pairwise_rank)),
         stride(static_cast<unsigned>(geometry.stride())),
-        width(static_cast<unsigned>(round_up(geometry.rank + 2, Geometry::kRowAlignment))) {
-    starts.at[shape.modes.at[0]] = 0;
-    starts.at[shape.modes.at[1]] = shape.long_rows;
-    starts.at[shape.modes.at[2]] = shape.long_rows + shape.middle_rows;
+        width(
+            static_cast<unsigned>(round_up(geometry.pairwise_rank + 2, Geometry::kRowAlignment))) {
+    starts.at[shape.axes.at[0]] = 0;
+    starts.at[shape.axes.at[1]] = shape.long_rows;
+    starts.at[shape.axes.at[2]] = shape.long_rows + shape.middle_rows;
   }
 
   __device__ std::size_t place(std::size_t row) const {
@@ -32,7 +33,7 @@ struct RowPlaces {
   }
 
   std::size_t rows, first_j, first_k;
-  Values<std::size_t, kModes> starts{};
+  Values<std::size_t, kAxes> starts{};
   unsigned rank, stride;
   unsigned width;  ///< Of an operand's row.
 };
@@ -60,7 +61,7 @@ constexpr unsigned kLanesPerSumsQuad = 8;
 
 /// A row's sums are those over the sides, if it is a column, plus those over the columns, if it is
 /// a side. `over_sides` is [column][top, bottom], and `over_columns` is [part][top, bottom][side].
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 4)
     collect_sums_kernel(RowPlaces places, TableShape shape, const float* over_sides,
                         const float* over_columns, float* sums) {
   // A row of sums is a multiple of the warp's four quads, so a warp stays within one row.

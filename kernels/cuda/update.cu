@@ -4,24 +4,24 @@
 namespace tenfill::cuda {
 namespace {
 
-__device__ float look_ahead(float x, float previous, const Update& update) {
+__device__ float look_ahead(float x, float previous, const Update& update, float lowest) {
   const float push = update.momentum * (x - previous);
   if (update.extrapolation == Extrapolation::kClipped) return fmaxf(x + push, x / 2);
-  if (update.extrapolation == Extrapolation::kProjected) return fmaxf(x + push, 0);
+  if (update.extrapolation == Extrapolation::kProjected) return fmaxf(x + push, lowest);
   if (update.extrapolation == Extrapolation::kVelocity) return x + fmaxf(0, push);
   const float total = x + previous;
   return total > 0 ? x * ((total + push) / (total - push)) : 0;
 }
 
 __global__ void __launch_bounds__(kThreads)
-    extrapolate_kernel(const DeviceStep* step, std::size_t size, float* point) {
+    extrapolate_kernel(const DeviceStep* step, std::size_t size, float lowest, float* point) {
   const std::size_t at = 4 * thread_number();
   if (at >= size) return;
   const Update update = step->update;
   Quad x = load_quad(step->current + at);
   const Quad previous = load_quad(step->previous + at);
 #pragma unroll
-  for (unsigned n = 0; n < 4; ++n) x[n] = look_ahead(x[n], previous[n], update);
+  for (unsigned n = 0; n < 4; ++n) x[n] = look_ahead(x[n], previous[n], update, lowest);
   store_quad(x, point + at);
 }
 
@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(kThreads)
     float quad_error = 0;
 #pragma unroll
     for (unsigned n = 0; n < 4; ++n) {
-      const float weight = column + n < columns.rank ? 0.5F : 1.0F;
+      const float weight = column + n < columns.pairwise_rank ? 0.5F : 1.0F;
       quad_error += weight * x[n] * (bottom[n] - top[n] - top[n]);
       x[n] = columns.is_live(column + n) ? move(x[n], top[n], bottom[n], count, update) : 0;
     }
@@ -87,7 +87,8 @@ __global__ void __launch_bounds__(kThreads)
 
 void extrapolate(const Geometry& geometry, const DeviceStep* step, float* point,
                  const Stream& stream) {
-  run_per_item(extrapolate_kernel, geometry.size() / 4, stream, step, geometry.size(), point);
+  run_per_item(extrapolate_kernel, geometry.size() / 4, stream, step, geometry.size(),
+               geometry.lowest(), point);
 }
 
 std::size_t training_error_parts(const Geometry& geometry) {

@@ -21,29 +21,31 @@ struct DeviceStep {
 /// A Geometry's columns, for kernels.
 struct Columns {
   explicit Columns(const Geometry& geometry)
-      : rank(static_cast<unsigned>(geometry.rank)),
+      : pairwise_rank(static_cast<unsigned>(geometry.pairwise_rank)),
         count(static_cast<unsigned>(geometry.columns())),
         stride(static_cast<unsigned>(geometry.stride())),
-        bias(geometry.bias) {}
+        bias(geometry.bias),
+        lowest(geometry.lowest()) {}
 
   __host__ __device__ bool is_live(unsigned column) const {
-    return column == rank ? bias : column < count;
+    return column == pairwise_rank ? bias : column < count;
   }
 
   /// Of the prediction in a row, whose entry's other two rows hold p and q in this column.
   __host__ __device__ float slope(unsigned column, float p, float q) const {
-    if (column == rank) return 1;
-    return column < rank ? p + q : p * q;
+    if (column == pairwise_rank) return 1;
+    return column < pairwise_rank ? p + q : p * q;
   }
 
   /// What the column adds to the prediction beside the row's own value times the slope.
   __host__ __device__ float rest(unsigned column, float p, float q) const {
-    if (column == rank) return p + q;
-    return column < rank ? p * q : 0;
+    if (column == pairwise_rank) return p + q;
+    return column < pairwise_rank ? p * q : 0;
   }
 
-  unsigned rank, count, stride;
+  unsigned pairwise_rank, count, stride;
   bool bias;
+  float lowest;
 };
 
 void extrapolate(const Geometry& geometry, const DeviceStep* step, float* point,

@@ -17,7 +17,7 @@ const std::vector<double>& values_of(const Parameters& set) {
 }
 std::vector<double>& values_of(Parameters& set) { return static_cast<Values&>(set).values; }
 
-double look_ahead(double x, double previous, const Update& update) {
+double look_ahead(double x, double previous, const Update& update, double lowest) {
   const double momentum = update.momentum;
   switch (update.extrapolation) {
     case Extrapolation::kGeometric: {
@@ -27,7 +27,7 @@ double look_ahead(double x, double previous, const Update& update) {
     case Extrapolation::kClipped:
       return std::max(x + momentum * (x - previous), x / 2);
     case Extrapolation::kProjected:
-      return std::max(x + momentum * (x - previous), 0.0);
+      return std::max(x + momentum * (x - previous), lowest);
     case Extrapolation::kVelocity:
       return x + momentum * std::max(0.0, x - previous);
   }
@@ -82,12 +82,12 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
     unsigned sweeps = kSweeps;
   };
 
-  std::size_t row_of(const Index& cell, std::size_t mode) const {
-    return geometry_.first_row(mode % kModes) + cell[mode % kModes];
+  std::size_t row_of(const Index& cell, std::size_t axis) const {
+    return geometry_.first_row(axis % kAxes) + cell[axis % kAxes];
   }
 
-  double parameter(const Index& cell, std::size_t mode, std::size_t column) const {
-    return point_[row_of(cell, mode) * geometry_.stride() + column];
+  double parameter(const Index& cell, std::size_t axis, std::size_t column) const {
+    return point_[row_of(cell, axis) * geometry_.stride() + column];
   }
 
   bool moves(std::size_t row) const {
@@ -100,18 +100,18 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
       const double u = parameter(cell, 0, column);
       const double v = parameter(cell, 1, column);
       const double w = parameter(cell, 2, column);
-      if (column < geometry_.rank) sum += u * v + u * w + v * w;
-      if (column == geometry_.rank) sum += u + v + w;
-      if (column > geometry_.rank) sum += u * v * w;
+      if (column < geometry_.pairwise_rank) sum += u * v + u * w + v * w;
+      if (column == geometry_.pairwise_rank) sum += u + v + w;
+      if (column > geometry_.pairwise_rank) sum += u * v * w;
     }
     return sum;
   }
 
-  double slope(const Index& cell, std::size_t mode, std::size_t column) const {
-    if (column == geometry_.rank) return 1;
-    const double p = parameter(cell, mode + 1, column);
-    const double q = parameter(cell, mode + 2, column);
-    return column < geometry_.rank ? p + q : p * q;
+  double slope(const Index& cell, std::size_t axis, std::size_t column) const {
+    if (column == geometry_.pairwise_rank) return 1;
+    const double p = parameter(cell, axis + 1, column);
+    const double q = parameter(cell, axis + 2, column);
+    return column < geometry_.pairwise_rank ? p + q : p * q;
   }
 
   double residual(const Entry& entry) const {
@@ -135,7 +135,8 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
   void extrapolate(const Step& step) override {
     point_ = values_of(*step.current);
     for (std::size_t at = 0; at < point_.size(); ++at) {
-      point_[at] = look_ahead(point_[at], values_of(*step.previous)[at], step.update);
+      point_[at] =
+          look_ahead(point_[at], values_of(*step.previous)[at], step.update, geometry_.lowest());
     }
     uncertainty_.assign(point_.size(), 0);
   }
@@ -146,10 +147,10 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
     for (const Entry& entry : train_) {
       const double w = weight(entry, step.update);
       const double prediction = predict(entry.index);
-      for (std::size_t mode = 0; mode < kModes; ++mode) {
-        const std::size_t own = row_of(entry.index, mode) * geometry_.stride();
+      for (std::size_t axis = 0; axis < kAxes; ++axis) {
+        const std::size_t own = row_of(entry.index, axis) * geometry_.stride();
         for (std::size_t column = 0; column < geometry_.columns(); ++column) {
-          const double s = slope(entry.index, mode, column);
+          const double s = slope(entry.index, axis, column);
           top_[own + column] += w * entry.value / problem_.unit * s;
           bottom_[own + column] += w * prediction * s;
         }
@@ -157,7 +158,7 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
     }
   }
 
-  void share() override {}  // It works alone.
+  void sum_over_team() override {}  // It works alone.
 
   void apply(const Step& step) override {
     const Update& update = step.update;
@@ -181,7 +182,7 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
     std::vector<double> s;
     s.reserve(window.width);
     for (std::size_t c = 0; c < window.width; ++c)
-      s.push_back(slope(cell, window.mode, window.first + c));
+      s.push_back(slope(cell, window.axis, window.first + c));
     for (std::size_t c = 0; c < window.width; ++c) {
       equations.descent[c] += in_descent * s[c];
       for (std::size_t d = 0; d < window.width; ++d) equations.gram[c][d] += in_gram * s[c] * s[d];
@@ -191,7 +192,7 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
   Equations equations_of(const std::vector<Entry>& entries, const Window& window,
                          const Update& update) const {
     const double density =
-        static_cast<double>(entries.size()) / geometry_.cells_per_row(window.mode);
+        static_cast<double>(entries.size()) / geometry_.cells_per_row(window.axis);
     const bool dense = path_ == Path::kTables && density >= kLeastDensity;
     Equations equations(window.width);
     for (const Entry& entry : entries) {
@@ -201,8 +202,8 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
     }
     if (!dense) return equations;
     equations.sweeps = kDenseSweeps;
-    const std::size_t p = (window.mode + 1) % kModes;
-    const std::size_t q = (window.mode + 2) % kModes;
+    const std::size_t p = (window.axis + 1) % kAxes;
+    const std::size_t q = (window.axis + 2) % kAxes;
     for (Index cell{}; cell[p] < geometry_.shape[p]; ++cell[p]) {
       for (cell[q] = 0; cell[q] < geometry_.shape[q]; ++cell[q]) {
         add_cell(cell, window, std::max<double>(density, kLeastGramShare), 0, equations);
@@ -225,7 +226,8 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
     }
     for (std::size_t turn = 0; turn < sweeps * window.width; ++turn) {
       const std::size_t c = turn % window.width;
-      const double change = std::max(-x[c], descent[c] * uncertainty_[first + c]);
+      const double change =
+          std::max(geometry_.lowest() - x[c], descent[c] * uncertainty_[first + c]);
       x[c] += change;
       for (std::size_t d = 0; d < window.width; ++d) descent[d] -= change * gram[c][d];
     }
@@ -234,22 +236,22 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
   void solve(const Step& step, const Window& window) override {
     if (window.last) sum_training_errors(step.update);
     std::vector<std::vector<Entry>> entries_of(geometry_.rows());
-    for (const Entry& entry : train_) entries_of[row_of(entry.index, window.mode)].push_back(entry);
+    for (const Entry& entry : train_) entries_of[row_of(entry.index, window.axis)].push_back(entry);
     for (std::size_t row = 0; row < entries_of.size(); ++row) {
       if (entries_of[row].empty() || !moves(row)) continue;
       sweep(equations_of(entries_of[row], window, step.update), row, window,
-            &step.priors[window.mode * geometry_.stride() + window.first]);
+            &step.priors[window.axis * geometry_.stride() + window.first]);
     }
   }
 
   void measure(const Step& step) override {
     values_of(*step.next) = point_;
     const std::size_t stride = geometry_.stride();
-    outcome_.moments.assign(kModes * stride, {});
-    for (std::size_t at = 0, mode = 0; at < point_.size(); ++at) {
-      if (at == geometry_.first_row(mode + 1) * stride) ++mode;
+    outcome_.moments.assign(kAxes * stride, {});
+    for (std::size_t at = 0, axis = 0; at < point_.size(); ++at) {
+      if (at == geometry_.first_row(axis + 1) * stride) ++axis;
       if (!problem_.is_trained(at / stride)) continue;
-      const std::size_t place = mode * stride + at % stride;
+      const std::size_t place = axis * stride + at % stride;
       const double offset = point_[at] - step.priors[place].mean;
       const auto add = [&](Moments::Sums& sums, double times) {
         sums.offset += times * offset;

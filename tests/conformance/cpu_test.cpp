@@ -29,7 +29,7 @@ std::vector<Subject> subjects() {
 INSTANTIATE_TEST_SUITE_P(Cpu, Conformance, testing::ValuesIn(subjects()),
                          testing::PrintToStringParamName());
 
-/// Both long modes exceed two slabs, in the pass that has a rider and in the one that has none.
+/// Both long axes exceed two slabs, in the pass that has a rider and in the one that has none.
 TEST(CpuEntries, SlabsOfLongModesAddUp) {
   const Subject entries = {"Entries", Path::kEntries, [](const Problem& problem, int threads) {
                              return cpu::make_backend(problem, Path::kEntries, threads);

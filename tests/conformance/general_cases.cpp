@@ -24,18 +24,18 @@ void expect_both_steps_conform(const Subject& subject, const Geometry& geometry,
   expect_both_steps_conform(subject, sample);
 }
 
-/// Leaves every third row of the longest mode with a few entries, and one with none.
+/// Leaves every third row of the longest axis with a few entries, and one with none.
 void thin_out(Sample& sample) {
   const Geometry geometry = sample.problem.geometry;
-  const std::size_t mode = geometry.modes_by_length()[0];
+  const std::size_t axis = geometry.axes_by_length()[0];
   std::erase_if(sample.train, [&](const Entry& entry) {
-    return entry.index[mode] == 1 || (entry.index[mode] % 3 == 0 && sample.random.uniform() < 0.8);
+    return entry.index[axis] == 1 || (entry.index[axis] % 3 == 0 && sample.random.uniform() < 0.8);
   });
   sample.problem = make_problem(geometry, sample.train, 1);
   sample.problem.valid = sample.valid;
 }
 
-TEST_P(Conformance, ThreeWayTermWithAnyModeTheLongOne) {
+TEST_P(Conformance, ThreeWayTermWithAnyAxisTheLongOne) {
   Shape shape = {2, 5, 9};
   do {
     expect_both_steps_conform(GetParam(), {shape, 2, true, 3}, 0.6);
@@ -77,6 +77,21 @@ TEST_P(Conformance, DenseSparseEmptyAndFrozenRowsTogether) {
   expect_both_steps_conform(GetParam(), sample);
 }
 
+TEST_P(Conformance, SignedValuesAndParameters) {
+  for (const std::size_t rank : {2, 12, 40}) {
+    Sample sample({{5, 14, 6}, rank, true, rank, /*is_signed=*/true}, 0.8);
+    for (Entry& entry : sample.train) entry.value -= 20;
+    for (Entry& entry : sample.valid) entry.value -= 20;
+    thin_out(sample);
+    for (std::size_t at = 0; at < sample.current.size(); at += 3) sample.current[at] *= -1;
+    sample.problem.alternating = true;
+    const Update update = {.extrapolation = Extrapolation::kProjected, .momentum = 0.5F};
+    expect_conforms(GetParam(), sample, {update});
+    const auto backend = GetParam().make(sample.problem, 1);
+    EXPECT_LT(std::ranges::min(run_trials(*backend, sample, {update})[0].parameters), -0.1);
+  }
+}
+
 TEST_P(Conformance, ZerosInAnAlternatingStart) {
   Sample sample({{4, 6, 3}, 2, true, 2}, 0.9);
   std::ranges::fill(sample.current, 0.0F);
@@ -115,13 +130,13 @@ TEST_P(Conformance, RowsOfAwkwardLengthsAtEveryWidth) {
 }
 
 /// Their entries still count in the errors.
-TEST_P(Conformance, FrozenLongRowsInAnyMode) {
+TEST_P(Conformance, FrozenLongRowsInAnyAxis) {
   Shape shape = {20, 19, 2};
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
     std::ranges::rotate(shape, shape.end() - 1);
     Sample sample({shape, 2, true, 2}, 1);
     sample.problem.frozen.assign(sample.problem.geometry.rows(), false);
-    sample.problem.frozen[sample.problem.geometry.first_row(mode)] = true;
+    sample.problem.frozen[sample.problem.geometry.first_row(axis)] = true;
     expect_both_steps_conform(GetParam(), sample);
   }
 }

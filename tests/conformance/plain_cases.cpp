@@ -7,7 +7,7 @@
 namespace tenfill {
 namespace {
 
-TEST_P(Conformance, AnyModeMayBeTheLongOrTheShortOne) {
+TEST_P(Conformance, AnyAxisMayBeTheLongOrTheShortOne) {
   Shape shape = {3, 33, 65};
   do {
     expect_conforms(GetParam(), Sample({shape, 5}, 0.1));

@@ -14,7 +14,7 @@ std::vector<Prior> draw_priors(const Geometry& geometry) {
   const auto draw = [&](double low, double high) {
     return static_cast<float>(random.uniform(low, high));
   };
-  std::vector<Prior> priors(kModes * geometry.stride());
+  std::vector<Prior> priors(kAxes * geometry.stride());
   for (std::size_t at = 0; at < priors.size(); ++at) {
     if (!geometry.is_live(at % geometry.stride())) continue;
     priors[at] = {draw(0, 0.5), draw(0.2, 2), draw(0, 0.02), draw(0, 0.005)};
@@ -43,11 +43,11 @@ void expect_close(const TrialResult& got, const TrialResult& expected, const Pro
   ASSERT_EQ(got.parameters.size(), expected.parameters.size());
   for (std::size_t at = 0; at < got.parameters.size(); ++at) {
     // A product has a relative error, and a difference an absolute one.
-    const double size = expected.parameters[at] + (by_differences ? 1.0 : 0.0);
+    const double size = std::abs(expected.parameters[at]) + (by_differences ? 1.0 : 0.0);
     ASSERT_NEAR(got.parameters[at], expected.parameters[at], kTolerance * size)
         << "row " << at / problem.geometry.stride() << ", column "
         << at % problem.geometry.stride();
-    ASSERT_GE(got.parameters[at], 0);
+    ASSERT_GE(got.parameters[at], problem.geometry.lowest());
   }
   const auto& [train, valid, moments] = expected.outcome;
   if (problem.is_plain()) {
@@ -95,8 +95,9 @@ void expect_conforms(const Subject& subject, const Sample& sample,
                      const std::vector<Update>& updates, std::size_t steps) {
   const Problem& problem = sample.problem;
   SCOPED_TRACE(testing::Message() << testing::PrintToString(problem.geometry.shape) << ", ranks "
-                                  << problem.geometry.rank << " and " << problem.geometry.cp_rank
-                                  << ", weighting " << static_cast<int>(problem.weighting)
+                                  << problem.geometry.pairwise_rank << " and "
+                                  << problem.geometry.cp_rank << ", weighting "
+                                  << static_cast<int>(problem.weighting)
                                   << (problem.alternating ? ", alternating" : ""));
   const auto got = run_trials(*subject.make(problem, 2), sample, updates, steps);
   const auto expected =

@@ -13,8 +13,8 @@ namespace {
 
 Tensor on_rank_0(const Team& team, const Shape& shape, std::span<const Entry> entries) {
   Tensor tensor;
-  for (std::size_t mode = 0; mode < kModes; ++mode)
-    tensor.labels[mode] = numbered_labels(0, shape[mode]);
+  for (std::size_t axis = 0; axis < kAxes; ++axis)
+    tensor.labels[axis] = numbered_labels(0, shape[axis]);
   if (team.leads()) tensor.entries.assign(entries.begin(), entries.end());
   return tensor;
 }
@@ -35,10 +35,10 @@ struct RankProblem {
     problem.alternating = whole.alternating;
     problem.weighting = whole.weighting;
     problem.frozen.resize(geometry.rows());
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
-      for (std::size_t n = 0; n < geometry.shape[mode] && !train.labels[mode][n].empty(); ++n) {
-        const std::size_t row = whole.geometry.first_row(mode) + std::stoul(train.labels[mode][n]);
-        rows.emplace_back(geometry.first_row(mode) + n, row);
+    for (std::size_t axis = 0; axis < kAxes; ++axis) {
+      for (std::size_t n = 0; n < geometry.shape[axis] && !train.labels[axis][n].empty(); ++n) {
+        const std::size_t row = whole.geometry.first_row(axis) + std::stoul(train.labels[axis][n]);
+        rows.emplace_back(geometry.first_row(axis) + n, row);
         problem.frozen[rows.back().first] = !whole.frozen.empty() && whole.frozen[row];
       }
     }
@@ -135,12 +135,12 @@ void expect_team_conforms(const Subject& local, std::size_t ranks, Sample& sampl
   expect_conforms(in_a_team(local, ranks), sample, {kTeamStep});
 }
 
-TEST_P(Conformance, TeamMayCutAnyMode) {
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
-    Geometry geometry = {{3, 5, 4}, 2, true, mode};
-    geometry.shape[mode] = 8;
+TEST_P(Conformance, TeamMayCutAnyAxis) {
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    Geometry geometry = {{3, 5, 4}, 2, true, axis};
+    geometry.shape[axis] = 8;
     Sample sample(geometry, 0.7);
-    expect_team_conforms(GetParam(), mode + 2, sample);
+    expect_team_conforms(GetParam(), axis + 2, sample);
   }
 }
 
@@ -152,11 +152,11 @@ TEST_P(Conformance, TeamOfMoreRanksThanRows) {
 }
 
 TEST_P(Conformance, TeamWithDenseSparseAndFrozenRows) {
-  // A sparse row of the cut mode is known to one rank alone, and one of a shared mode to all.
-  for (const std::size_t thin_mode : {1, 2}) {
+  // A sparse row of the cut axis is known to one rank alone, and one of a shared axis to all.
+  for (const std::size_t thin_axis : {1, 2}) {
     Sample sample({{4, 9, 5}, 3, true, 4}, 0.9);
     std::erase_if(sample.train, [&](const Entry& entry) {
-      return entry.index[thin_mode] == 1 && (entry.index[0] != 2 || entry.index[3 - thin_mode] > 1);
+      return entry.index[thin_axis] == 1 && (entry.index[0] != 2 || entry.index[3 - thin_axis] > 1);
     });
     sample.problem = make_problem(sample.problem.geometry, sample.train, 1);
     sample.problem.valid = sample.valid;
@@ -167,7 +167,7 @@ TEST_P(Conformance, TeamWithDenseSparseAndFrozenRows) {
   }
 }
 
-/// On the entry path, the second mode's equations take several rounds, and the third mode's row
+/// On the entry path, the second axis's equations take several rounds, and the third axis's row
 /// several segments. On the table path, each rank has several blocks.
 TEST_P(Conformance, LargeTeamProblems) {
   Sample sample = GetParam().path == Path::kEntries ? Sample({{4100, 4001, 1}, 0, true, 63}, 0.0007)

@@ -126,7 +126,7 @@ Tensor tensor_of(const Shape& shape, Buffer<Entry> entries) {
 Tensor random_tensor(const Shape& shape, std::size_t count, double skew, Random& random) {
   Buffer<Entry> entries(count);
   for (Entry& entry : entries) {
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t mode = 0; mode < kAxes; ++mode) {
       const double share = std::pow(random.uniform(), skew);
       entry.index[mode] = static_cast<std::uint32_t>(share * static_cast<double>(shape[mode]));
     }

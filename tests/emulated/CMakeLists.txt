@@ -14,7 +14,7 @@ if(TARGET tenfill_simt_initcheck)
 endif()
 
 add_library(tenfill_emulated INTERFACE)
-target_link_libraries(tenfill_emulated INTERFACE tenfill_solver tenfill_hinge tenfill_cuda_emulated)
+target_link_libraries(tenfill_emulated INTERFACE tenfill_fit tenfill_hinge tenfill_cuda_emulated)
 
 add_executable(tenfill_emulated_cli ${PROJECT_SOURCE_DIR}/tools/cli/main.cpp)
 target_link_libraries(tenfill_emulated_cli PRIVATE tenfill_commands tenfill_emulated)

@@ -1,6 +1,6 @@
 // The choice of device on simulated machines.
 
-#include "solver/device.hpp"
+#include "fit/device.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,8 +9,8 @@
 #include "cuda/blas.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "data/labels.hpp"
+#include "fit/self_check.hpp"
 #include "simt/machine.hpp"
-#include "solver/self_check.hpp"
 #include "support/samples.hpp"
 #include "support/thread_team.hpp"
 #include "tenfill/devices.hpp"
@@ -108,7 +108,7 @@ TEST(Devices, EachPathIsCheckedOnceInAProcess) {
       sample.problem.alternating = alternating;
       for (const Path path : {Path::kTables, Path::kEntries}) {
         EXPECT_TRUE(is_checked(path));
-        ++sample.problem.geometry.rank;
+        ++sample.problem.geometry.pairwise_rank;
         EXPECT_FALSE(is_checked(path));
       }
     }

@@ -4,8 +4,8 @@
 
 #include "cuda/blas.hpp"
 #include "cuda/cuda_backend.hpp"
+#include "fit/fit.hpp"
 #include "simt/machine.hpp"
-#include "solver/fit.hpp"
 #include "support/samples.hpp"
 
 namespace tenfill {
@@ -79,7 +79,7 @@ TEST(Traffic, AnAlternatingStepIsOneGraphAndMovesOnlyItsPriorsAndMoments) {
           simt::reset_counters();
         }};
     fit(*cuda::make_backend(sample.problem, path, 0, 1), sample.problem, {sample.current}, options);
-    const std::size_t columns = kModes * sample.problem.geometry.stride();
+    const std::size_t columns = kAxes * sample.problem.geometry.stride();
     EXPECT_EQ(last.graph_launches, 1);
     EXPECT_EQ(last.allocations, 0);
     EXPECT_EQ(last.bytes_to_host, 2 * sizeof(Errors) + columns * sizeof(Moments));

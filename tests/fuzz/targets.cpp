@@ -40,7 +40,7 @@ void check(const Tensor& tensor) {
   }
   for (const auto& [index, value] : tensor.entries) {
     require(value >= 0 && std::isfinite(value), "values are finite and not negative");
-    for (std::size_t mode = 0; mode < kModes; ++mode)
+    for (std::size_t mode = 0; mode < kAxes; ++mode)
       require(index[mode] < tensor.labels[mode].size(), "rows have labels");
   }
 }

@@ -159,7 +159,7 @@ TEST(Dealing, BalancesEntriesAndRowsThoughTheFirstIdsAreTheBusiest) {
     }
     const auto all = static_cast<double>(total(team, tensor.entries.size()));
     const Shard shard = deal_out(team, tensor, 1);
-    EXPECT_EQ(shard.mode(), 1);
+    EXPECT_EQ(shard.axis(), 1);
     EXPECT_NEAR(static_cast<double>(tensor.entries.size()), all / 4, 0.02 * all / 4);
     EXPECT_NEAR(static_cast<double>(shard.own_rows()), kRows / 4.0, 0.1 * kRows / 4);
   });

@@ -28,7 +28,7 @@ std::string fault_in(const GenerateOptions& options) {
     if (n > 0 && tensor.entries[n - 1].index >= entry.index) return "a cell out of order";
     if (!std::isfinite(entry.value) || entry.value <= 0) return "a value";
   }
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     if (std::ranges::min(row_counts(tensor, mode)) == 0) return "a label without entries";
     std::size_t previous = 0;
     for (const std::string& label : tensor.labels[mode]) {
@@ -76,7 +76,7 @@ TEST(Generate, DependsOnTheSeedAndNotOnThreads) {
 TEST(Generate, CountsFollowTheSkewButNotTheIds) {
   constexpr std::size_t kRows = 20;
   constexpr std::size_t kEntries = 50'000;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     Shape shape = {20'000, 20'000, 20'000};
     shape[mode] = kRows;
     auto counts = row_counts(generate({.shape = shape, .entries = kEntries, .skew = 0.5}), mode);

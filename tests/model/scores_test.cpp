@@ -95,7 +95,7 @@ TEST(Score, HasNoRelativeScoresForZeros) {
 /// About `density` of the cells, over most of the ids below `shape`. A tenth of the values are 0.
 Tensor random_tensor(const Shape& shape, double density, double scale, Random& random) {
   Tensor tensor;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     for (std::size_t id = 0; id < shape[mode]; ++id) {
       if (id == 0 || random.uniform() < 0.8) tensor.labels[mode].push_back(std::to_string(id));
     }
@@ -118,7 +118,7 @@ struct Case {
       : train(random_tensor(shape, density, scale, random)),
         held_out(random_tensor(shape, density, scale, random)),
         model{.labels = train.labels, .rank = rank} {
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t mode = 0; mode < kAxes; ++mode) {
       model.factors[mode].resize(model.labels[mode].size() * rank);
       model.biases[mode].resize(model.labels[mode].size());
       for (float& x : model.factors[mode])

@@ -123,7 +123,7 @@ class Inputs(unittest.TestCase):
             ("y has the shape", {}, X, Y[1:]),
             ("real numbers", {}, X, Y * 1j),
             ("no row has a value", {}, X[:0], Y[:0]),
-            ("set dates to 'dmy' or 'mdy'", {}, [["a", "b", "01/02/2011"]], [1]),
+            ("pass dates='dmy' or dates='mdy'", {}, [["a", "b", "01/02/2011"]], [1]),
             ("^rank must be from 1 to 1000", {"rank": 0}, X, Y),
             ("rank must be a whole number", {"rank": 2.5}, X, Y),
             ("^max_iter must be from", {"max_iter": 0}, X, Y),

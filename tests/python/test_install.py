@@ -38,6 +38,14 @@ class Installed(FolderTest):
         done = self.cmake("-S", ROOT, "-B", "out", "-DTENFILL_CUDA=OFF", *hidden)
         self.assertIn("apt-get install libhwy-dev libtbb-dev", done.stderr)
 
+    def test_an_include_against_the_layers_is_refused(self):
+        check = ("-DROOT=" + str(self.folder), "-P", ROOT / "tools/cmake/check_layers.cmake")
+        (self.folder / "host" / "model").mkdir(parents=True)
+        for header, status in (("data/labels.hpp", 0), ("fit/fit.hpp", 1), ("../io/ids.hpp", 1)):
+            (self.folder / "host/model/top.cpp").write_text(f'#include "{header}"\n')
+            done = self.cmake(*check)
+            self.assertEqual((done.returncode, header in done.stderr), (status, status == 1))
+
     def test_an_nvcc_that_will_not_do_gives_a_cpu_build_and_says_so(self):
         nvcc = self.folder / "nvcc"
         for version, cause in (("11.8", "is of CUDA 11.8"), ("12.0", "cannot compile a test")):

@@ -37,13 +37,13 @@ struct Sample {
     const Geometry& geometry = problem.geometry;
     Buffer<float> values(geometry.size(), 0.0F);
     const double size =
-        1 / std::sqrt(static_cast<double>(std::max(geometry.rank, geometry.cp_rank)));
+        1 / std::sqrt(static_cast<double>(std::max(geometry.pairwise_rank, geometry.cp_rank)));
     const double cp_size = std::cbrt(size * size);
     for (std::size_t at = 0; at < values.size(); ++at) {
       const std::size_t column = at % geometry.stride();
       if (!geometry.is_live(column)) continue;
-      values[at] =
-          static_cast<float>(random.uniform(0.1, 1) * (column > geometry.rank ? cp_size : size));
+      values[at] = static_cast<float>(random.uniform(0.1, 1) *
+                                      (column > geometry.pairwise_rank ? cp_size : size));
     }
     return values;
   }

@@ -25,7 +25,7 @@ void run(const FillArguments& arguments) {
   }
   const Model model = load_model(arguments.model);
   Labels slice = chosen_ids(model, arguments.choices);
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     if (slice[mode].empty()) slice[mode] = model.labels[mode];
   }
   const bool with_data = !arguments.data.empty();

@@ -25,7 +25,7 @@ struct GenerateArguments {
 Setter set_shape(Shape& shape) {
   return [&shape](const std::string& text) {
     const auto sizes = split_three(text, 'x', "100x1000x32");
-    for (std::size_t mode = 0; mode < kModes; ++mode) shape[mode] = parse_count(sizes[mode]);
+    for (std::size_t mode = 0; mode < kAxes; ++mode) shape[mode] = parse_count(sizes[mode]);
     if (std::ranges::min(shape) == 0) throw InputError("each size must be at least 1");
   };
 }

@@ -21,7 +21,7 @@ struct InfoArguments {
   bool json = false;
 };
 
-using Counts = std::array<std::vector<std::uint32_t>, kModes>;
+using Counts = std::array<std::vector<std::uint32_t>, kAxes>;
 
 /// A description, both as lines and as JSON.
 struct Description {
@@ -31,7 +31,7 @@ struct Description {
   void add_modes(const Labels& labels, Counts counts, const Schema& schema) {
     text += line("Shape", shape_text(shape_of(labels)));
     json["shape"] = shape_of(labels);
-    for (std::size_t mode = 0; mode < kModes; ++mode) {
+    for (std::size_t mode = 0; mode < kAxes; ++mode) {
       const std::vector<std::string>& ids = labels[mode];
       auto& entry = json["modes"][mode] = {{"name", schema.name(mode)},
                                            {"ids", ids.size()},
@@ -63,13 +63,13 @@ struct Description {
 Description describe_data(const Tensor& tensor, const TrainOptions& options) {
   Counts counts;
   double cells = 1;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     counts[mode].resize(tensor.labels[mode].size());
     cells *= static_cast<double>(counts[mode].size());
   }
   double sum = 0;
   for (const Entry& entry : tensor.entries) {
-    for (std::size_t mode = 0; mode < kModes; ++mode) ++counts[mode][entry.index[mode]];
+    for (std::size_t mode = 0; mode < kAxes; ++mode) ++counts[mode][entry.index[mode]];
     sum += entry.value;
   }
   const auto [lowest, highest] = std::ranges::minmax(tensor.entries, {}, &Entry::value);

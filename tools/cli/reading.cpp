@@ -20,7 +20,7 @@ Setter set_columns(std::vector<std::string>& columns) {
       name.erase(0, name.find_first_not_of(' ')).erase(name.find_last_not_of(' ') + 1);
       start = end + 1;
     }
-    if (columns.size() < kModes || columns.size() > kModes + 1 ||
+    if (columns.size() < kAxes || columns.size() > kAxes + 1 ||
         std::ranges::count(columns, "") != 0) {
       throw InputError(
           "expected the three ids and the value, as in user,service,time,value or 2,1,3,5");
@@ -35,10 +35,10 @@ Setter set_decimal_mark(char& mark) {
 }
 
 std::size_t mode_named(const Schema& schema, const std::string& name) {
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     if (name == schema.name(mode)) return mode;
   }
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     if (name == std::to_string(mode + 1) || name == Schema().name(mode)) return mode;
   }
   throw InputError(

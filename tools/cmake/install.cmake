@@ -6,7 +6,7 @@ include(CMakePackageConfigHelpers)
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 add_library(tenfill_shared SHARED
   $<TARGET_OBJECTS:tenfill_data> $<TARGET_OBJECTS:tenfill_hinge> $<TARGET_OBJECTS:tenfill_io>
-  $<TARGET_OBJECTS:tenfill_model> $<TARGET_OBJECTS:tenfill_report> $<TARGET_OBJECTS:tenfill_solver>)
+  $<TARGET_OBJECTS:tenfill_model> $<TARGET_OBJECTS:tenfill_report> $<TARGET_OBJECTS:tenfill_fit>)
 target_link_libraries(tenfill_shared PRIVATE tenfill)
 target_link_options(tenfill_shared PRIVATE LINKER:--version-script=${exports})
 target_include_directories(tenfill_shared INTERFACE

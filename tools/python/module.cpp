@@ -1,3 +1,4 @@
+#include <map>
 #include <system_error>
 
 #include "bindings.hpp"
@@ -5,6 +6,21 @@
 #include "tenfill/io.hpp"
 
 namespace {
+
+/// A setting in the words of the estimators' parameters.
+std::string as_parameter(std::string_view setting, std::string_view value) {
+  static const std::map<std::string_view, std::string_view> kOtherNames = {
+      {"lambda", "regularization"},
+      {"max-iters", "max_iter"},
+      {"no-bias", "bias=False"},
+      {"signed", "signed=True"},
+      {"missing", "NaN in its place"}};
+  if (const auto other = kOtherNames.find(setting); other != kOtherNames.end())
+    return std::string(other->second);
+  std::string name(setting);
+  std::ranges::replace(name, '-', '_');
+  return value.empty() ? name : fmt::format("{}='{}'", name, value);
+}
 
 /// As `tenfill devices --json` lists them.
 nanobind::list devices() {
@@ -34,15 +50,24 @@ nanobind::list devices() {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): nanobind's own signature.
 NB_MODULE(_core, module) {
   namespace nb = nanobind;
-  const nb::exception<tenfill::InputError> input_error(module, "InputError", PyExc_ValueError);
+  const nb::object input_error =
+      nb::steal(PyErr_NewException("tenfill._core.InputError", PyExc_ValueError, nullptr));
+  module.attr("InputError") = input_error;
   const nb::exception<tenfill::DeviceError> device_error(module, "DeviceError", PyExc_RuntimeError);
-  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
-    try {
-      std::rethrow_exception(thrown);
-    } catch (const std::system_error& error) {
-      PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(), error.what()).ptr());
-    }
-  });
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* input_error_type) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const tenfill::InputError& error) {
+          const std::string text = error.worded(as_parameter);
+          const nb::object message = nb::steal(
+              PyUnicode_DecodeUTF8(text.data(), std::ssize(text), /*errors=*/"backslashreplace"));
+          PyErr_SetObject(static_cast<PyObject*>(input_error_type), message.ptr());
+        } catch (const std::system_error& error) {
+          PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(), error.what()).ptr());
+        }
+      },
+      input_error.ptr());
   module.attr("version") = TENFILL_VERSION;
   module.def("saved_kind", &tenfill::saved_kind);
   module.def("devices", &devices);

@@ -115,23 +115,23 @@ Result<float> predict_values(const Model& model, const Queries& queries, int thr
 /// The cells are given by the model's own row numbers.
 Queries queries_of_rows(
     const Model& model,
-    const nb::ndarray<const std::uint32_t, nb::shape<-1, kModes>, nb::c_contig>& rows) {
+    const nb::ndarray<const std::uint32_t, nb::shape<-1, kAxes>, nb::c_contig>& rows) {
   Queries queries = {model.labels, std::vector<Index>(rows.shape(0))};
   for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (rows.data()[at] >= model.labels[at % kModes].size())
+    if (rows.data()[at] >= model.labels[at % kAxes].size())
       throw InputError("a row number is beyond the model");
-    queries.cells[at / kModes][at % kModes] = rows.data()[at];
+    queries.cells[at / kAxes][at % kAxes] = rows.data()[at];
   }
   return queries;
 }
 
 /// The ids of the other two modes are spellings. Returns row numbers and predictions.
 std::vector<std::pair<std::uint32_t, float>> top_rows(const Model& model,
-                                                      const std::array<std::string, kModes>& ids,
+                                                      const std::array<std::string, kAxes>& ids,
                                                       std::size_t mode, std::size_t count,
                                                       bool highest) {
   Labels slice;
-  for (std::size_t n = 0; n < kModes; ++n) {
+  for (std::size_t n = 0; n < kAxes; ++n) {
     slice[n] = n == mode ? model.labels[n] : std::vector{parse_id(ids[n], n, model.schema)};
   }
   std::vector<std::pair<std::uint32_t, float>> rows;
@@ -143,7 +143,7 @@ std::vector<std::pair<std::uint32_t, float>> top_rows(const Model& model,
 /// Copies, under the names of the model file.
 nb::dict arrays_of(const Model& model) {
   nb::dict arrays;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     const auto name = [&](char first) { return std::string(1, static_cast<char>(first + mode)); };
     const std::size_t rows = model.labels[mode].size();
     if (model.rank > 0)
@@ -158,7 +158,7 @@ nb::dict arrays_of(const Model& model) {
 nb::list kruskal_factors(const Model& model) {
   Kruskal kruskal = to_kruskal(model);
   nb::list factors;
-  for (std::size_t mode = 0; mode < kModes; ++mode) {
+  for (std::size_t mode = 0; mode < kAxes; ++mode) {
     factors.append(
         to_numpy(std::move(kruskal.factors[mode]), {model.labels[mode].size(), kruskal.rank}));
   }

@@ -13,7 +13,7 @@ from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core, _tables
-from ._estimator import Callback, Estimator, FilePath, Progress, python_messages
+from ._estimator import Callback, Estimator, FilePath, Progress
 from ._tables import MODES
 
 
@@ -129,8 +129,7 @@ class Completer(RegressorMixin, Estimator):
     def predict(self, X: Any) -> NDArray[np.float32]:
         """An id that training did not see takes the mean of its mode's rows."""
         check_is_fitted(self)
-        with python_messages():
-            return self._model.predict(_tables.to_queries(X, self._model), self.threads or 0)
+        return self._model.predict(_tables.to_queries(X, self._model), self.threads or 0)
 
     def top(self, *ids: object, k: int = 10, highest: bool = False, **named: object) -> pd.Series:
         """The k lowest or highest predictions along one mode, indexed by its ids.
@@ -147,8 +146,7 @@ class Completer(RegressorMixin, Estimator):
         if named or len(fixed) != MODES or len(free) != 1 or k < 0:
             raise _core.InputError("top needs one id in each of two modes, and k from 0")
         spellings = [self._spelling(mode, value) for mode, value in enumerate(fixed)]
-        with python_messages():
-            ranked = self._model.top(spellings, free[0], k, bool(highest))
+        ranked = self._model.top(spellings, free[0], k, bool(highest))
         index = self.labels_[free[0]][[row for row, _ in ranked]]
         return pd.Series([value for _, value in ranked], index, np.float32, "prediction")
 
@@ -198,7 +196,7 @@ class Completer(RegressorMixin, Estimator):
         settings |= {"device": kind, "gpu": int(number)} if numbered else {"gpu": None}
         if self.rank == "auto":
             settings["rank"] = None
-        with python_messages(), Progress(self.verbose) as progress:
+        with Progress(self.verbose) as progress:
             on_round = progress.on_round(describe_round, callback)
             on_candidate = (
                 (lambda name: progress.show(f"Trying {name}")) if progress.shown else None

@@ -1,12 +1,10 @@
 """What the two estimators share: settings, messages, progress and pickling."""
 
 import os
-import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,36 +13,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from . import _core
-
 FilePath = str | os.PathLike[str]
 Callback = Callable[[dict[str, Any]], object]
-
-PARAMETER_OF_OPTION = {
-    "batch": "batch_size",
-    "lambda": "regularization",
-    "max-iters": "max_iter",
-    "steps": "max_steps",
-}
-
-
-@contextmanager
-def python_messages() -> Iterator[None]:
-    """The library's messages name the command line's options. This names the parameters."""
-
-    def parameter(option: re.Match[str]) -> str:
-        return PARAMETER_OF_OPTION.get(option[1], option[1].replace("-", "_"))
-
-    try:
-        yield
-    except _core.InputError as error:
-        message = re.sub(r"pass --missing \S+(?=$)", "make it NaN", str(error))
-        message = re.sub(r"pass --dates (\w+)( or --dates (\w+))?", quoted_dates, message)
-        raise _core.InputError(re.sub(r"(?<!\S)--([a-z-]+)", parameter, message)) from None
-
-
-def quoted_dates(advice: re.Match[str]) -> str:
-    return "set dates to " + " or ".join(repr(order) for order in (advice[1], advice[3]) if order)
 
 
 class Progress:

@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _core
-from ._estimator import Callback, Estimator, FilePath, Progress, python_messages
+from ._estimator import Callback, Estimator, FilePath, Progress
 
 
 def to_examples(table: Any, labels: NDArray[np.float64], first_feature: int) -> _core.Examples:
@@ -100,7 +100,7 @@ class HingeClassifier(ClassifierMixin, Estimator):
         # A model file has numbers for classes, so others are kept beside them in its meta.
         numbers = classes.astype(np.float64) if classes.dtype.kind in "iuf" else np.arange(2.0)
         labels = (numbers if numbers[0] < numbers[1] else np.arange(2.0))[places]
-        with python_messages(), Progress(self.verbose) as progress:
+        with Progress(self.verbose) as progress:
             examples = to_examples(X, labels, 0 if self.zero_based else 1)
             on_round = progress.on_round(describe_state, callback)
             model, report = _core.fit_hinge(examples, self._settings(), on_round)

@@ -1,0 +1,216 @@
+// The one file that knows which back ends there are.
+
+#include "fit/device.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <mutex>
+#include <set>
+#include <tuple>
+
+#include "cpu/cpu_backend.hpp"
+#include "cuda/cuda_backend.hpp"
+#include "fit/fit.hpp"
+#include "fit/options.hpp"
+#include "fit/search.hpp"
+#include "fit/self_check.hpp"
+#include "fit/steering.hpp"
+#include "runtime/collectives.hpp"
+#include "team_backend.hpp"
+#include "tenfill/devices.hpp"
+#include "tenfill/error.hpp"
+
+namespace tenfill {
+namespace {
+
+double host_memory() {
+  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+/// The message of the DeviceError that `work` throws; empty if it throws none.
+std::string device_problem(const std::function<void()>& work) try {
+  work();
+  return "";
+} catch (const DeviceError& error) {
+  return error.what();
+}
+
+#ifdef TENFILL_WITH_CUDA
+
+/// A GPU pays when the CPU would need longer for a typical fit than CUDA needs to start. The number
+/// of threads plays no part, since it must not change the model.
+bool gpu_pays(const Problem& problem, const Plan& cpu_plan) {
+  const double steps = problem.alternating ? kTypical.alternating_steps : kTypical.other_steps;
+  return cpu_plan.cost.seconds * steps / kTypical.cores > kTypical.start_seconds;
+}
+
+/// A check that has passed is not run again in this process.
+void check_gpu(int number, StepKind kind, Path path) {
+  static std::mutex mutex;
+  static std::set<std::tuple<int, StepKind, Path>> passed;
+  const std::scoped_lock lock(mutex);
+  if (passed.contains({number, kind, path})) return;
+  const auto make_backend = [&](const Problem& tiny) {
+    return cuda::make_backend(tiny, path, number, /*streams=*/1);
+  };
+  if (!passes_self_check(make_backend, kind, path)) {
+    throw DeviceError(fmt::format("GPU {} gave wrong results in the self-check", number));
+  }
+  passed.emplace(number, kind, path);
+}
+
+/// The ranks on a machine take its GPUs in turn, from the one that was asked for.
+int own_gpu(int first, const Team& team) {
+  const int count = cuda::device_count();
+  return first < count ? (first + static_cast<int>(team.seat().local_rank)) % count : first;
+}
+
+PlacedBackend place_on_gpu(const Problem& problem, const TrainOptions& options) {
+  const int number = own_gpu(options.device.number, problem.team());
+  const bool overlapped = problem.shard.is_whole();
+  const std::size_t streams = overlapped ? most_trials(options) : 1;
+  const std::size_t sets = parameter_sets(options, overlapped);
+  const Plan plan = cuda::plan(problem, options.path, number, streams, sets);
+  check_gpu(number, step_kind(problem), plan.path);
+  return {cuda::make_backend(problem, plan.path, number, streams, sets),
+          {Device::Kind::kCuda, number},
+          plan.path};
+}
+
+void start_gpu(Device device, Path path, const Team& team) {
+  cuda::start_device(own_gpu(device.number, team), path);
+}
+
+std::string cublas_file() { return cuda::cublas_file(); }
+
+void list_gpus(std::vector<DeviceStatus>& devices) {
+  for (int number = 0, count = cuda::device_count(); number < count; ++number) {
+    DeviceStatus status{.name = device_name({Device::Kind::kCuda, number})};
+    status.problem = device_problem([&] {
+      status.description = cuda::describe(number);
+      for (const Path path : {Path::kEntries, Path::kTables}) {
+        for (const StepKind kind : {StepKind::kPlain, StepKind::kGeneral, StepKind::kAlternating})
+          check_gpu(number, kind, path);
+      }
+    });
+    devices.push_back(status);
+  }
+}
+
+#else
+
+[[noreturn]] void refuse_gpu() {
+  throw DeviceError("this build has no CUDA back end, which needs nvcc 12.0 or later");
+}
+bool gpu_pays(const Problem& /*problem*/, const Plan& /*cpu_plan*/) { refuse_gpu(); }
+PlacedBackend place_on_gpu(const Problem& /*problem*/, const TrainOptions& /*options*/) {
+  refuse_gpu();
+}
+void start_gpu(Device /*device*/, Path /*path*/, const Team& /*team*/) { refuse_gpu(); }
+std::string cublas_file() { refuse_gpu(); }
+void list_gpus(std::vector<DeviceStatus>& /*devices*/) { refuse_gpu(); }
+
+#endif
+
+PlacedBackend place_on_cpu(const Problem& problem, const TrainOptions& options, const Plan& plan,
+                           double memory) {
+  if (plan.cost.bytes > memory) {
+    throw InputError(fmt::format(
+        "training needs {:.0f} bytes of memory, and {} has {:.0f} beside the data; a lower ⟦rank⟧ "
+        "or fewer ⟦particles⟧ need less",
+        plan.cost.bytes, problem.shard.is_whole() ? "this machine" : "a rank", memory));
+  }
+  return {cpu::make_backend(problem, plan.path, options.threads), {Device::Kind::kCpu}, plan.path};
+}
+
+PlacedBackend place_together(Team& team, const std::function<PlacedBackend()>& place) {
+  PlacedBackend placed{};
+  together(team, [&] { placed = place(); });
+  placed.backend = make_team_backend(std::move(placed.backend), team);
+  return placed;
+}
+
+}  // namespace
+
+PlacedBackend place_backend(const Problem& problem, const TrainOptions& options) {
+  Team& team = problem.team();
+  const auto on_gpu = [&] { return place_on_gpu(problem, options); };
+  if (options.device.kind == Device::Kind::kCuda) return place_together(team, on_gpu);
+
+  const double memory = host_memory() / static_cast<double>(team.seat().local_size) -
+                        static_cast<double>(problem.train.size_bytes());
+  const Plan plan = cpu::plan(problem, options.path, parameter_sets(options, false), memory);
+  std::string reason;
+  if (options.device.kind == Device::Kind::kAuto) {
+    reason = "the data are too small to repay starting a GPU";
+    try {
+      if (on_any_rank(team, gpu_pays(problem, plan))) return place_together(team, on_gpu);
+    } catch (const DeviceError& error) {
+      reason = error.what();
+    }
+  }
+  PlacedBackend placed =
+      place_together(team, [&] { return place_on_cpu(problem, options, plan, memory); });
+  placed.reason = reason;
+  return placed;
+}
+
+std::optional<PlacedBackend> place_if_it_fits(const Problem& problem,
+                                              const TrainOptions& options) try {
+  return place_backend(problem, options);
+} catch (const InputError&) {
+  return std::nullopt;
+} catch (const DeviceMemoryError&) {
+  return std::nullopt;
+}
+
+double training_bytes(const Tensor& tensor, const TrainOptions& options) {
+  validate(options);
+  // The split holds a copy of the held-out entries, and a default fit's layouts are no larger than
+  // those of the refit on all of them.
+  constexpr double kCopiesOfEntries = 1.2;
+  constexpr double kBytesPerLabel = 3 * sizeof(std::string);
+  Problem problem = {.geometry = {shape_of(tensor.labels)}, .train = tensor.entries};
+  const TrainOptions implied = implied_options(options);
+  const TrainOptions largest = with_candidate(implied, largest_candidate(problem, implied));
+  set_method(problem, largest);
+  // The start, the result, the model and its file; or in a search, a start and two snapshots.
+  const double host_copies = problem.alternating ? 7 : 4;
+  constexpr double kProgramBytes = 12e6;
+  return kProgramBytes +
+         cpu::plan(problem, options.path, parameter_sets(largest, false), host_memory())
+             .cost.bytes +
+         kCopiesOfEntries * static_cast<double>(problem.train.size_bytes()) +
+         host_copies * static_cast<double>(problem.geometry.size() * sizeof(float)) +
+         kBytesPerLabel * static_cast<double>(problem.geometry.rows());
+}
+
+std::string device_name(const Device& device) {
+  return device.kind == Device::Kind::kCuda ? fmt::format("cuda:{}", device.number) : "cpu";
+}
+
+std::vector<DeviceStatus> list_devices() {
+  std::vector<DeviceStatus> devices = {
+      {"cpu", fmt::format("{} threads, {}, {:.1f} GiB", thread_count(0), cpu::instruction_set(),
+                          host_memory() / 0x1p30)}};
+  if (const std::string problem = device_problem([&] { list_gpus(devices); }); !problem.empty())
+    devices.push_back({.name = "cuda", .problem = problem});
+  device_problem([&] {
+    for (DeviceStatus& gpu : std::span(devices).subspan(1)) gpu.cublas = cublas_file();
+  });
+  return devices;
+}
+
+std::jthread start_device(Device device, Path path, std::size_t entries, const Team& team) {
+  // With fewer, `auto` may well stay on the CPU, and reading is soon over.
+  constexpr std::size_t kLeastEntriesForAuto = 2'000'000;
+  if (device.kind == Device::Kind::kCpu ||
+      (device.kind == Device::Kind::kAuto && entries < kLeastEntriesForAuto)) {
+    return {};
+  }
+  // Whatever fails here fails again when the fit asks for the GPU, and is reported there.
+  return std::jthread([=, &team] { device_problem([&] { start_gpu(device, path, team); }); });
+}
+
+}  // namespace tenfill

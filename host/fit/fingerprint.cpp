@@ -1,0 +1,69 @@
+#include "fit/fingerprint.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <bit>
+
+#include "data/random.hpp"
+#include "fit/options.hpp"
+#include "fit/steering.hpp"
+#include "runtime/collectives.hpp"
+
+namespace tenfill {
+namespace {
+
+/// A sum, so that neither the order nor the threads nor the ranks matter.
+std::uint64_t hash_entries(std::span<const Entry> entries, const Shard& shard, int threads) {
+  constexpr std::size_t kGrain = 1 << 16;
+  const std::vector<std::uint32_t> places = shard.places();
+  std::atomic<std::uint64_t> own = 0;
+  parallel_ranges(entries.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
+    std::uint64_t sum = 0;
+    for (Entry entry : entries.subspan(begin, end - begin)) {
+      if (!shard.is_whole()) entry.index[shard.axis()] = places[entry.index[shard.axis()]];
+      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(entry);
+      sum += mix(halves[0] * kGoldenRatio + halves[1]);
+    }
+    own += sum;
+  });
+  return total(shard.team(), own.load());
+}
+
+}  // namespace
+
+std::uint64_t fingerprint_of(const Problem& problem, const TrainOptions& options) {
+  const Geometry geometry = problem.whole_geometry();
+  std::string settings =
+      fmt::format("{} {} {} {} {} {} {} {} {} {}", static_cast<int>(options.solver),
+                  static_cast<int>(options.extrapolation.value_or(Extrapolation::kGeometric)),
+                  geometry.pairwise_rank, geometry.bias, options.lambda.value_or(-1),
+                  options.momentum.value_or(-1), most_trials(options), options.max_iterations,
+                  options.tolerance, options.seed);
+  if (!problem.is_plain())
+    settings += fmt::format(" {} {}", geometry.cp_rank, static_cast<int>(problem.weighting));
+  if (leaves_a_choice(options)) {
+    settings +=
+        fmt::format(" open {} {} {} {}", static_cast<int>(options.form), options.rank.value_or(0),
+                    static_cast<int>(options.weights), static_cast<int>(options.path));
+  }
+  std::uint64_t print = hash(hash_entries(problem.train, problem.shard, options.threads), settings);
+  print = hash(print, hash_entries(problem.valid, problem.shard, options.threads));
+  for (const std::size_t rows : geometry.shape) print = hash(print, rows);
+  return print;
+}
+
+std::uint64_t hash_floats(std::uint64_t print, std::span<const float> values) {
+  for (const float value : values) print = hash(print, std::bit_cast<std::uint32_t>(value));
+  return print;
+}
+
+std::uint64_t fingerprint_of(const Model& model) {
+  std::uint64_t print = 0;
+  for (const auto* term : {&model.factors, &model.biases, &model.cp_factors}) {
+    for (const std::vector<float>& values : *term) print = hash_floats(print, values);
+  }
+  return print;
+}
+
+}  // namespace tenfill

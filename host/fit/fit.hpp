@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "backend.hpp"
+#include "fit/checkpoints.hpp"
+#include "tenfill/train.hpp"
+
+namespace tenfill {
+
+/// Where a fit begins.
+struct Start {
+  Buffer<float> parameters;
+  std::optional<Strengths> strengths;  ///< Those of the fit that it continues.
+  std::optional<Snapshot> snapshot;    ///< Of a probe or a checkpoint, in place of the parameters.
+};
+
+struct FitResult {
+  Buffer<float> parameters;  ///< The best on validation or, without validation entries, the last.
+  HistoryPoint kept;         ///< Their point of the history.
+  std::vector<HistoryPoint> history;
+  std::optional<Strengths> strengths;
+  StopReason stop_reason = StopReason::kConverged;
+};
+
+/// The parameter sets that `fit` allocates.
+std::size_t parameter_sets(const TrainOptions& options, bool overlapped_trials);
+
+/// The one training loop, for every back end. It saves to `checkpoints`.
+FitResult fit(Backend& backend, const Problem& problem, Start start, const TrainOptions& options,
+              Checkpoints* checkpoints = nullptr);
+
+struct Probe {
+  std::vector<HistoryPoint> history;
+  double error;                         ///< The least on validation.
+  std::optional<StopReason> cut_short;  ///< By an interruption or by the time limit.
+  std::optional<Snapshot> snapshot;     ///< Only if it won.
+};
+
+/// How a search judges its probes.
+struct ProbeRules {
+  /// Whether to end it, given the least validation error after each round.
+  std::function<bool(std::span<const double>)> is_enough;
+
+  /// Whether it will be gone on with. The parameters can be gigabytes on a GPU, so they are
+  /// downloaded only then, or if this calls for the best ones.
+  std::function<bool(const Probe&, const std::function<Buffer<float>()>& best_parameters)> wins;
+};
+
+/// Begins the same fit, and leaves it when the rules say so.
+Probe probe(Backend& backend, const Problem& problem, Start start, const TrainOptions& options,
+            const ProbeRules& rules);
+
+}  // namespace tenfill

@@ -7,7 +7,6 @@
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "fit/device.hpp"
-#include "fit/options.hpp"
 #include "fit/self_check.hpp"
 #include "methods.hpp"
 #include "runtime/stopwatch.hpp"
@@ -37,15 +36,14 @@ double time_start() {
   return all;
 }
 
-void print_step(const Workload& workload, TrainOptions options, double start_seconds) {
-  Problem problem = workload.problem;
-  set_method(problem, options);
-  const double cpu_cost = cpu::plan(problem, options.path, 1, INFINITY).cost.seconds;
-  const double gpu_cost = cuda::plan(problem, options.path, 0, 1, 1).cost.seconds;
-  options.device = {Device::Kind::kCpu};
-  const double cpu = time_iterations(workload, options).seconds;
-  options.device = {Device::Kind::kCuda};
-  const double gpu = time_iterations(workload, options).seconds;
+void print_step(const Workload& workload, Recipe recipe, double start_seconds) {
+  const Problem problem = with_recipe(workload.problem, recipe);
+  const double cpu_cost = cpu::plan(problem, recipe.path, 1, INFINITY).cost.seconds;
+  const double gpu_cost = cuda::plan(problem, recipe.path, 0, 1, 1).cost.seconds;
+  recipe.device = {Device::Kind::kCpu};
+  const double cpu = time_iterations(workload, recipe).seconds;
+  recipe.device = {Device::Kind::kCuda};
+  const double gpu = time_iterations(workload, recipe).seconds;
   fmt::print("{:>11.3f}{:>8.1f}{:>11.3f}{:>12.2f}{:>16.0f}\n", 1e3 * cpu, cpu_cost / cpu, 1e3 * gpu,
              gpu / gpu_cost, cpu > gpu ? start_seconds / (cpu - gpu) : INFINITY);
 }
@@ -60,8 +58,7 @@ void print_auto_constants(const Workload& workload) {
       kTypical.cores, kTypical.alternating_steps, kTypical.other_steps);
   fmt::print("{:<32}{:>11}{:>8}{:>11}{:>12}{:>16}\n", "one step", "CPU ms", "cores", "GPU ms",
              "GPU factor", "steps to repay");
-  for_methods(workload,
-              [&](const TrainOptions& options) { print_step(workload, options, start_seconds); });
+  for_methods(workload, [&](const Recipe& recipe) { print_step(workload, recipe, start_seconds); });
 }
 
 }  // namespace tenfill::bench

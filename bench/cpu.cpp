@@ -37,7 +37,8 @@ void compare_paths(const Workload& workload) {
                  fmt::format("{}, {} thread(s)", path_name(path), count), 1e3 * round.seconds,
                  plain_seconds / round.seconds);
       if (count == threads) {
-        const FitResult result = fit(*backend, problem, {workload.start}, {.solver = Solver::kNag});
+        const FitResult result =
+            fit({}, *backend, problem, {workload.start}, {.solver = Solver::kNag});
         fmt::print("{:>14.2f}{:>12}{:>12.4f}", result.history.back().seconds,
                    result.history.back().iteration, result.kept.valid_rmse.value_or(NAN));
       }

@@ -16,7 +16,6 @@
 #include "cuda/cuda_backend.hpp"
 #include "cuda/runtime.hpp"
 #include "fit/fit.hpp"
-#include "fit/options.hpp"
 #include "fit/steering.hpp"
 #include "harness.hpp"
 #include "methods.hpp"
@@ -25,7 +24,7 @@
 namespace tenfill::bench {
 namespace {
 
-const TrainOptions kNag = {.solver = Solver::kNag};
+const Recipe kNag = {.solver = Solver::kNag};
 
 /// Bytes read plus bytes written, per second, in a large copy on the device.
 double measure_bandwidth() {
@@ -65,7 +64,7 @@ class DeviceTable {
     const Stopwatch stopwatch;
     const auto backend = make();
     const double layout_seconds = stopwatch.seconds();
-    const FitResult result = fit(*backend, workload_.problem, {workload_.start}, kNag);
+    const FitResult result = fit({}, *backend, workload_.problem, {workload_.start}, kNag);
     const Timing round = time_round(*backend, workload_, 1, 1);
     const double rmse = result.kept.valid_rmse.value_or(NAN);
     if (first_.seconds == 0) {
@@ -138,11 +137,14 @@ void compare_devices(const Workload& workload) {
 void time_sparse_als(const Workload& workload) {
   fmt::print("GPU: {}\n", cuda::describe(0));
   for (const std::size_t columns : {16, 32, 64}) {
-    const TrainOptions options =
-        with_candidate({.device = {Device::Kind::kCuda}, .path = Path::kEntries},
-                       {Form::kFull, columns / 2 - 1, Solver::kAls, Weights::kEqual});
+    const Recipe recipe = {.form = Form::kFull,
+                           .solver = Solver::kAls,
+                           .extrapolation = Extrapolation::kProjected,
+                           .rank = columns / 2 - 1,
+                           .device = {Device::Kind::kCuda},
+                           .path = Path::kEntries};
     fmt::print("ALS at {} columns: {:.2f} ms an iteration\n", columns,
-               1e3 * time_iterations(workload, options).seconds);
+               1e3 * time_iterations(workload, recipe).seconds);
   }
 }
 

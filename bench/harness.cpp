@@ -9,7 +9,6 @@
 
 #include "data/labels.hpp"
 #include "data/split.hpp"
-#include "fit/parameters.hpp"
 #include "runtime/stopwatch.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/train.hpp"
@@ -17,21 +16,25 @@
 namespace tenfill::bench {
 
 Workload::Workload(std::span<char*> arguments) : tensor(read_tensor(arguments[0])) {
+  require_modes(tensor.labels.size(), kAxes);
   const bool given = arguments.size() > 1;
   const Split split = split_entries(tensor, {.valid_share = given ? 0 : 0.125}, 0);
   valid.assign(split.valid.begin(), split.valid.end());
   if (given) {
     const Tensor file = read_tensor(arguments[1]);
-    const RowMap to_train = match_labels(file.labels, tensor.labels);
+    const RowMap to_train = match_rows(TensorPart(file), TensorPart(tensor));
     for (const Entry& entry : file.entries) {
       if (const Index index = to_train(entry.index); is_known(index)) {
         valid.push_back({index, entry.value});
       }
     }
   }
-  problem = make_problem({shape_of(tensor.labels), kDefaultRank}, split.train, 0);
+  const Shape shape = TensorPart(tensor).shape();
+  for (std::size_t axis = 0; axis < kAxes; ++axis)
+    seeds[axis] = seeds_of_rows(tensor.labels[axis], axis, 0);
+  problem = make_problem({shape, kDefaultRank}, split.train, 0);
   problem.valid = valid;
-  start = initial_parameters(problem, tensor.labels, 0, 0);
+  start = initial_parameters(problem, seeds, 0);
 }
 
 double median_seconds(const std::function<void()>& work, double seconds) {

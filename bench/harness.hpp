@@ -4,7 +4,7 @@
 #include <span>
 
 #include "backend.hpp"
-#include "tenfill/tensor.hpp"
+#include "fit/parameters.hpp"
 
 namespace tenfill::bench {
 
@@ -18,6 +18,7 @@ struct Workload {
 
   Tensor tensor;
   Buffer<Entry> valid;
+  RowSeeds seeds;
   Problem problem;
   Buffer<float> start;
 };

@@ -14,11 +14,11 @@
 namespace tenfill::bench {
 namespace {
 
-void print_row(const Workload& workload, TrainOptions options, const std::vector<Device>& devices) {
+void print_row(const Workload& workload, Recipe recipe, const std::vector<Device>& devices) {
   double first_error = NAN;
   for (const Device& device : devices) {
-    options.device = device;
-    const Timing timing = time_iterations(workload, options);
+    recipe.device = device;
+    const Timing timing = time_iterations(workload, recipe);
     if (std::abs(timing.error - first_error) > 0.01 * first_error)
       throw std::runtime_error("the devices disagree");
     first_error = timing.error;
@@ -29,22 +29,20 @@ void print_row(const Workload& workload, TrainOptions options, const std::vector
 
 }  // namespace
 
-Timing time_iterations(const Workload& workload, TrainOptions options) {
-  options.max_iterations = 5;
-  options.tolerance = 0;
-  Problem problem = workload.problem;
-  set_method(problem, options);
+Timing time_iterations(const Workload& workload, Recipe recipe) {
+  recipe.max_iterations = 5;
+  recipe.tolerance = 0;
+  const Problem problem = with_recipe(workload.problem, recipe);
   const std::vector<HistoryPoint> history =
-      fit(*place_backend(problem, options).backend, problem,
-          {initial_parameters(problem, workload.tensor.labels, 0, 0)}, options)
+      fit({}, *place_backend({}, problem, recipe).backend, problem,
+          {initial_parameters(problem, workload.seeds, 0)}, recipe)
           .history;
   return {.seconds = (history.back().seconds - history[1].seconds) /
                      static_cast<double>(history.size() - 2),
           .error = history.back().valid_rmse.value_or(NAN)};
 }
 
-void for_methods(const Workload& workload,
-                 const std::function<void(const TrainOptions&)>& print_rest) {
+void for_methods(const Workload& workload, const std::function<void(const Recipe&)>& print_rest) {
   constexpr double kMostCubeCells = 5e8;
   for (const Candidate& candidate :
        {Candidate{Form::kPairwise, kDefaultRank, Solver::kMu, Weights::kEqual},
@@ -54,7 +52,7 @@ void for_methods(const Workload& workload,
     for (const Path path : {Path::kTables, Path::kEntries}) {
       if (path == Path::kTables && workload.problem.geometry.cells() > kMostCubeCells) continue;
       fmt::print("{:<32}", fmt::format("{}, {}", describe(candidate), path_name(path)));
-      print_rest(with_candidate({.path = path}, candidate));
+      print_rest(recipe_of(with_candidate({.path = path}, candidate), false));
     }
   }
 }
@@ -63,8 +61,7 @@ void print_methods(const Workload& workload, const std::vector<Device>& devices)
   fmt::print("\n{:<32}", "ms per iteration");
   for (const Device& device : devices) fmt::print("{:>14}", device_name(device));
   fmt::print("{:>14}\n", "RMSE after 5");
-  for_methods(workload,
-              [&](const TrainOptions& options) { print_row(workload, options, devices); });
+  for_methods(workload, [&](const Recipe& recipe) { print_row(workload, recipe, devices); });
 }
 
 }  // namespace tenfill::bench

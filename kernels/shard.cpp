@@ -19,6 +19,24 @@ std::vector<std::uint32_t> Shard::places() const {
   return places;
 }
 
+void Shard::to_own_rows(std::span<Entry> entries) const {
+  if (is_whole()) return;
+  std::vector<std::uint32_t> own(pieces_.back().rows.end());
+  for (std::uint32_t row = 0; const std::uint32_t place : places()) own[place] = row++;
+  for (Entry& entry : entries) entry.index[axis_] = own[entry.index[axis_]];
+}
+
+void Shard::to_whole_rows(std::span<Entry> entries) const {
+  if (is_whole()) return;
+  const std::vector<std::uint32_t> whole = places();
+  for (Entry& entry : entries) entry.index[axis_] = whole[entry.index[axis_]];
+}
+
+Shape Shard::own(Shape whole) const {
+  if (!is_whole()) whole[axis_] = std::max<std::size_t>(1, own_rows_);
+  return whole;
+}
+
 Geometry Shard::whole(Geometry own) const {
   if (!is_whole()) own.shape[axis_] = pieces_.back().rows.end();
   return own;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "geometry.hpp"
@@ -38,6 +39,13 @@ class Shard {
 
   /// Where each of them is in the whole axis.
   std::vector<std::uint32_t> places() const;
+
+  /// Gives this rank's entries the numbers that their cut rows have on this rank, and back.
+  void to_own_rows(std::span<Entry> entries) const;
+  void to_whole_rows(std::span<Entry> entries) const;
+
+  /// The shape of this rank's rows, with any spare one.
+  Shape own(Shape whole) const;
 
   /// The team that holds different rows of `axis`, and so must add up a sum over them.
   Team& team_across(std::size_t axis) const { return axis == axis_ ? *team_ : Team::alone(); }

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "data/cells.hpp"
 #include "runtime/parallel.hpp"
 
 // A radix sort. The leading digits split the entries in place until a part fits a small scratch
@@ -170,7 +171,7 @@ void sort_and_merge(Tensor& tensor, int threads) {
   const auto in_order = [](const Entry& a, const Entry& b) { return !precedes(b, a); };
   if (all_neighbours(entries, threads, ascending)) return;
   if (!all_neighbours(entries, threads, in_order)) {
-    sort_entries(entries, shape_of(tensor.labels), threads);
+    sort_entries(entries, TensorPart(tensor).shape(), threads);
     if (all_neighbours(entries, threads, ascending)) return;
   }
   const std::size_t records = entries.size();

@@ -55,13 +55,6 @@ std::vector<Shard::Piece> assign_pieces(std::vector<WeighedPiece> weighed, std::
   return pieces;
 }
 
-std::vector<std::uint32_t> ranks_of_rows(const Shard& shard) {
-  std::vector<std::uint32_t> ranks;
-  for (const auto& [rows, rank] : shard.pieces())
-    ranks.resize(rows.end(), static_cast<std::uint32_t>(rank));
-  return ranks;
-}
-
 void deal_by_rows(const Shard& shard, const std::vector<std::uint32_t>& ranks, Tensor& tensor,
                   int threads) {
   move_entries(shard.team(), tensor.entries,
@@ -107,45 +100,39 @@ void move_entries(Team& team, Buffer<Entry>& entries,
   entries = std::move(arrived);
 }
 
-Shard deal_out(Team& team, Tensor& tensor, int threads) {
-  const Geometry geometry = {shape_of(tensor.labels)};
-  const std::size_t axis = geometry.axes_by_length()[0];
-  std::vector<std::uint64_t> counts(geometry.shape[axis]);
-  for (const Entry& entry : tensor.entries) ++counts[entry.index[axis]];
+std::vector<std::uint32_t> ranks_of_rows(const Shard& shard) {
+  std::vector<std::uint32_t> ranks;
+  for (const auto& [rows, rank] : shard.pieces())
+    ranks.resize(rows.end(), static_cast<std::uint32_t>(rank));
+  return ranks;
+}
+
+Shard cut_longest_axis(Team& team, const Shape& shape, std::span<const Entry> entries) {
+  if (team.size() == 1) return {};
+  const std::size_t axis = Geometry{shape}.axes_by_length()[0];
+  std::vector<std::uint64_t> counts(shape[axis]);
+  for (const Entry& entry : entries) ++counts[entry.index[axis]];
   team.sum(std::span(counts));
-  Shard shard(team, axis, assign_pieces(cut_into_pieces(counts, team.size()), team.size()));
-  deal_by_rows(shard, ranks_of_rows(shard), tensor, threads);
+  return {team, axis, assign_pieces(cut_into_pieces(counts, team.size()), team.size())};
+}
+
+Shard deal_out(const Context& context, Tensor& tensor) {
+  Shard shard = cut_longest_axis(context.team, TensorPart(tensor).shape(), tensor.entries);
+  if (!shard.is_whole()) deal_by_rows(shard, ranks_of_rows(shard), tensor, context.threads);
   return shard;
 }
 
-void deal_alike(const Shard& shard, const Labels& labels, Tensor& tensor, int threads) {
+void deal_alike(const Context& context, const Shard& shard, const Tensor& cut, Tensor& tensor) {
+  if (shard.is_whole()) return;
   const std::vector<std::uint32_t> ranks = ranks_of_rows(shard);
-  std::vector<std::uint32_t> rows = match_labels(tensor.labels, labels).rows[shard.axis()];
+  std::vector<std::uint32_t> rows =
+      match_rows(TensorPart(tensor), TensorPart(cut)).rows[shard.axis()];
   // Any rank can score an unknown id.
   for (std::size_t n = 0; n < rows.size(); ++n) {
     rows[n] = rows[n] != kUnknownRow ? ranks[rows[n]]
-                                     : static_cast<std::uint32_t>(n % shard.team().size());
+                                     : static_cast<std::uint32_t>(n % context.team.size());
   }
-  deal_by_rows(shard, rows, tensor, threads);
-}
-
-std::vector<std::string> keep_own_rows(const Shard& shard, Tensor& tensor, int threads) {
-  constexpr std::size_t kGrain = 1 << 16;
-  const std::size_t axis = shard.axis();
-  std::vector<std::string> whole = std::exchange(tensor.labels[axis], {});
-  std::vector<std::string>& own = tensor.labels[axis];
-  std::vector<std::uint32_t> own_rows(whole.size());
-  own.reserve(shard.own_rows());
-  for (const std::uint32_t place : shard.places()) {
-    own_rows[place] = static_cast<std::uint32_t>(own.size());
-    own.push_back(whole[place]);
-  }
-  if (own.empty()) own.emplace_back();  // The spare row, whose label is no id's.
-  parallel_ranges(tensor.entries.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
-    for (Entry& entry : std::span(tensor.entries).subspan(begin, end - begin))
-      entry.index[axis] = own_rows[entry.index[axis]];
-  });
-  return whole;
+  deal_by_rows(shard, rows, tensor, context.threads);
 }
 
 }  // namespace tenfill

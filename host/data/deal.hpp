@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/collectives.hpp"
+#include "runtime/context.hpp"
 #include "shard.hpp"
 #include "tenfill/tensor.hpp"
 
@@ -18,29 +19,31 @@ namespace tenfill {
 void move_entries(Team& team, Buffer<Entry>& entries,
                   const std::function<std::size_t(const Entry&)>& rank_of);
 
-/// Cuts the longest axis so that the ranks get about the same number of entries, and of rows. Each
-/// rank then has the entries of its pieces, sorted and merged. `merged` counts those of all ranks.
-Shard deal_out(Team& team, Tensor& tensor, int threads);
+/// Cuts the longest axis so that the ranks get about the same number of entries, and of rows.
+Shard cut_longest_axis(Team& team, const Shape& shape, std::span<const Entry> entries);
 
-/// The same along the cut of another tensor, whose labels these are.
-void deal_alike(const Shard& shard, const Labels& labels, Tensor& tensor, int threads);
+/// The rank that has each row of the cut axis.
+std::vector<std::uint32_t> ranks_of_rows(const Shard& shard);
 
-/// Leaves a dealt tensor only its own rows of the cut axis, and returns that axis's labels.
-std::vector<std::string> keep_own_rows(const Shard& shard, Tensor& tensor, int threads);
+/// Makes that cut. Each rank then has the entries of its pieces, sorted and merged, and `merged`
+/// counts those of all ranks. For a process alone, it changes nothing.
+Shard deal_out(const Context& context, Tensor& tensor);
 
-/// Puts rows of the cut axis together, each of `width` items. Only rank 0 gets them.
+/// The same along the cut of another tensor.
+void deal_alike(const Context& context, const Shard& shard, const Tensor& cut, Tensor& tensor);
+
+/// Puts rows of the cut axis together, each of `width` items. Every rank gets them all.
 template <class T>
 std::vector<T> gather_rows(const Shard& shard, const std::vector<T>& own, std::size_t width) {
   Team& team = shard.team();
-  std::vector<T> whole(team.leads() ? shard.pieces().back().rows.end() * width : 0);
+  std::vector<T> whole(shard.pieces().back().rows.end() * width);
   std::span<const T> unsent = own;
   for (const auto& [rows, rank] : shard.pieces()) {
     const std::size_t size = rows.count * width;
     const auto piece = unsent.first(rank == team.rank() ? size : 0);
     unsent = unsent.subspan(piece.size());
-    const auto room =
-        team.leads() ? std::span(whole).subspan(rows.first * width, size) : std::span<T>();
-    pass_on(team, rank, as_bytes(piece), 0, as_writable_bytes(room));
+    pass_on(team, rank, as_bytes(piece), kEveryRank,
+            as_writable_bytes(std::span(whole).subspan(rows.first * width, size)));
   }
   return whole;
 }

@@ -1,19 +1,40 @@
 #pragma once
 
+// Labels, and maps from the numbers under one set of labels to those under another.
+
+#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <limits>
+#include <functional>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "tenfill/tensor.hpp"
+#include "data/cells.hpp"
 
 namespace tenfill {
 
-/// The row number of an id that has no row.
-inline constexpr std::uint32_t kUnknownRow = std::numeric_limits<std::uint32_t>::max();
+/// The place in `to` of each label of `from`; kUnknownRow for one that is absent.
+std::vector<std::uint32_t> match_ids(const std::vector<std::string>& from,
+                                     const std::vector<std::string>& to);
 
-/// For each mode, maps the row numbers under one set of labels to those under another.
+/// Such a map for each mode.
+struct IdMap {
+  std::vector<std::vector<std::uint32_t>> ids;
+
+  Cell operator()(Cell cell) const {
+    for (std::size_t mode = 0; mode < ids.size(); ++mode) cell[mode] = ids[mode][cell[mode]];
+    return cell;
+  }
+};
+
+/// Throws InputError unless there are as many modes on both sides.
+void require_modes(std::size_t given, std::size_t needed);
+
+IdMap match_labels(const Labels& from, const Labels& to);
+
+/// Such a map for each axis on which entries are stored.
 struct RowMap {
   std::array<std::vector<std::uint32_t>, kAxes> rows;
 
@@ -22,12 +43,14 @@ struct RowMap {
   }
 };
 
-inline bool is_known(const Index& index) {
-  return index[0] != kUnknownRow && index[1] != kUnknownRow && index[2] != kUnknownRow;
-}
+/// Appends `prefixes` to `all` with their ids mapped, and returns the map for indices that used
+/// them.
+RowMap add_prefixes(IdMap ids, std::vector<Cell> prefixes, std::vector<Cell>& all);
 
-/// Finds each label of `from` in `to`; one that is absent maps to kUnknownRow.
-RowMap match_labels(const Labels& from, const Labels& to);
+RowMap match_rows(const TensorPart& from, const TensorPart& to);
+
+/// Whether a cell or an index has no kUnknownRow.
+bool is_known(const auto& numbers) { return std::ranges::count(numbers, kUnknownRow) == 0; }
 
 /// "first", "first + 1" and so on.
 std::vector<std::string> numbered_labels(std::size_t first, std::size_t count);
@@ -38,13 +61,18 @@ bool label_less(std::string_view a, std::string_view b);
 /// Gives the tensor `wider`, which must hold all its labels, and be in order.
 void widen(Tensor& tensor, Labels wider, int threads);
 
+/// Renumbers the ids of each mode, which go up to its size, so that only those with an entry are
+/// left. `label_of(mode, old id)` gives their labels.
+void keep_used_ids(Tensor& tensor, const std::vector<std::size_t>& sizes,
+                   const std::function<std::string(std::size_t, std::size_t)>& label_of);
+
+/// The seconds since 1970 of a label that is a date; nothing for any other.
+std::optional<std::int64_t> seconds_of(const std::string& label);
+
 /// Every bin from the first of `labels` to the last. Throws InputError if too many would be empty.
 std::vector<std::string> all_bins(const std::vector<std::string>& labels, std::int64_t bin_seconds);
 
-/// Widens a binned third mode to all its bins.
+/// Widens a binned last mode to all its bins.
 void fill_bins(Tensor& tensor, int threads);
-
-/// The cells of the records, in their order.
-Queries to_queries(Tensor records);
 
 }  // namespace tenfill

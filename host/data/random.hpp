@@ -54,7 +54,7 @@ class Random {
     }
   }
 
-  void visit(auto& state) { state(state_); }
+  void visit(auto& state) { state("random", state_); }
 
  private:
   std::uint64_t state_;

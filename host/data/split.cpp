@@ -5,8 +5,8 @@
 #include <cstring>
 #include <vector>
 
+#include "data/cells.hpp"
 #include "data/random.hpp"
-#include "runtime/collectives.hpp"
 #include "runtime/parallel.hpp"
 
 namespace tenfill {
@@ -14,30 +14,51 @@ namespace {
 
 enum Part : std::uint8_t { kTrain, kValid, kTest, kParts };
 
+using RowHashes = std::array<std::vector<std::uint64_t>, kAxes>;
+
+/// For each row of each axis, the sum of the hashes of its ids.
+RowHashes hash_rows(const Tensor& tensor, std::uint64_t seed) {
+  const std::size_t modes = tensor.labels.size();
+  std::vector<std::vector<std::uint64_t>> ids(modes);
+  for (std::size_t mode = 0; mode < modes; ++mode) {
+    for (const std::string& label : tensor.labels[mode])
+      ids[mode].push_back(hash(hash(seed, mode), label));
+  }
+  if (modes <= kAxes) {
+    ids.resize(kAxes, {0});
+    return {std::move(ids[0]), std::move(ids[1]), std::move(ids[2])};
+  }
+  RowHashes rows = {{{}, std::move(ids[modes - 2]), std::move(ids[modes - 1])}};
+  for (const Cell& prefix : tensor.prefixes) {
+    std::uint64_t& sum = rows[0].emplace_back();
+    for (std::size_t mode = 0; mode < prefix_modes(modes); ++mode) sum += ids[mode][prefix[mode]];
+  }
+  return rows;
+}
+
 class PartChooser {
  public:
-  PartChooser(const Labels& labels, const SplitRule& rule)
+  PartChooser(const Tensor& tensor, const SplitRule& rule)
       : rule_(rule),
+        first_(tensor.entries.data()),
+        last_axis_(last_axis(tensor.labels.size())),
         held_out_below_(static_cast<std::uint64_t>((rule.valid_share + rule.test_share) * kRange)),
         test_below_(static_cast<std::uint64_t>(rule.test_share * kRange)),
-        rotation_(static_cast<std::uint64_t>(rule.rotation * kRange)) {
-    for (std::size_t mode = 0; mode < kAxes; ++mode) {
-      const std::uint64_t mode_seed = hash(hash(rule.seed, "split"), mode);
-      for (const auto& label : labels[mode]) hashes_[mode].push_back(hash(mode_seed, label));
-    }
-    if (rule.holdout == Holdout::kPairs) std::ranges::fill(hashes_[2], 0);
+        rotation_(static_cast<std::uint64_t>(rule.rotation * kRange)),
+        hashes_(hash_rows(tensor, hash(rule.seed, "split"))) {
+    if (rule.holdout != Holdout::kCells) std::ranges::fill(hashes_[last_axis_], 0);
   }
 
+  /// The entry must be at its place in the tensor.
   std::size_t operator()(const Entry& entry) const {
+    if (!rule_.eligible.empty() && !rule_.eligible[&entry - first_]) return kTrain;
     const auto& [i, j, k] = entry.index;
-    const auto& eligible = rule_.eligible;
-    if (!eligible[0].empty() && !eligible[0][i] && !eligible[1][j] && !eligible[2][k])
-      return kTrain;
-    const std::uint64_t pair = hashes_[0][i] + hashes_[1][j];
-    // Each pair's runs start at an offset of its own, so that no slice is always a run's edge.
-    const std::uint64_t piece = rule_.holdout == Holdout::kRuns
-                                    ? hash(pair, (k + pair % rule_.run_length) / rule_.run_length)
-                                    : mix(pair + hashes_[2][k]);
+    const std::uint64_t ids = hashes_[0][i] + hashes_[1][j] + hashes_[2][k];
+    // Each series' runs start at an offset of its own, so that no slice is always a run's edge.
+    const std::uint64_t piece =
+        rule_.holdout == Holdout::kRuns
+            ? hash(ids, (entry.index[last_axis_] + ids % rule_.run_length) / rule_.run_length)
+            : mix(ids);
     const std::uint64_t draw = (piece - (rotation_ << 32)) >> 32;
     return static_cast<std::size_t>(draw < held_out_below_) +
            static_cast<std::size_t>(draw < test_below_);
@@ -46,16 +67,18 @@ class PartChooser {
  private:
   static constexpr double kRange = 0x1p32;
   const SplitRule& rule_;
+  const Entry* first_;
+  std::size_t last_axis_;
   std::uint64_t held_out_below_, test_below_, rotation_;
-  std::array<std::vector<std::uint64_t>, kAxes> hashes_;
+  RowHashes hashes_;
 };
 
 }  // namespace
 
-Split split_entries(Tensor& tensor, const SplitRule& rule, int threads, Team& team) {
+Split split_entries(Tensor& tensor, const SplitRule& rule, int threads) {
   const std::span<Entry> entries = tensor.entries;
   if (rule.valid_share + rule.test_share == 0) return {.train = entries};
-  const PartChooser part_of(tensor.labels, rule);
+  const PartChooser part_of(tensor, rule);
   const std::size_t ranges = thread_count(threads);
   const auto range = [&](std::size_t n) {
     const std::size_t begin = entries.size() * n / ranges;
@@ -78,7 +101,6 @@ Split split_entries(Tensor& tensor, const SplitRule& rule, int threads, Team& te
     for (std::size_t part = 0; part < kParts; ++part) before[n + 1][part] += before[n][part];
   }
   const std::array<std::size_t, kParts> sizes = before.back();
-  if (!on_any_rank(team, sizes[kTrain] > 0)) return {.train = entries};
 
   // Only the held-out entries need room elsewhere: the others close up within their range.
   Buffer<Entry> held_out(sizes[kValid] + sizes[kTest]);
@@ -94,6 +116,15 @@ Split split_entries(Tensor& tensor, const SplitRule& rule, int threads, Team& te
   std::ranges::copy(held_out, entries.data() + sizes[kTrain]);
   return {entries.first(sizes[kTrain]), entries.subspan(sizes[kTrain], sizes[kValid]),
           entries.last(sizes[kTest])};
+}
+
+void undo_split(const Split& split) {
+  const std::span<Entry> all(split.train.data(),
+                             split.train.size() + split.valid.size() + split.test.size());
+  const auto held_out = all.begin() + std::ssize(split.train);
+  std::ranges::inplace_merge(held_out, held_out + std::ssize(split.valid), all.end(), {},
+                             &Entry::index);
+  std::ranges::inplace_merge(all, held_out, {}, &Entry::index);
 }
 
 }  // namespace tenfill

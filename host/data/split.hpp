@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "tenfill/settings.hpp"
-#include "tenfill/team.hpp"
 #include "tenfill/tensor.hpp"
 
 namespace tenfill {
 
+/// Consecutive ranges of a tensor's entries.
 struct Split {
-  std::span<const Entry> train, valid, test;
+  std::span<Entry> train, valid, test;
 };
 
 struct SplitRule {
@@ -21,14 +21,16 @@ struct SplitRule {
   std::uint64_t seed = 0;
   Holdout holdout = Holdout::kCells;
   std::size_t run_length = 1;
-  /// If any are listed, an entry is held out only if one of its three rows is true here.
-  std::array<std::vector<bool>, kAxes> eligible;
+  /// Unless this is empty, an entry is held out only if it is true at the entry's place.
+  std::vector<bool> eligible;
   double rotation = 0;  ///< As in TrainingData.
 };
 
 /// Reorders the tensor's entries into its three parts, each still sorted. A cell's part depends
-/// only on the seed and its ids or, for runs, the place of its slice. If that would leave nothing
-/// to train on, on any rank, nothing is held out.
-Split split_entries(Tensor& tensor, const SplitRule& rule, int threads, Team& team = Team::alone());
+/// only on the seed and its ids or, for runs, the place of its slice.
+Split split_entries(Tensor& tensor, const SplitRule& rule, int threads);
+
+/// Puts the parts back into one sorted list.
+void undo_split(const Split& split);
 
 }  // namespace tenfill

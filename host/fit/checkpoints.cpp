@@ -4,8 +4,7 @@
 #include <cmath>
 #include <deque>
 
-#include "data/random.hpp"
-#include "fit/fingerprint.hpp"
+#include "fit/checkpoint_version_1.hpp"
 #include "fit/set_stream.hpp"
 #include "io/model_archive.hpp"
 #include "runtime/collectives.hpp"
@@ -14,8 +13,9 @@
 namespace tenfill {
 namespace {
 
-constexpr ModelKind kKind = {.name = "checkpoint", .version = 1};
+constexpr ModelKind kKind = {.name = "checkpoint", .version = 2};
 constexpr auto kSetNames = std::to_array<std::string_view>({"current", "previous", "best"});
+constexpr std::string_view kFieldPrefix = "state/";
 constexpr std::size_t kHistoryColumns = 6;
 constexpr std::size_t kVerdictColumns = 7;
 
@@ -31,8 +31,9 @@ std::vector<double> to_table(const std::vector<HistoryPoint>& history) {
 
 std::vector<HistoryPoint> read_history(const ModelReader& file) {
   const Array<double> table = file.read<double>("history", 2);
-  const std::vector<double> maes = file.has("valid_mae") ? file.read<double>("valid_mae", 1).items
-                                                         : std::vector<double>(table.shape[0], -1);
+  const std::vector<double> maes = file.version() == 1
+                                       ? valid_maes_of_version_1(file, table.shape[0])
+                                       : file.read<double>("valid_mae", 1).items;
   if (table.shape[0] == 0 || table.shape[1] != kHistoryColumns || maes.size() != table.shape[0])
     throw Fault("the history is damaged");
   const auto if_known = [](double error) {
@@ -58,8 +59,8 @@ std::vector<double> to_table(const std::vector<Verdict>& verdicts) {
 }
 
 std::vector<Verdict> read_verdicts(const ModelReader& file) {
-  if (!file.has("search")) return {};
-  const Array<double> table = file.read<double>("search", 2);
+  const Array<double> table = file.version() == 1 ? search_of_version_1(file, kVerdictColumns)
+                                                  : file.read<double>("search", 2);
   if (table.shape[1] != kVerdictColumns) throw Fault("the search is damaged");
   std::vector<Verdict> verdicts;
   for (std::size_t at = 0; at < table.items.size(); at += kVerdictColumns) {
@@ -71,6 +72,33 @@ std::vector<Verdict> read_verdicts(const ModelReader& file) {
                         whole(6) != 0});
   }
   return verdicts;
+}
+
+Fields read_fields(const ModelReader& file, const Recipe& recipe) {
+  if (file.version() == 1) return fields_of_version_1(file, recipe);
+  Fields fields;
+  for (const std::string& name : file.names()) {
+    if (name.starts_with(kFieldPrefix))
+      fields[name.substr(kFieldPrefix.size())] = file.read<std::uint64_t>(name, 1).items;
+  }
+  return fields;
+}
+
+/// Gives every rank the fields that rank 0 has.
+Fields fields_for_all(Team& team, const Fields& own) {
+  Fields fields;
+  auto next = own.begin();
+  for (std::size_t left = total(team, own.size()); left > 0; --left) {
+    const auto [name, numbers] = team.leads() ? *next++ : Fields::value_type();
+    const std::vector<char> letters = joined<char>(team, name);
+    fields[{letters.begin(), letters.end()}] = joined<std::uint64_t>(team, numbers);
+  }
+  return fields;
+}
+
+std::uint64_t fingerprint_in(const ModelReader& file) {
+  file.meta(kKind);
+  return file.read<std::uint64_t>("fingerprint", 0).items[0];
 }
 
 std::filesystem::path path_for(const CheckpointOptions& options, std::uint64_t fingerprint) {
@@ -86,27 +114,37 @@ bool is_there(const std::filesystem::path& path) {
 
 }  // namespace
 
-Checkpoints::Checkpoints(const Problem& problem, const TrainOptions& options,
-                         const std::optional<Origin>& origin)
-    : options_(options.checkpoint), on_warning_(options.on_warning), shard_(problem.shard) {
+Checkpoints::Checkpoints(const FitContext& context, CheckpointOptions options, Shard shard,
+                         const std::vector<std::uint64_t>& fingerprints)
+    : options_(std::move(options)), on_warning_(context.on_warning), shard_(std::move(shard)) {
   if (options_.path.empty()) return;
-  Team& team = shard_.team();
-  fingerprint_ = fingerprint_of(problem, options);
-  const std::uint64_t earlier = origin ? hash_floats(fingerprint_, origin->start) : fingerprint_;
-  if (origin) fingerprint_ = hash(fingerprint_, fingerprint_of(*origin->model));
-  const bool has_earlier = shard_.is_whole() && is_there(path_for(options_, earlier));
-  path_ = path_for(options_, has_earlier ? earlier : fingerprint_);
-  used_ = is_to_load_ = on_any_rank(team, team.leads() && is_there(path_));
+  Team& team = context.team;
+  fingerprint_ = fingerprints.front();
+  const auto found = std::ranges::find_if(fingerprints, [&](std::uint64_t print) {
+    return on_any_rank(team, team.leads() && is_there(path_for(options_, print)));
+  });
+  used_ = is_to_load_ = found != fingerprints.end();
+  path_ = path_for(options_, used_ ? *found : fingerprint_);
   if (!used_) return;
-  if (team.leads()) verdicts_ = open(earlier);
+  if (team.leads()) verdicts_ = open(fingerprints);
   verdicts_ = joined<Verdict>(team, verdicts_);
 }
 
-std::vector<Verdict> Checkpoints::open(std::uint64_t earlier_fingerprint) const try {
+bool Checkpoints::exist(const Context& context, const CheckpointOptions& options,
+                        std::uint64_t fingerprint) {
+  const auto is_its_own = [&] {
+    try {
+      return fingerprint_in(ModelReader(path_for(options, fingerprint))) == fingerprint;
+    } catch (const Fault&) {
+      return false;
+    }
+  };
+  return on_any_rank(context.team, context.team.leads() && is_its_own());
+}
+
+std::vector<Verdict> Checkpoints::open(const std::vector<std::uint64_t>& fingerprints) const try {
   const ModelReader file(path_);
-  file.meta(kKind);
-  const std::uint64_t found = file.read<std::uint64_t>("fingerprint", 0).items[0];
-  if (found != fingerprint_ && found != earlier_fingerprint)
+  if (std::ranges::count(fingerprints, fingerprint_in(file)) == 0)
     throw Fault("it belongs to other data or settings");
   return read_verdicts(file);
 } catch (const Fault& fault) {
@@ -119,17 +157,17 @@ void Checkpoints::refuse(std::string_view cause) const {
                   path_.string(), cause));
 }
 
-std::optional<Snapshot> Checkpoints::load(const Geometry& geometry) try {
+std::optional<Snapshot> Checkpoints::load(const Geometry& geometry, const Recipe& recipe) try {
   if (!std::exchange(is_to_load_, false)) return std::nullopt;
   Team& team = shard_.team();
   std::optional<ModelReader> file;
   Snapshot snapshot;
   if (team.leads()) {
     snapshot.history = read_history(file.emplace(path_));
-    snapshot.words = file->read<std::uint64_t>("state", 1).items;
+    snapshot.fields = read_fields(*file, recipe);
   }
   snapshot.history = joined<HistoryPoint>(team, snapshot.history);
-  snapshot.words = joined<std::uint64_t>(team, snapshot.words);
+  snapshot.fields = fields_for_all(team, snapshot.fields);
   for (std::size_t n = 0; n < kSetNames.size(); ++n) {
     snapshot.sets[n] = scatter_set(
         shard_, geometry,
@@ -151,7 +189,7 @@ bool Checkpoints::is_due(std::optional<StopReason> stop) const {
 void Checkpoints::save(const Snapshot& snapshot, const Geometry& geometry) {
   Team& team = shard_.team();
   ModelWriter writer;
-  writer.add("fingerprint", {}, std::vector{fingerprint_});
+  writer.add_one("fingerprint", fingerprint_);
   std::deque<SetStream> streams;
   for (std::size_t n = 0; n < kSetNames.size(); ++n) {
     SetStream& stream = streams.emplace_back(shard_, geometry, snapshot.sets[n]);
@@ -162,7 +200,8 @@ void Checkpoints::save(const Snapshot& snapshot, const Geometry& geometry) {
   std::ranges::transform(snapshot.history, errors.begin(),
                          [](const HistoryPoint& point) { return point.valid_mae.value_or(-1); });
   writer.add("valid_mae", {errors.size()}, errors);
-  writer.add("state", {snapshot.words.size()}, snapshot.words);
+  for (const auto& [name, numbers] : snapshot.fields)
+    writer.add(std::string(kFieldPrefix) + name, {numbers.size()}, numbers);
   writer.add("search", {verdicts_.size(), kVerdictColumns}, to_table(verdicts_));
   writer.add_meta(kKind, "{}");
   bool failed = false;
@@ -170,7 +209,7 @@ void Checkpoints::save(const Snapshot& snapshot, const Geometry& geometry) {
     if (team.leads()) writer.save(path_);
   } catch (const std::runtime_error& error) {
     failed = true;
-    if (on_warning_ && !std::exchange(warned_, true))
+    if (!std::exchange(warned_, true))
       on_warning_(fmt::format("{}; the fit goes on without a new checkpoint", error.what()));
   }
   for (SetStream& stream : streams) stream.drain();

@@ -1,24 +1,16 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <vector>
 
-#include "problem.hpp"
+#include "fit/fit_context.hpp"
+#include "fit/fit_state.hpp"
+#include "fit/recipe.hpp"
 #include "runtime/stopwatch.hpp"
-#include "tenfill/train.hpp"
 
 namespace tenfill {
-
-/// A fit between two rounds.
-struct Snapshot {
-  std::array<Buffer<float>, 3> sets;  ///< The current, the previous and the best parameters.
-  std::vector<HistoryPoint> history;
-  std::vector<std::uint64_t> words;  ///< The bits of every other number, in the fit's own order.
-};
 
 /// What the search found of one candidate. One that did not fit into memory has no iterations.
 struct Verdict {
@@ -26,28 +18,26 @@ struct Verdict {
   bool took_the_lead = false;
 };
 
-/// The model that a fit continues.
-struct Origin {
-  const Model* model;
-  /// The checkpoints of 0.1.0 have a fingerprint of these in its place, and are still taken up.
-  std::span<const float> start;
-};
-
 /// The checkpoint file of one run: the verdicts of its search, and the fit of the candidate in the
 /// lead. It holds a fingerprint, so that no other run resumes from it or replaces it. In a team,
 /// only rank 0 touches the file.
 class Checkpoints {
  public:
-  /// Takes the implied options. Throws InputError if the file is damaged, or another run's, and so
-  /// does `load`.
-  Checkpoints(const Problem& problem, const TrainOptions& options,
-              const std::optional<Origin>& origin);
+  /// The run is known by any of `fingerprints`, and a new file gets the first. `shard` is that of
+  /// its parameters. Throws InputError if the file is damaged, or another run's, and so does
+  /// `load`.
+  Checkpoints(const FitContext& context, CheckpointOptions options, Shard shard,
+              const std::vector<std::uint64_t>& fingerprints);
+
+  /// Whether there is a file of the run with this fingerprint.
+  static bool exist(const Context& context, const CheckpointOptions& options,
+                    std::uint64_t fingerprint);
 
   /// At first, those of the file. The search adds to them.
   std::vector<Verdict>& verdicts() { return verdicts_; }
 
-  /// The fit in the file, which has this geometry. Nothing without a file, or after the first call.
-  std::optional<Snapshot> load(const Geometry& geometry);
+  /// The fit in the file, which is of this recipe. Nothing without a file, or after the first call.
+  std::optional<Snapshot> load(const Geometry& geometry, const Recipe& recipe);
 
   /// Ask after each round or candidate, with the reason to stop if there is one.
   bool is_due(std::optional<StopReason> stop) const;
@@ -65,7 +55,7 @@ class Checkpoints {
   [[noreturn]] void refuse(std::string_view cause) const;
 
  private:
-  std::vector<Verdict> open(std::uint64_t earlier_fingerprint) const;
+  std::vector<Verdict> open(const std::vector<std::uint64_t>& fingerprints) const;
 
   CheckpointOptions options_;
   std::function<void(const std::string&)> on_warning_;

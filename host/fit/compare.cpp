@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "data/labels.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -16,6 +16,7 @@ TrainOptions options_for(const CompareOptions& options, const Contender& contend
   train.preset = contender;
   train.seed += repeat;
   train.refit = false;
+  train.factors_only = true;
   train.checkpoint = {};
   return train;
 }
@@ -60,10 +61,10 @@ Comparison compare(const Tensor& tensor, const CompareOptions& options) {
   constexpr double kTopOfScale = 5;
   validate(options);
   float largest = 0;
-  for (const Entry& entry : tensor.entries) largest = std::max(largest, entry.value);
+  for (const Entry& entry : tensor.entries) largest = std::max(largest, std::abs(entry.value));
   // No fit depends on the unit, so it is enough to scale the errors.
   const double scale = largest > 0 ? kTopOfScale / largest : 1;
-  Comparison comparison = {shape_of(tensor.labels), tensor.entries.size(), options.folds,
+  Comparison comparison = {sizes_of(tensor.labels), tensor.entries.size(), options.folds,
                            options.repeats, scale};
   for (const Contender& contender : options.contenders) comparison.results.push_back({contender});
 

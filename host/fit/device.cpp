@@ -12,8 +12,6 @@
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "fit/fit.hpp"
-#include "fit/options.hpp"
-#include "fit/search.hpp"
 #include "fit/self_check.hpp"
 #include "fit/steering.hpp"
 #include "runtime/collectives.hpp"
@@ -66,16 +64,15 @@ int own_gpu(int first, const Team& team) {
   return first < count ? (first + static_cast<int>(team.seat().local_rank)) % count : first;
 }
 
-PlacedBackend place_on_gpu(const Problem& problem, const TrainOptions& options) {
-  const int number = own_gpu(options.device.number, problem.team());
+PlacedBackend place_on_gpu(const Problem& problem, const Recipe& recipe) {
+  const int number = own_gpu(recipe.device.number, problem.team());
   const bool overlapped = problem.shard.is_whole();
-  const std::size_t streams = overlapped ? most_trials(options) : 1;
-  const std::size_t sets = parameter_sets(options, overlapped);
-  const Plan plan = cuda::plan(problem, options.path, number, streams, sets);
+  const std::size_t streams = overlapped ? most_trials(recipe) : 1;
+  const std::size_t sets = parameter_sets(recipe, overlapped);
+  const Plan plan = cuda::plan(problem, recipe.path, number, streams, sets);
   check_gpu(number, step_kind(problem), plan.path);
   return {cuda::make_backend(problem, plan.path, number, streams, sets),
-          {Device::Kind::kCuda, number},
-          plan.path};
+          {{Device::Kind::kCuda, number}, plan.path}};
 }
 
 void start_gpu(Device device, Path path, const Team& team) {
@@ -104,24 +101,21 @@ void list_gpus(std::vector<DeviceStatus>& devices) {
   throw DeviceError("this build has no CUDA back end, which needs nvcc 12.0 or later");
 }
 bool gpu_pays(const Problem& /*problem*/, const Plan& /*cpu_plan*/) { refuse_gpu(); }
-PlacedBackend place_on_gpu(const Problem& /*problem*/, const TrainOptions& /*options*/) {
-  refuse_gpu();
-}
+PlacedBackend place_on_gpu(const Problem& /*problem*/, const Recipe& /*recipe*/) { refuse_gpu(); }
 void start_gpu(Device /*device*/, Path /*path*/, const Team& /*team*/) { refuse_gpu(); }
 std::string cublas_file() { refuse_gpu(); }
 void list_gpus(std::vector<DeviceStatus>& /*devices*/) { refuse_gpu(); }
 
 #endif
 
-PlacedBackend place_on_cpu(const Problem& problem, const TrainOptions& options, const Plan& plan,
-                           double memory) {
+PlacedBackend place_on_cpu(const Problem& problem, const Plan& plan, double memory, int threads) {
   if (plan.cost.bytes > memory) {
     throw InputError(fmt::format(
         "training needs {:.0f} bytes of memory, and {} has {:.0f} beside the data; a lower ⟦rank⟧ "
         "or fewer ⟦particles⟧ need less",
         plan.cost.bytes, problem.shard.is_whole() ? "this machine" : "a rank", memory));
   }
-  return {cpu::make_backend(problem, plan.path, options.threads), {Device::Kind::kCpu}, plan.path};
+  return {cpu::make_backend(problem, plan.path, threads), {{Device::Kind::kCpu}, plan.path}};
 }
 
 PlacedBackend place_together(Team& team, const std::function<PlacedBackend()>& place) {
@@ -133,16 +127,16 @@ PlacedBackend place_together(Team& team, const std::function<PlacedBackend()>& p
 
 }  // namespace
 
-PlacedBackend place_backend(const Problem& problem, const TrainOptions& options) {
-  Team& team = problem.team();
-  const auto on_gpu = [&] { return place_on_gpu(problem, options); };
-  if (options.device.kind == Device::Kind::kCuda) return place_together(team, on_gpu);
+PlacedBackend place_backend(const Context& context, const Problem& problem, const Recipe& recipe) {
+  Team& team = context.team;
+  const auto on_gpu = [&] { return place_on_gpu(problem, recipe); };
+  if (recipe.device.kind == Device::Kind::kCuda) return place_together(team, on_gpu);
 
   const double memory = host_memory() / static_cast<double>(team.seat().local_size) -
                         static_cast<double>(problem.train.size_bytes());
-  const Plan plan = cpu::plan(problem, options.path, parameter_sets(options, false), memory);
+  const Plan plan = cpu::plan(problem, recipe.path, parameter_sets(recipe, false), memory);
   std::string reason;
-  if (options.device.kind == Device::Kind::kAuto) {
+  if (recipe.device.kind == Device::Kind::kAuto) {
     reason = "the data are too small to repay starting a GPU";
     try {
       if (on_any_rank(team, gpu_pays(problem, plan))) return place_together(team, on_gpu);
@@ -151,39 +145,22 @@ PlacedBackend place_backend(const Problem& problem, const TrainOptions& options)
     }
   }
   PlacedBackend placed =
-      place_together(team, [&] { return place_on_cpu(problem, options, plan, memory); });
-  placed.reason = reason;
+      place_together(team, [&] { return place_on_cpu(problem, plan, memory, context.threads); });
+  placed.placement.reason = reason;
   return placed;
 }
 
-std::optional<PlacedBackend> place_if_it_fits(const Problem& problem,
-                                              const TrainOptions& options) try {
-  return place_backend(problem, options);
+std::optional<PlacedBackend> place_if_it_fits(const Context& context, const Problem& problem,
+                                              const Recipe& recipe) try {
+  return place_backend(context, problem, recipe);
 } catch (const InputError&) {
   return std::nullopt;
 } catch (const DeviceMemoryError&) {
   return std::nullopt;
 }
 
-double training_bytes(const Tensor& tensor, const TrainOptions& options) {
-  validate(options);
-  // The split holds a copy of the held-out entries, and a default fit's layouts are no larger than
-  // those of the refit on all of them.
-  constexpr double kCopiesOfEntries = 1.2;
-  constexpr double kBytesPerLabel = 3 * sizeof(std::string);
-  Problem problem = {.geometry = {shape_of(tensor.labels)}, .train = tensor.entries};
-  const TrainOptions implied = implied_options(options);
-  const TrainOptions largest = with_candidate(implied, largest_candidate(problem, implied));
-  set_method(problem, largest);
-  // The start, the result, the model and its file; or in a search, a start and two snapshots.
-  const double host_copies = problem.alternating ? 7 : 4;
-  constexpr double kProgramBytes = 12e6;
-  return kProgramBytes +
-         cpu::plan(problem, options.path, parameter_sets(largest, false), host_memory())
-             .cost.bytes +
-         kCopiesOfEntries * static_cast<double>(problem.train.size_bytes()) +
-         host_copies * static_cast<double>(problem.geometry.size() * sizeof(float)) +
-         kBytesPerLabel * static_cast<double>(problem.geometry.rows());
+double bytes_on_cpu(const Problem& problem, const Recipe& recipe) {
+  return cpu::plan(problem, recipe.path, parameter_sets(recipe, false), host_memory()).cost.bytes;
 }
 
 std::string device_name(const Device& device) {

@@ -5,7 +5,8 @@
 #include <string>
 
 #include "backend.hpp"
-#include "tenfill/train.hpp"
+#include "fit/recipe.hpp"
+#include "runtime/context.hpp"
 
 namespace tenfill {
 
@@ -18,20 +19,28 @@ struct TypicalFigures {
 };
 inline constexpr TypicalFigures kTypical;
 
-struct PlacedBackend {
-  std::unique_ptr<Backend> backend;
+struct Placement {
   Device device;       ///< Never kAuto.
   Path path;           ///< Never kAuto.
   std::string reason;  ///< Why the CPU was chosen, if the choice was open.
 };
 
+struct PlacedBackend {
+  std::unique_ptr<Backend> backend;
+  Placement placement;
+};
+
 /// Chooses the device and the path, and builds the back end. Only Device::Kind::kAuto falls back to
 /// the CPU. Throws DeviceError for a GPU that cannot be used, and InputError if memory is too
 /// small. The ranks of a team take the same kind of device, and throw alike.
-PlacedBackend place_backend(const Problem& problem, const TrainOptions& options);
+PlacedBackend place_backend(const Context& context, const Problem& problem, const Recipe& recipe);
 
 /// The same, or nothing if memory is too small.
-std::optional<PlacedBackend> place_if_it_fits(const Problem& problem, const TrainOptions& options);
+std::optional<PlacedBackend> place_if_it_fits(const Context& context, const Problem& problem,
+                                              const Recipe& recipe);
+
+/// The memory that the CPU's back end would take.
+double bytes_on_cpu(const Problem& problem, const Recipe& recipe);
 
 std::string device_name(const Device& device);
 

@@ -32,14 +32,16 @@ std::uint64_t hash_entries(std::span<const Entry> entries, const Shard& shard, i
 
 }  // namespace
 
-std::uint64_t fingerprint_of(const Problem& problem, const TrainOptions& options) {
+std::uint64_t fingerprint_of(const Problem& data, const TrainOptions& options, int threads) {
+  // An open choice is hashed as the value that stands in for it here, and as the word "open".
+  const Recipe recipe = recipe_of(options, false);
+  const Problem problem = with_recipe(data, recipe);
   const Geometry geometry = problem.whole_geometry();
   std::string settings =
-      fmt::format("{} {} {} {} {} {} {} {} {} {}", static_cast<int>(options.solver),
-                  static_cast<int>(options.extrapolation.value_or(Extrapolation::kGeometric)),
-                  geometry.pairwise_rank, geometry.bias, options.lambda.value_or(-1),
-                  options.momentum.value_or(-1), most_trials(options), options.max_iterations,
-                  options.tolerance, options.seed);
+      fmt::format("{} {} {} {} {} {} {} {} {} {}", static_cast<int>(recipe.solver),
+                  static_cast<int>(recipe.extrapolation), geometry.pairwise_rank, geometry.bias,
+                  recipe.lambda.value_or(-1), recipe.momentum.value_or(-1), most_trials(recipe),
+                  recipe.max_iterations, recipe.tolerance, recipe.seed);
   if (!problem.is_plain())
     settings += fmt::format(" {} {}", geometry.cp_rank, static_cast<int>(problem.weighting));
   if (leaves_a_choice(options)) {
@@ -47,8 +49,8 @@ std::uint64_t fingerprint_of(const Problem& problem, const TrainOptions& options
         fmt::format(" open {} {} {} {}", static_cast<int>(options.form), options.rank.value_or(0),
                     static_cast<int>(options.weights), static_cast<int>(options.path));
   }
-  std::uint64_t print = hash(hash_entries(problem.train, problem.shard, options.threads), settings);
-  print = hash(print, hash_entries(problem.valid, problem.shard, options.threads));
+  std::uint64_t print = hash(hash_entries(problem.train, problem.shard, threads), settings);
+  print = hash(print, hash_entries(problem.valid, problem.shard, threads));
   for (const std::size_t rows : geometry.shape) print = hash(print, rows);
   return print;
 }
@@ -58,9 +60,9 @@ std::uint64_t hash_floats(std::uint64_t print, std::span<const float> values) {
   return print;
 }
 
-std::uint64_t fingerprint_of(const Model& model) {
+std::uint64_t fingerprint_of(const Factors& factors) {
   std::uint64_t print = 0;
-  for (const auto* term : {&model.factors, &model.biases, &model.cp_factors}) {
+  for (const auto* term : {&factors.pairwise, &factors.biases, &factors.cp}) {
     for (const std::vector<float>& values : *term) print = hash_floats(print, values);
   }
   return print;

@@ -1,5 +1,8 @@
 #pragma once
 
+// Hashes that tell one run from any other, so that none resumes from another's checkpoint. Stored
+// checkpoints depend on them.
+
 #include <cstdint>
 #include <span>
 
@@ -8,14 +11,14 @@
 
 namespace tenfill {
 
-/// A hash of the entries and of the settings that shape the model, whatever the number of threads
-/// and ranks. The problem must have the method of the implied options. Checkpoints depend on it.
-std::uint64_t fingerprint_of(const Problem& problem, const TrainOptions& options);
+/// Of the entries, and of the implied options that shape the model. It is the same for any number
+/// of threads and ranks.
+std::uint64_t fingerprint_of(const Problem& data, const TrainOptions& options, int threads);
+
+/// Of factors that a fit goes on from.
+std::uint64_t fingerprint_of(const Factors& factors);
 
 /// `print`, followed by the values.
 std::uint64_t hash_floats(std::uint64_t print, std::span<const float> values);
-
-/// Tells a model that is continued from any other.
-std::uint64_t fingerprint_of(const Model& model);
 
 }  // namespace tenfill

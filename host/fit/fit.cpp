@@ -29,22 +29,25 @@ std::span<const float> first_parameters(const Start& start) {
 }
 
 std::unique_ptr<Steering> make_steering(const Problem& problem, const Start& start,
-                                        const TrainOptions& options) {
-  if (options.solver == Solver::kAls)
-    return make_shrinkage_steering(problem, options, first_parameters(start), start.strengths);
-  return (options.solver == Solver::kSgd ? make_gradient_steering : make_swarm_steering)(problem,
-                                                                                         options);
+                                        const Recipe& recipe, int threads) {
+  if (recipe.solver == Solver::kAls)
+    return make_shrinkage_steering(problem, recipe, first_parameters(start), start.strengths,
+                                   threads);
+  return (recipe.solver == Solver::kSgd ? make_gradient_steering : make_swarm_steering)(problem,
+                                                                                        recipe);
 }
 
 class Fit {
  public:
-  Fit(Backend& backend, const Problem& problem, const Start& start, const TrainOptions& options)
-      : backend_(backend),
+  Fit(const FitContext& context, Backend& backend, const Problem& problem, const Start& start,
+      const Recipe& recipe)
+      : context_(context),
+        backend_(backend),
         problem_(problem),
-        options_(options),
-        steering_(make_steering(problem, start, options)),
-        stopping_(options, steering_->patience()) {
-    while (sets_.size() < parameter_sets(options, backend.overlaps_trials()))
+        recipe_(recipe),
+        steering_(make_steering(problem, start, recipe, context.threads)),
+        stopping_(recipe, steering_->patience()) {
+    while (sets_.size() < parameter_sets(recipe, backend.overlaps_trials()))
       sets_.emplace_back(backend.allocate());
     if (start.snapshot) {
       restore(*start.snapshot);
@@ -67,8 +70,8 @@ class Fit {
       best_error_ = adopted_.error;
       kept_ = history_.size() - 1;
     }
-    if (options_.on_progress) options_.on_progress(point);
-    stop_ = stopping_.check(point, in_data_units(adopted_.error));
+    context_.on_progress(point);
+    check_for_stop();
   }
 
   FitResult result() {
@@ -80,17 +83,17 @@ class Fit {
   }
 
   Snapshot snapshot() {
-    StateWords state;
+    StateVisitor state;
     visit(state);
     return {.sets = {backend_.download(*adopted_.current), backend_.download(*adopted_.previous),
                      best_parameters()},
             .history = history_,
-            .words = state.words()};
+            .fields = state.fields()};
   }
 
  private:
   void restore(const Snapshot& snapshot) {
-    StateWords state(snapshot.words);
+    StateVisitor state(snapshot.fields);
     visit(state);
     history_ = snapshot.history;
     const std::array sets = {&adopted_.current, &adopted_.previous, &best_};
@@ -100,15 +103,21 @@ class Fit {
     }
     earlier_seconds_ = history_.back().seconds;
     stopwatch_.lap();
-    stop_ = stopping_.check(history_.back(), in_data_units(adopted_.error));
+    check_for_stop();
+  }
+
+  void check_for_stop() {
+    stop_ = stopping_.check(history_.back(), in_data_units(adopted_.error), context_.interrupted());
   }
 
   /// Every number that the next round depends on. The history's are kept beside them.
-  void visit(StateWords& state) {
-    state(iteration_, kept_, best_error_, adopted_.error);
+  void visit(StateVisitor& state) {
+    state("iteration", iteration_);
+    state("best", kept_, best_error_);
+    state("error", adopted_.error);
     steering_->visit(state);
     stopping_.visit(state);
-    if (is_absolute()) state(smoothing_);
+    if (is_absolute()) state("smoothing", smoothing_);
   }
 
   bool has_validation() const { return problem_.valid_count() > 0; }
@@ -121,7 +130,7 @@ class Fit {
   /// One round: every candidate starts from the adopted state, and the best result is adopted.
   void advance() {
     const std::size_t steps =
-        std::min(steering_->round_steps(), options_.max_iterations - iteration_);
+        std::min(steering_->round_steps(), recipe_.max_iterations - iteration_);
     const std::vector<Hyperparameters> candidates = steering_->candidates();
     const std::size_t group = backend_.overlaps_trials() ? candidates.size() : 1;
     std::vector<double> errors;
@@ -207,9 +216,10 @@ class Fit {
     return point;
   }
 
+  const FitContext& context_;
   Backend& backend_;
   const Problem& problem_;
-  const TrainOptions& options_;
+  const Recipe& recipe_;
   std::unique_ptr<Steering> steering_;
   StoppingRule stopping_;
   std::vector<Set> sets_;
@@ -227,19 +237,18 @@ class Fit {
 
 }  // namespace
 
-std::size_t parameter_sets(const TrainOptions& options, bool overlapped_trials) {
+std::size_t parameter_sets(const Recipe& recipe, bool overlapped_trials) {
   constexpr std::size_t kAdoptedAndBest = 3;
   constexpr std::size_t kWinnerAndChallenger = 2;
-  const std::size_t trials = most_trials(options);
+  const std::size_t trials = most_trials(recipe);
   return 2 * (overlapped_trials ? trials : std::min(trials, kWinnerAndChallenger)) +
          kAdoptedAndBest;
 }
 
-FitResult fit(Backend& backend, const Problem& problem, Start start, const TrainOptions& options,
-              Checkpoints* checkpoints) {
-  Fit fit(backend, problem, start, options);
-  if (start.snapshot && options.on_progress)
-    std::ranges::for_each(start.snapshot->history, options.on_progress);
+FitResult fit(const FitContext& context, Backend& backend, const Problem& problem, Start start,
+              const Recipe& recipe, Checkpoints* checkpoints) {
+  Fit fit(context, backend, problem, start, recipe);
+  if (start.snapshot) std::ranges::for_each(start.snapshot->history, context.on_progress);
   start = {};
   while (!fit.stop()) {
     fit.run_round();
@@ -249,9 +258,9 @@ FitResult fit(Backend& backend, const Problem& problem, Start start, const Train
   return fit.result();
 }
 
-Probe probe(Backend& backend, const Problem& problem, Start start, const TrainOptions& options,
-            const ProbeRules& rules) {
-  Fit fit(backend, problem, start, options);
+Probe probe(const FitContext& context, Backend& backend, const Problem& problem, Start start,
+            const Recipe& recipe, const ProbeRules& rules) {
+  Fit fit(context, backend, problem, start, recipe);
   start = {};
   std::vector<double> errors;
   do {

@@ -7,7 +7,8 @@
 
 #include "backend.hpp"
 #include "fit/checkpoints.hpp"
-#include "tenfill/train.hpp"
+#include "fit/fit_context.hpp"
+#include "fit/recipe.hpp"
 
 namespace tenfill {
 
@@ -27,12 +28,13 @@ struct FitResult {
 };
 
 /// The parameter sets that `fit` allocates.
-std::size_t parameter_sets(const TrainOptions& options, bool overlapped_trials);
+std::size_t parameter_sets(const Recipe& recipe, bool overlapped_trials);
 
 /// The one training loop, for every back end. It saves to `checkpoints`.
-FitResult fit(Backend& backend, const Problem& problem, Start start, const TrainOptions& options,
-              Checkpoints* checkpoints = nullptr);
+FitResult fit(const FitContext& context, Backend& backend, const Problem& problem, Start start,
+              const Recipe& recipe, Checkpoints* checkpoints = nullptr);
 
+/// A short fit, by which the search compares candidates.
 struct Probe {
   std::vector<HistoryPoint> history;
   double error;                         ///< The least on validation.
@@ -51,7 +53,7 @@ struct ProbeRules {
 };
 
 /// Begins the same fit, and leaves it when the rules say so.
-Probe probe(Backend& backend, const Problem& problem, Start start, const TrainOptions& options,
-            const ProbeRules& rules);
+Probe probe(const FitContext& context, Backend& backend, const Problem& problem, Start start,
+            const Recipe& recipe, const ProbeRules& rules);
 
 }  // namespace tenfill

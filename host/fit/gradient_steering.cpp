@@ -9,8 +9,8 @@ namespace {
 /// that raises the loss is taken again at half the rate.
 class GradientSteering final : public Steering {
  public:
-  GradientSteering(const Problem& problem, const TrainOptions& options)
-      : problem_(problem), lambda_(options.lambda.value_or(kDefaultLambda)) {}
+  GradientSteering(const Problem& problem, const Recipe& recipe)
+      : problem_(problem), lambda_(recipe.lambda.value_or(kDefaultLambda)) {}
 
   std::size_t round_steps() const override { return 5; }
   std::size_t patience() const override { return 30; }
@@ -38,7 +38,10 @@ class GradientSteering final : public Steering {
     return std::nullopt;
   }
 
-  void visit(StateWords& state) override { state(rate_, loss_); }
+  void visit(StateVisitor& state) override {
+    state("rate", rate_);
+    state("loss", loss_);
+  }
 
  private:
   static constexpr double kMostRate = 100;
@@ -52,9 +55,8 @@ class GradientSteering final : public Steering {
 
 }  // namespace
 
-std::unique_ptr<Steering> make_gradient_steering(const Problem& problem,
-                                                 const TrainOptions& options) {
-  return std::make_unique<GradientSteering>(problem, options);
+std::unique_ptr<Steering> make_gradient_steering(const Problem& problem, const Recipe& recipe) {
+  return std::make_unique<GradientSteering>(problem, recipe);
 }
 
 }  // namespace tenfill

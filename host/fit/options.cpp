@@ -68,9 +68,21 @@ void check_combination(const TrainOptions& options) {
   }
 }
 
+/// Empty if there is none.
+std::string obstacle_to_signs(const TrainOptions& options) {
+  if (options.solver != Solver::kAuto && options.solver != Solver::kAls)
+    return fmt::format("⟦solver {}⟧ cannot fit; use ⟦solver als⟧ or the default",
+                       name_of(options.solver));
+  if (options.weights == Weights::kLevel) return "⟦weights level⟧ cannot weigh; leave it out";
+  if (options.extrapolation.value_or(Extrapolation::kProjected) != Extrapolation::kProjected)
+    return fmt::format("⟦extrapolation {}⟧ cannot reach; leave it out",
+                       name_of(*options.extrapolation));
+  return "";
+}
+
 }  // namespace
 
-TrainOptions implied_options(TrainOptions options) {
+TrainOptions implied_options(TrainOptions options, bool is_signed) {
   if (options.preset) apply_preset(*options.preset, options);
   if (options.solver == Solver::kAuto) {
     // These are the settings of the paper's solver, and lambda is the penalty of its model.
@@ -88,12 +100,26 @@ TrainOptions implied_options(TrainOptions options) {
       (papers_solver || options.loss == Loss::kAbsolute || options.path == Path::kTables)) {
     options.weights = Weights::kEqual;
   }
+  if (!is_signed) return options;
+  if (const std::string obstacle = obstacle_to_signs(options); !obstacle.empty())
+    throw InputError("the data have negative values, which " + obstacle);
+  options.solver = Solver::kAls;
+  options.weights = Weights::kEqual;
   return options;
 }
 
+bool asks_for_plain_model(const TrainOptions& options) {
+  const TrainOptions implied = implied_options(options);
+  return implied.form != Form::kAuto || implied.solver != Solver::kAuto;
+}
+
 bool leaves_a_choice(const TrainOptions& options) {
-  return options.form == Form::kAuto || options.solver == Solver::kAuto ||
+  return options.form == Form::kAuto || !options.rank || options.solver == Solver::kAuto ||
          options.weights == Weights::kAuto;
+}
+
+bool allows_signs(const TrainOptions& options) {
+  return obstacle_to_signs(implied_options(options)).empty();
 }
 
 TrainOptions with_candidate(TrainOptions options, const Candidate& candidate) {
@@ -106,28 +132,23 @@ TrainOptions with_candidate(TrainOptions options, const Candidate& candidate) {
   return options;
 }
 
-void set_method(Problem& problem, const TrainOptions& options) {
-  const std::size_t rank = options.rank.value_or(kDefaultRank);
-  problem.geometry.pairwise_rank = options.form == Form::kCp ? 0 : rank;
-  problem.geometry.cp_rank = options.form == Form::kPairwise ? 0 : rank;
-  problem.geometry.bias = options.bias;
-  problem.alternating = options.solver == Solver::kAls;
-  problem.weighting = options.weights == Weights::kLevel ? Weighting::kLevel : Weighting::kEqual;
-  if (options.loss == Loss::kAbsolute) problem.weighting = Weighting::kAbsolute;
-}
-
 void validate(const TrainOptions& options) {
   require_range<std::size_t>("⟦rank⟧", options.rank.value_or(1), 1, kMaxRank);
   require_range<std::size_t>("⟦particles⟧", options.particles.value_or(1), 1, kMaxParticles);
   require_range<std::size_t>("⟦max-iters⟧", options.max_iterations, 1, 1'000'000'000);
   require_range("⟦lambda⟧", options.lambda.value_or(0), 0.0, 1e6);
   require_range("⟦momentum⟧", options.momentum.value_or(0), 0.0, 1.0);
-  require_range("⟦tol⟧", options.tolerance, 0.0, 1.0);
+  require_range("⟦tol⟧", options.tolerance.value_or(0), 0.0, 1.0);
   require_range("⟦max-seconds⟧", options.max_seconds.value_or(0), 0.0, 1e9);
   require_range<std::size_t>("⟦run-length⟧", options.run_length.value_or(1), 1, kMaxIds);
   require_range("⟦checkpoint-seconds⟧", options.checkpoint.seconds, 0.0, 1e9);
   if (options.run_length && options.holdout != Holdout::kRuns) {
     throw InputError("⟦run-length⟧ needs ⟦holdout runs⟧");
+  }
+  if (options.bounds &&
+      !(options.bounds->lowest <= options.bounds->highest && options.bounds->lowest < INFINITY &&
+        options.bounds->highest > -INFINITY)) {
+    throw InputError("⟦bounds⟧ must be the lowest value and then the highest");
   }
   require_range("⟦threads⟧", options.threads, 0, 1024);
   if (options.preset) check_preset(*options.preset, options);

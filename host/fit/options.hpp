@@ -1,20 +1,24 @@
 #pragma once
 
-#include "problem.hpp"
+// What the options of a request imply, and which of them go together.
+
 #include "tenfill/train.hpp"
 
 namespace tenfill {
 
-/// Fills in all that follows from the given options. What is still open is for the search.
-TrainOptions implied_options(TrainOptions options);
+/// Fills in all that follows from the given options. What is still open is for the search. Throws
+/// InputError if the factors are to be signed, and the options do not allow that.
+TrainOptions implied_options(TrainOptions options, bool is_signed = false);
 
-TrainOptions with_candidate(TrainOptions options, const Candidate& candidate);
-
-/// Gives the problem the model and the method of implied options. What they leave open gets a
-/// stand-in.
-void set_method(Problem& problem, const TrainOptions& options);
+/// Whether the options give or imply a form or a solver.
+bool asks_for_plain_model(const TrainOptions& options);
 
 /// Whether implied options leave anything to the search.
 bool leaves_a_choice(const TrainOptions& options);
+
+/// Whether the options leave room for signed factors.
+bool allows_signs(const TrainOptions& options);
+
+TrainOptions with_candidate(TrainOptions options, const Candidate& candidate);
 
 }  // namespace tenfill

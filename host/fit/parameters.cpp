@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "data/deal.hpp"
 #include "data/random.hpp"
 #include "model/sums.hpp"
 
@@ -13,18 +14,37 @@ namespace {
 
 constexpr std::size_t kTaskRows = 4096;
 
+/// A signed factor, as a share of the usual size.
+///
+/// A product of three factors that are all near 0 has no slope in any of them, so they start around
+/// 1. A matrix has no such trap, and starts around 0. Its spare axis gives the columns falling
+/// weights, so that the first few take up the signal, and the others do not share it with them.
+double signed_draw(const Shape& shape, std::size_t axis, std::size_t column, Random& random) {
+  constexpr double kDeviation = 0.7;
+  if (std::ranges::min(shape) > 1) return 1 + kDeviation * random.normal();
+  return shape[axis] > 1 ? random.normal() : 1 / static_cast<double>(1 + column);
+}
+
 }  // namespace
 
-Buffer<float> initial_parameters(const Problem& problem, const Labels& labels, std::uint64_t seed,
-                                 int threads) {
+std::vector<std::uint64_t> seeds_of_rows(std::span<const std::string> labels, std::size_t axis,
+                                         std::uint64_t seed) {
+  std::vector<std::uint64_t> seeds(labels.size());
+  const std::uint64_t axis_seed = hash(hash(seed, "start"), axis);
+  std::ranges::transform(labels, seeds.begin(),
+                         [&](const std::string& label) { return hash(axis_seed, label); });
+  return seeds;
+}
+
+Buffer<float> initial_parameters(const Problem& problem, const RowSeeds& seeds, int threads) {
   constexpr double kBiasShare = 1.0 / 3;
   const Geometry& geometry = problem.geometry;
   const auto rank = static_cast<double>(std::max(geometry.pairwise_rank, geometry.cp_rank));
   // Least squares would put the whole difference from the mean into the axis that it solves first.
   const double level =
       problem.alternating ? problem.sum / static_cast<double>(problem.train_count()) : 1;
-  const double term_share =
-      level * (1 - kBiasShare) / (geometry.pairwise_rank > 0 && geometry.cp_rank > 0 ? 2 : 1);
+  const double term_share = (geometry.is_signed ? 1 : level) * (1 - kBiasShare) /
+                            (geometry.pairwise_rank > 0 && geometry.cp_rank > 0 ? 2 : 1);
   const double pair_factor = std::sqrt(term_share / (kAxes * rank));
   const double cp_factor = std::cbrt(term_share / rank);
 
@@ -32,26 +52,30 @@ Buffer<float> initial_parameters(const Problem& problem, const Labels& labels, s
   // its noise. So the spread grows with the count, and is half at ten entries for each factor.
   const auto spread_for = [&](double count) { return count / (count + 10 * rank); };
 
+  const Shape shape = problem.whole_geometry().shape;
   Buffer<float> parameters(geometry.size());
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    const std::uint64_t axis_seed = hash(hash(seed, "start"), axis);
     parallel_ranges(
         geometry.shape[axis], kTaskRows, threads, [&](std::size_t begin, std::size_t end) {
           for (std::size_t n = begin; n < end; ++n) {
             const std::size_t row = geometry.first_row(axis) + n;
             const double spread = spread_for(problem.counts[row]);
-            Random random(hash(axis_seed, labels[axis][n]));
+            Random random(seeds[axis][n]);
             const auto values =
                 std::span(parameters).subspan(row * geometry.stride(), geometry.stride());
             std::ranges::fill(values, 0.0F);
             const auto draw = [&](std::span<float> factors, double size) {
-              for (float& value : factors)
-                value = static_cast<float>(size * random.uniform(1 - spread, 1 + spread));
+              for (std::size_t column = 0; column < factors.size(); ++column) {
+                const double share = geometry.is_signed ? signed_draw(shape, axis, column, random)
+                                                        : random.uniform(1 - spread, 1 + spread);
+                factors[column] = static_cast<float>(size * share);
+              }
             };
             draw(values.first(geometry.pairwise_rank), pair_factor);
             draw(values.subspan(geometry.first_cp_column(), geometry.cp_rank), cp_factor);
             if (geometry.bias)
-              values[geometry.pairwise_rank] = static_cast<float>(level * kBiasShare / kAxes);
+              values[geometry.pairwise_rank] =
+                  static_cast<float>(level * (geometry.is_signed ? 1 : kBiasShare) / kAxes);
           }
         });
   }
@@ -94,39 +118,46 @@ Strengths scaled(Strengths strengths, double unit) {
   return strengths;
 }
 
-Model to_model(const Problem& problem, const Labels& labels, std::span<float> parameters,
-               int threads) {
+Factors to_factors(const Problem& problem, std::span<const float> parameters, int threads) {
   const Geometry& geometry = problem.geometry;
-  fill_untrained_rows(problem, problem.trained_rows(), parameters, threads);
-
   // Data that are all zero have no unit, and their model is zero.
   const double unit = problem.sum_of_squares > 0 ? problem.unit : 0;
   std::vector<double> units(geometry.columns());
   for (std::size_t column = 0; column < units.size(); ++column)
     units[column] = column_unit(geometry, column, unit);
   const auto to_float = [](double value) {
-    return static_cast<float>(std::min<double>(value, std::numeric_limits<float>::max()));
+    constexpr double kLargest = std::numeric_limits<float>::max();
+    return static_cast<float>(std::clamp(value, -kLargest, kLargest));
   };
 
-  Model model{.labels = labels, .rank = geometry.pairwise_rank, .cp_rank = geometry.cp_rank};
+  Factors factors = {geometry.pairwise_rank, geometry.cp_rank};
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     const std::size_t rows = geometry.shape[axis];
-    model.factors[axis].resize(rows * geometry.pairwise_rank);
-    model.biases[axis].resize(geometry.bias ? rows : 0);
-    model.cp_factors[axis].resize(rows * geometry.cp_rank);
+    factors.pairwise[axis].resize(rows * geometry.pairwise_rank);
+    factors.biases[axis].resize(geometry.bias ? rows : 0);
+    factors.cp[axis].resize(rows * geometry.cp_rank);
     const auto counts = std::span(problem.counts).subspan(geometry.first_row(axis), rows);
-    model.counts[axis].assign(counts.begin(), counts.end());
+    factors.counts[axis].assign(counts.begin(), counts.end());
     parallel_ranges(rows, kTaskRows, threads, [&](std::size_t begin, std::size_t end) {
       for (std::size_t n = begin; n < end; ++n) {
         const float* row = &parameters[(geometry.first_row(axis) + n) * geometry.stride()];
         for (std::size_t column = 0; column < units.size(); ++column) {
           if (geometry.is_live(column))
-            parameter_of(model, axis, n, column) = to_float(row[column] * units[column]);
+            parameter_of(factors, axis, n, column) = to_float(row[column] * units[column]);
         }
       }
     });
   }
-  return model;
+  if (problem.shard.is_whole()) return factors;
+  const std::size_t cut = problem.shard.axis();
+  const auto gather = [&](auto& items) {
+    items = gather_rows(problem.shard, items, items.size() / geometry.shape[cut]);
+  };
+  gather(factors.pairwise[cut]);
+  gather(factors.biases[cut]);
+  gather(factors.cp[cut]);
+  gather(factors.counts[cut]);
+  return factors;
 }
 
 }  // namespace tenfill

@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "alternating.hpp"
 #include "fit/device.hpp"
 #include "fit/fit.hpp"
 #include "fit/options.hpp"
-#include "fit/parameters.hpp"
 #include "fit/steering.hpp"
-#include "model/predictor.hpp"
 #include "plan.hpp"
 #include "runtime/collectives.hpp"
 #include "runtime/stopwatch.hpp"
@@ -18,11 +15,12 @@
 namespace tenfill {
 namespace {
 
-/// The columns of the first candidates. The search ends at twice as many, which is one window if
-/// the entries outnumber its parameters.
+/// The numbers in a row of the first candidates. The search ends at twice as many, so it begins
+/// narrower if there would then be more parameters than entries.
 std::size_t first_width(const Problem& problem) {
-  const bool ample = problem.train_count() >= problem.whole_geometry().rows() * kWindowColumns;
-  return kWindowColumns / (ample ? 2 : 4);
+  constexpr std::size_t kWidth = 32;
+  const bool is_ample = problem.train_count() >= problem.whole_geometry().rows() * 2 * kWidth;
+  return is_ample ? kWidth : kWidth / 2;
 }
 
 /// The rank that fills a row of `width` columns, beside the bias.
@@ -37,15 +35,29 @@ Candidate first_candidate(const TrainOptions& options, std::size_t width) {
           options.weights == Weights::kAuto ? Weights::kEqual : options.weights};
 }
 
+double predict_at(const Geometry& geometry, std::span<const float> parameters, const Index& index) {
+  const auto row_on = [&](std::size_t axis) {
+    return &parameters[(geometry.first_row(axis) + index[axis]) * geometry.stride()];
+  };
+  const float* i = row_on(0);
+  const float* j = row_on(1);
+  const float* k = row_on(2);
+  double sum = 0;
+  for (std::size_t r = 0; r < geometry.columns(); ++r) {
+    if (r < geometry.pairwise_rank) sum += i[r] * j[r] + (i[r] + j[r]) * k[r];
+    if (r == geometry.pairwise_rank) sum += i[r] + j[r] + k[r];
+    if (r > geometry.pairwise_rank) sum += i[r] * j[r] * k[r];
+  }
+  return sum;
+}
+
 /// The standard error of the validation RMSE at these parameters, as a share of it.
-double rmse_uncertainty(const Problem& problem, const Labels& labels, Buffer<float> parameters,
-                        int threads) {
-  const Model model = to_model(problem, labels, parameters, threads);
-  const Predictor predict(model, match_labels(labels, labels), problem.shard);
+double rmse_uncertainty(const Problem& problem, std::span<const float> parameters) {
   double squares = 0;
   double fourth_powers = 0;
   for (const Entry& entry : problem.valid) {
-    const double error = (double{predict(entry.index).value} - entry.value) / problem.unit;
+    const double error =
+        predict_at(problem.geometry, parameters, entry.index) - problem.scaled(entry.value);
     squares += error * error;
     fourth_powers += error * error * error * error;
   }
@@ -63,20 +75,20 @@ double least_mae(std::span<const HistoryPoint> history) {
 /// Changes one thing at a time, and keeps each change that lowers the validation error.
 class Search {
  public:
-  Search(Problem problem, const Labels& labels, const TrainOptions& options,
-         Checkpoints& checkpoints)
-      : problem_(std::move(problem)),
-        labels_(labels),
+  Search(const FitContext& context, const Problem& data, const RowSeeds& seeds,
+         const TrainOptions& options, TieBreak tie_break, Checkpoints& checkpoints)
+      : context_(context.without_progress()),
+        data_(data),
+        seeds_(seeds),
         options_(options),
+        tie_break_(tie_break),
         checkpoints_(checkpoints),
-        width_(first_width(problem_)),
-        rounds_(std::max(kLeastRounds, telling_steps(problem_))),
-        leader_(first_candidate(options, width_)) {
-    options_.on_progress = nullptr;
-  }
+        width_(first_width(data)),
+        rounds_(std::max(kLeastRounds, telling_steps(data))),
+        leader_(first_candidate(options, width_)) {}
 
   Choice run() {
-    if (leaves_a_choice(options_) && problem_.valid_count() > 0) {
+    if (leaves_a_choice(options_) && data_.valid_count() > 0) {
       try_out(leader_);
       if (options_.form == Form::kAuto) try_forms();
       const bool level = options_.weights == Weights::kAuto && affords_weights();
@@ -86,15 +98,23 @@ class Search {
     }
     take_up_checkpoint();
     if (best_) set_clock(*best_);
-    return {with_candidate(options_, leader_), tried_, std::move(best_), cut_short_};
+    return {leader_, tried_, std::move(best_), cut_short_};
   }
 
  private:
   /// A rival must gain this share, since it is chosen on the very entries that show the gain.
   static constexpr double kLeastGain = 1e-3;
 
-  /// The first rounds tell more of the start than of the model.
+  /// The error of the first rounds says more about the random start than about the candidate.
   static constexpr std::size_t kLeastRounds = 6;
+
+  Recipe recipe_for(const Candidate& candidate) const {
+    return recipe_of(with_candidate(options_, candidate), data_.geometry.is_signed);
+  }
+
+  Problem problem_of(const Candidate& candidate) const {
+    return with_recipe(data_, recipe_for(candidate));
+  }
 
   void try_forms() {
     for (const Form form : {Form::kCp, Form::kPairwise}) {
@@ -104,9 +124,8 @@ class Search {
   }
 
   /// Weights would cost a large dense tensor its matrix products.
-  bool affords_weights() {
-    set_method(problem_, with_candidate(options_, leader_));
-    return settle_path(problem_, options_.path) != Path::kTables;
+  bool affords_weights() const {
+    return settle_path(problem_of(leader_), options_.path) != Path::kTables;
   }
 
   /// Twice the columns or, if that does not help, half.
@@ -122,7 +141,7 @@ class Search {
     if (leader_.rank == first.rank) try_out(at_width(width_ / 2, first.weights));
   }
 
-  /// It is made for the pairwise model, and only tried if that is in the running.
+  /// The paper's solver is made for the pairwise model, so it is tried only if that model is close.
   void try_papers_solver() {
     constexpr double kClose = 1.02;
     const bool in_the_running = std::ranges::any_of(tried_, [&](const Candidate& candidate) {
@@ -134,16 +153,16 @@ class Search {
              options_.weights == Weights::kAuto ? Weights::kEqual : options_.weights});
   }
 
-  bool brings_weights(const Candidate& candidate) const {
-    return candidate.weights == Weights::kLevel && leader_.weights == Weights::kEqual;
+  bool may_win_by_mae(const Candidate& candidate) const {
+    return tie_break_ == TieBreak::kMae && candidate.weights == Weights::kLevel &&
+           leader_.weights == Weights::kEqual;
   }
 
-  /// A probe ends early if it would not catch up even at its latest pace. One that brings weights
-  /// can win without that.
+  /// A probe ends early if it would not catch up with the leader even at its latest pace.
   bool is_enough(const Candidate& candidate, std::span<const double> errors) const {
     const std::size_t half = rounds_ / 2;
     if (errors.size() >= rounds_) return true;
-    if (!best_ || errors.size() <= half || brings_weights(candidate)) return false;
+    if (!best_ || errors.size() <= half || may_win_by_mae(candidate)) return false;
     const double pace =
         (errors[errors.size() - 1 - half] - errors.back()) / static_cast<double>(half);
     return errors.back() - pace * static_cast<double>(rounds_ - errors.size()) >
@@ -151,7 +170,7 @@ class Search {
   }
 
   double seconds() const {
-    return of_first_rank(problem_.team(), earlier_seconds_ + stopwatch_.seconds());
+    return of_first_rank(context_.team, earlier_seconds_ + stopwatch_.seconds());
   }
 
   /// The fit's clock counts the whole search.
@@ -160,14 +179,10 @@ class Search {
     for (HistoryPoint& point : snapshot.history) point.seconds += others;
   }
 
-  const Geometry& leaders_geometry() {
-    set_method(problem_, with_candidate(options_, leader_));
-    return problem_.geometry;
-  }
-
-  /// Once the verdicts have shown which candidate it is of.
+  /// The checkpoint holds the leader's fit, so the verdicts must have shown who leads.
   void take_up_checkpoint() {
-    std::optional<Snapshot> saved = checkpoints_.load(leaders_geometry());
+    std::optional<Snapshot> saved =
+        checkpoints_.load(problem_of(leader_).geometry, recipe_for(leader_));
     if (!saved) return;
     earlier_seconds_ = saved->history.back().seconds;
     best_ = std::move(saved);
@@ -176,38 +191,34 @@ class Search {
   void save_checkpoint(std::optional<StopReason> stop) {
     if (!best_ || !checkpoints_.is_due(stop)) return;
     set_clock(*best_);
-    checkpoints_.save(*best_, leaders_geometry());
+    checkpoints_.save(*best_, problem_of(leader_).geometry);
   }
 
   /// A rival that does not fit into memory is left out.
   std::optional<Probe> run_probe(const Candidate& candidate) {
-    if (options_.on_candidate) options_.on_candidate(candidate);
-    TrainOptions options = with_candidate(options_, candidate);
-    set_method(problem_, options);
-    const std::optional<PlacedBackend> placed =
-        best_ ? place_if_it_fits(problem_, options) : place_backend(problem_, options);
+    context_.on_candidate(candidate);
+    Recipe recipe = recipe_for(candidate);
+    const Problem problem = problem_of(candidate);
+    const std::optional<PlacedBackend> placed = best_ ? place_if_it_fits(context_, problem, recipe)
+                                                      : place_backend(context_, problem, recipe);
     if (!placed) return std::nullopt;
-    if (options.max_seconds) *options.max_seconds -= seconds();
+    if (recipe.max_seconds) *recipe.max_seconds -= seconds();
     const ProbeRules rules = {
         .is_enough = [&](auto errors) { return is_enough(candidate, errors); },
         .wins =
             [&](const Probe& rival, const auto& best_parameters) {
               return beats_the_leader(candidate, rival, best_parameters);
             }};
-    return probe(*placed->backend, problem_,
-                 {initial_parameters(problem_, labels_, options.seed, options.threads)}, options,
-                 rules);
+    return probe(context_, *placed->backend, problem,
+                 {initial_parameters(problem, seeds_, context_.threads)}, recipe, rules);
   }
 
-  /// Where noise grows with the value, a few large errors make up the RMSE, and it cannot tell
-  /// which weights are better. Within its standard error, the MAE decides.
   bool beats_the_leader(const Candidate& candidate, const Probe& rival,
                         const std::function<Buffer<float>()>& best_parameters) const {
     const double error = leader_.valid_error;
     if (!best_ || rival.error < (1 - kLeastGain) * error) return true;
-    return brings_weights(candidate) && least_mae(rival.history) < least_mae(best_->history) &&
-           rival.error < error * (1 + rmse_uncertainty(problem_, labels_, best_parameters(),
-                                                       options_.threads));
+    return may_win_by_mae(candidate) && least_mae(rival.history) < least_mae(best_->history) &&
+           rival.error < error * (1 + rmse_uncertainty(problem_of(candidate), best_parameters()));
   }
 
   void follow(const Verdict& verdict) {
@@ -240,9 +251,11 @@ class Search {
     if (!cut_short_) save_checkpoint(std::nullopt);
   }
 
-  Problem problem_;
-  const Labels& labels_;
-  TrainOptions options_;
+  FitContext context_;
+  const Problem& data_;
+  const RowSeeds& seeds_;
+  const TrainOptions& options_;
+  TieBreak tie_break_;
   Checkpoints& checkpoints_;
   std::size_t width_;
   std::size_t rounds_;  ///< Of a probe.
@@ -257,15 +270,13 @@ class Search {
 
 }  // namespace
 
-Choice choose(Problem problem, const Labels& labels, const TrainOptions& options,
-              Checkpoints& checkpoints) {
-  Choice choice = Search(std::move(problem), labels, options, checkpoints).run();
-  choice.options.on_progress = options.on_progress;
-  return choice;
+Choice choose(const FitContext& context, const Problem& data, const RowSeeds& seeds,
+              const TrainOptions& options, TieBreak tie_break, Checkpoints& checkpoints) {
+  return Search(context, data, seeds, options, tie_break, checkpoints).run();
 }
 
-Candidate largest_candidate(const Problem& problem, const TrainOptions& options) {
-  return first_candidate(options, 2 * first_width(problem));
+Candidate largest_candidate(const Problem& data, const TrainOptions& options) {
+  return first_candidate(options, 2 * first_width(data));
 }
 
 }  // namespace tenfill

@@ -46,10 +46,10 @@ struct CheckedData {
       }
     }
     for (std::size_t axis = 0; axis < kAxes; ++axis)
-      labels[axis] = numbered_labels(0, kCheckedShape[axis]);
+      seeds[axis] = seeds_of_rows(numbered_labels(0, kCheckedShape[axis]), axis, 1);
   }
 
-  Labels labels;
+  RowSeeds seeds;
   std::vector<Entry> train, valid;
 };
 
@@ -84,7 +84,7 @@ bool passes_self_check(const BackendFactory& make_backend, StepKind kind, Path p
     problem.alternating = kind == StepKind::kAlternating;
     if (path == Path::kEntries) problem.weighting = model.weighting;
 
-    const Buffer<float> start = initial_parameters(problem, data.labels, 1, 1);
+    const Buffer<float> start = initial_parameters(problem, data.seeds, 1);
     const Buffer<float> expected =
         take_steps(*reference::make_backend(problem, path), problem, start);
     const std::unique_ptr<Backend> backend = make_backend(problem);

@@ -25,15 +25,15 @@ struct ColumnMeans {
 
 class ShrinkageSteering final : public Steering {
  public:
-  ShrinkageSteering(const Problem& problem, const TrainOptions& options,
-                    std::span<const float> start, const std::optional<Strengths>& strengths)
+  ShrinkageSteering(const Problem& problem, const Recipe& recipe, std::span<const float> start,
+                    const std::optional<Strengths>& strengths, int threads)
       : problem_(problem),
         geometry_(problem.geometry),
         stride_(geometry_.stride()),
-        extrapolation_(options.extrapolation.value_or(Extrapolation::kProjected)),
-        momentum_(options.momentum.value_or(kDefaultMomentum)),
-        is_bayesian_(!options.lambda),
-        learns_strengths_(!options.lambda && !strengths),
+        extrapolation_(recipe.extrapolation),
+        momentum_(recipe.momentum.value_or(kDefaultMomentum)),
+        is_bayesian_(!recipe.lambda),
+        learns_strengths_(!recipe.lambda && !strengths),
         priors_(kAxes * stride_) {
     constexpr double kFirstStrength = 0.5;
     const std::vector<bool> trained = problem.trained_rows();
@@ -42,9 +42,9 @@ class ShrinkageSteering final : public Steering {
       const auto rows =
           std::count(first, first + static_cast<std::ptrdiff_t>(geometry_.shape[axis]), true);
       rows_[axis] = total(problem.shard.team_across(axis), static_cast<double>(rows));
-      strengths_[axis].fill(options.lambda.value_or(kFirstStrength));
-      if (strengths && !options.lambda) strengths_[axis] = (*strengths)[axis];
-      const std::vector<float> mean = mean_row(problem, axis, trained, start, options.threads);
+      strengths_[axis].fill(recipe.lambda.value_or(kFirstStrength));
+      if (strengths && !recipe.lambda) strengths_[axis] = (*strengths)[axis];
+      const std::vector<float> mean = mean_row(problem, axis, trained, start, threads);
       for (std::size_t column = 0; column < geometry_.columns(); ++column) {
         prior(axis, column) = {mean[column], static_cast<float>(strengths_[axis][term_of(column)])};
       }
@@ -90,10 +90,14 @@ class ShrinkageSteering final : public Steering {
 
   std::optional<Hyperparameters> retry(const Attempt& /*attempt*/) override { return std::nullopt; }
 
-  void visit(StateWords& state) override {
-    state(steps_, steps_with_momentum_, loss_, noise_);
-    for (auto& [pairwise, bias, three_way] : strengths_) state(pairwise, bias, three_way);
-    for (auto& [mean, strength, curvature, pull] : priors_) state(mean, strength, curvature, pull);
+  void visit(StateVisitor& state) override {
+    state("steps", steps_, steps_with_momentum_);
+    state("loss", loss_);
+    state("noise", noise_);
+    for (auto& [pairwise, bias, three_way] : strengths_)
+      state("strengths", pairwise, bias, three_way);
+    for (auto& [mean, strength, curvature, pull] : priors_)
+      state("priors", mean, strength, curvature, pull);
   }
 
  private:
@@ -206,11 +210,11 @@ std::size_t telling_steps(const Problem& problem) {
   return std::clamp<std::size_t>(kVisits / problem.train_count(), 4, 24);
 }
 
-std::unique_ptr<Steering> make_shrinkage_steering(const Problem& problem,
-                                                  const TrainOptions& options,
+std::unique_ptr<Steering> make_shrinkage_steering(const Problem& problem, const Recipe& recipe,
                                                   std::span<const float> start,
-                                                  const std::optional<Strengths>& strengths) {
-  return std::make_unique<ShrinkageSteering>(problem, options, start, strengths);
+                                                  const std::optional<Strengths>& strengths,
+                                                  int threads) {
+  return std::make_unique<ShrinkageSteering>(problem, recipe, start, strengths, threads);
 }
 
 }  // namespace tenfill

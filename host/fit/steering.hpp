@@ -1,47 +1,19 @@
 #pragma once
 
-#include <bit>
-#include <cstdint>
+// A fit goes in rounds. In a round, each of a few settings takes some steps from the adopted
+// parameters, which is a trial. A step, or iteration, updates every parameter once.
+
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "backend.hpp"
+#include "fit/fit_state.hpp"
+#include "fit/recipe.hpp"
 #include "fit/swarm.hpp"
-#include "tenfill/train.hpp"
 
 namespace tenfill {
-
-/// Saves the numbers that it is called with, or restores them in the same order.
-class StateWords {
- public:
-  StateWords() = default;
-  explicit StateWords(std::vector<std::uint64_t> saved)
-      : words_(std::move(saved)), restoring_(true) {}
-
-  template <class... Number>
-  void operator()(Number&... numbers) {
-    (visit(numbers), ...);
-  }
-
-  const std::vector<std::uint64_t>& words() const { return words_; }
-
- private:
-  template <class Number>
-  void visit(Number& number) {
-    using Wide = std::conditional_t<std::is_same_v<Number, float>, double, Number>;
-    if (restoring_) {
-      number = static_cast<Number>(std::bit_cast<Wide>(words_.at(next_++)));
-    } else {
-      words_.push_back(std::bit_cast<std::uint64_t>(Wide{number}));
-    }
-  }
-
-  std::vector<std::uint64_t> words_;
-  bool restoring_ = false;
-  std::size_t next_ = 0;
-};
 
 /// The result of a round's best candidate.
 struct Attempt {
@@ -74,7 +46,7 @@ class Steering {
   virtual std::optional<Hyperparameters> retry(const Attempt& attempt) = 0;
 
   /// Passes each number that changes during a fit to `state`.
-  virtual void visit(StateWords& state) = 0;
+  virtual void visit(StateVisitor& state) = 0;
 };
 
 /// The loss that the fit minimises, up to a constant factor.
@@ -93,7 +65,7 @@ inline constexpr double kDefaultLambda = 1e-3;
 inline constexpr double kDefaultMomentum = 0.9;
 
 /// The most settings that a fit tries in one round.
-std::size_t most_trials(const TrainOptions& options);
+std::size_t most_trials(const Recipe& recipe);
 
 /// The steps of kAls after which a trend in the validation error can be believed. With few entries
 /// the error wavers more, and steps cost less.
@@ -102,16 +74,15 @@ std::size_t telling_steps(const Problem& problem);
 // The problem must outlive each of these.
 
 /// For kNag and kMu.
-std::unique_ptr<Steering> make_swarm_steering(const Problem& problem, const TrainOptions& options);
+std::unique_ptr<Steering> make_swarm_steering(const Problem& problem, const Recipe& recipe);
 
 /// For kSgd.
-std::unique_ptr<Steering> make_gradient_steering(const Problem& problem,
-                                                 const TrainOptions& options);
+std::unique_ptr<Steering> make_gradient_steering(const Problem& problem, const Recipe& recipe);
 
 /// For kAls. It learns the strengths, unless they or lambda are given.
-std::unique_ptr<Steering> make_shrinkage_steering(const Problem& problem,
-                                                  const TrainOptions& options,
+std::unique_ptr<Steering> make_shrinkage_steering(const Problem& problem, const Recipe& recipe,
                                                   std::span<const float> start,
-                                                  const std::optional<Strengths>& strengths);
+                                                  const std::optional<Strengths>& strengths,
+                                                  int threads);
 
 }  // namespace tenfill

@@ -34,9 +34,9 @@ class Swarm {
     random_.visit(state);
     for (Particle& particle : particles_) {
       for (std::size_t d = 0; d < kDimensions; ++d) {
-        state(particle.position[d], particle.velocity[d], particle.best[d]);
+        state("particles", particle.position[d], particle.velocity[d], particle.best[d]);
       }
-      state(particle.best_place);
+      state("particles", particle.best_place);
     }
   }
 

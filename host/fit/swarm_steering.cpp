@@ -5,25 +5,25 @@ namespace {
 
 constexpr std::size_t kDefaultParticles = 5;
 
-Swarm make_swarm(const TrainOptions& options, bool has_validation) {
-  const std::size_t particles = most_trials(options);
-  std::optional<double> lambda = options.lambda;
-  std::optional<double> momentum = options.solver == Solver::kMu ? 0 : options.momentum;
+Swarm make_swarm(const Recipe& recipe, bool has_validation) {
+  const std::size_t particles = most_trials(recipe);
+  std::optional<double> lambda = recipe.lambda;
+  std::optional<double> momentum = recipe.solver == Solver::kMu ? 0 : recipe.momentum;
   // The training error would always favour the least lambda, and one particle compares nothing.
   if (!has_validation || particles == 1) lambda = lambda.value_or(kDefaultLambda);
   if (particles == 1) momentum = momentum.value_or(kDefaultMomentum);
-  return {lambda && momentum ? 1 : particles, lambda, momentum, options.seed};
+  return {lambda && momentum ? 1 : particles, lambda, momentum, recipe.seed};
 }
 
 /// The whole swarm costs as many steps as it has particles, and the best settings drift slowly, so
 /// between its searches the last winner runs alone.
 class SwarmSteering final : public Steering {
  public:
-  SwarmSteering(const Problem& problem, const TrainOptions& options)
+  SwarmSteering(const Problem& problem, const Recipe& recipe)
       : problem_(problem),
-        is_nag_(options.solver == Solver::kNag),
-        extrapolation_(options.extrapolation.value_or(Extrapolation::kGeometric)),
-        swarm_(make_swarm(options, problem.valid_count() > 0)) {}
+        is_nag_(recipe.solver == Solver::kNag),
+        extrapolation_(recipe.extrapolation),
+        swarm_(make_swarm(recipe, problem.valid_count() > 0)) {}
 
   /// A round of `nag` is long enough for its settings to tell.
   std::size_t round_steps() const override { return is_nag_ ? 5 : 1; }
@@ -38,7 +38,7 @@ class SwarmSteering final : public Steering {
     // of `mu` is too low to change its results, and only keeps denormal numbers away.
     constexpr float kNagFloor = 1e-4F;
     constexpr float kMuFloor = 1e-9F;
-    // All modes correct the whole error at once, so the ratio takes the root of the model's degree.
+    // All axes correct the whole error at once, so the ratio takes the root of the model's degree.
     // Only the biases of the paper's model keep it from oscillating, and only without momentum.
     const unsigned degree = problem_.geometry.cp_rank > 0 ? 3 : 2;
     const bool undamped = !is_nag_ && problem_.is_plain() && problem_.geometry.bias;
@@ -67,9 +67,10 @@ class SwarmSteering final : public Steering {
     return Hyperparameters{.lambda = attempt.settings.lambda};
   }
 
-  void visit(StateWords& state) override {
+  void visit(StateVisitor& state) override {
     swarm_.visit(state);
-    state(winner_.lambda, winner_.momentum, rounds_to_search_);
+    state("winner", winner_.lambda, winner_.momentum);
+    state("rounds_to_search", rounds_to_search_);
   }
 
  private:
@@ -83,14 +84,14 @@ class SwarmSteering final : public Steering {
 
 }  // namespace
 
-std::size_t most_trials(const TrainOptions& options) {
-  const bool nag = options.solver == Solver::kNag;
-  if (options.lambda && (options.momentum || !nag)) return 1;
-  return options.particles.value_or(nag ? kDefaultParticles : 1);
+std::size_t most_trials(const Recipe& recipe) {
+  const bool nag = recipe.solver == Solver::kNag;
+  if (recipe.lambda && (recipe.momentum || !nag)) return 1;
+  return recipe.particles.value_or(nag ? kDefaultParticles : 1);
 }
 
-std::unique_ptr<Steering> make_swarm_steering(const Problem& problem, const TrainOptions& options) {
-  return std::make_unique<SwarmSteering>(problem, options);
+std::unique_ptr<Steering> make_swarm_steering(const Problem& problem, const Recipe& recipe) {
+  return std::make_unique<SwarmSteering>(problem, recipe);
 }
 
 }  // namespace tenfill

@@ -1,290 +1,376 @@
+// Training, from top to bottom: hold out, choose a view, fit, score, refit, and keep the entries.
+
 #include "tenfill/train.hpp"
 
 #include <algorithm>
-#include <limits>
 
-#include "data/labels.hpp"
-#include "data/split.hpp"
-#include "fit/continuation.hpp"
-#include "fit/device.hpp"
-#include "fit/fit.hpp"
+#include "data/canonical.hpp"
+#include "data/deal.hpp"
+#include "fit/choose_view.hpp"
+#include "fit/fallback.hpp"
+#include "fit/member_fit.hpp"
 #include "fit/options.hpp"
-#include "fit/parameters.hpp"
-#include "fit/search.hpp"
-#include "fit/share.hpp"
+#include "fit/update.hpp"
 #include "model/baselines.hpp"
 #include "model/diagnostics.hpp"
+#include "model/extremes.hpp"
+#include "model/modes.hpp"
+#include "model/rescaling.hpp"
 #include "model/scores.hpp"
 #include "report/json.hpp"
-#include "runtime/collectives.hpp"
 #include "runtime/stopwatch.hpp"
 #include "tenfill/error.hpp"
+#include "tenfill/kruskal.hpp"
 
 namespace tenfill {
 namespace {
 
-/// Held-out entries, with the labels that their indices refer to.
-struct Part {
-  std::span<const Entry> entries;
-  const Labels& labels;
-  std::size_t count;  ///< On all ranks.
+/// What is asked for, with all that an earlier model adds to it.
+struct Request {
+  TrainOptions options;
+  bool is_plain;  ///< Whether the model is to be only factors of the values as they are.
+  const ModelUpdate* update = nullptr;            ///< For a fit that goes on from its warm start.
+  Bounds earlier_bounds = {INFINITY, -INFINITY};  ///< Of a model whose entries are not at hand.
+
+  const WarmStart* warm() const { return update != nullptr ? &*update->warm : nullptr; }
 };
 
-Part part_of(const HeldOut& held_out, std::span<const Entry> split_off, const Labels& labels,
-             Team& team) {
-  const std::span<const Entry> entries = held_out.given ? held_out.given->entries : split_off;
-  return {entries, held_out.given ? held_out.given->labels : labels, total(team, entries.size())};
-}
-
-std::size_t run_length(const TrainOptions& options, const Labels& labels) {
-  constexpr std::size_t kRunsPerPair = 20;
-  if (options.holdout != Holdout::kRuns) return 0;
-  return options.run_length.value_or(std::max<std::size_t>(2, labels[2].size() / kRunsPerPair));
-}
-
-Split split_data(TrainingData& data, const TrainOptions& options,
-                 const std::optional<Continuation>& continuation, Team& team) {
-  const double valid = data.valid.given ? 0 : data.valid.share;
-  const double test = data.test.given ? 0 : data.test.share;
-  if (!(valid >= 0 && test >= 0 && valid + test < 1)) {
-    throw InputError("the held-out shares must not be negative, and must leave some for training");
-  }
-  const std::size_t entries = data.tensor.entries.size();
-  if (total(team, entries) == 0 || entries > std::numeric_limits<std::uint32_t>::max()) {
-    throw InputError(
-        "training needs at least 1 entry, and takes at most 4,294,967,295 in a process");
-  }
-  SplitRule rule = {valid, test, options.seed, options.holdout,
-                    run_length(options, data.tensor.labels)};
-  rule.rotation = data.rotation;
-  if (continuation) rule.eligible = continuation->new_rows();
-  return split_entries(data.tensor, rule, options.threads, team);
-}
-
-/// The validation entries whose three rows are trained. The others say little about the settings.
-Buffer<Entry> tuning_entries(const Part& valid, const Problem& problem, const Labels& labels) {
-  RowMap to_trained = match_labels(valid.labels, labels);
-  for (std::size_t mode = 0; mode < kAxes; ++mode) {
-    const std::size_t first_row = problem.geometry.first_row(mode);
-    for (std::uint32_t& row : to_trained.rows[mode]) {
-      if (row != kUnknownRow && !problem.is_trained(first_row + row)) row = kUnknownRow;
-    }
-  }
-  Buffer<Entry> entries;
-  entries.reserve(valid.entries.size());
-  for (const Entry& entry : valid.entries) {
-    const Index index = to_trained(entry.index);
-    if (is_known(index)) entries.push_back({index, entry.value});
-  }
-  return entries;
-}
-
-/// An interruption of one rank is one of all.
-TrainOptions for_team(TrainOptions options, Team& team) {
+FitContext context_of(const TrainOptions& options, Team& team) {
+  FitContext context = {{options.threads, team}};
+  if (options.on_warning) context.on_warning = options.on_warning;
+  if (options.on_candidate) context.on_candidate = options.on_candidate;
+  if (options.on_progress) context.on_progress = options.on_progress;
   if (options.interrupted)
-    options.interrupted = [&team, own = options.interrupted] { return on_any_rank(team, own()); };
-  return options;
+    context.interrupted = [&team, own = options.interrupted] { return on_any_rank(team, own()); };
+  return context;
 }
 
-/// For going on from a finished fit, on a problem with more entries.
-TrainOptions refit_options(const Problem& problem, const FitResult& result, TrainOptions options) {
-  // New rows need some steps. More would undo what early stopping gained.
-  constexpr double kMomentum = 0.8;
-  const std::size_t most_iterations = problem.alternating ? 4 : 30;
-  options.max_iterations = std::min(most_iterations, result.kept.iteration);
-  if (!problem.alternating) options.lambda = result.kept.lambda;
-  if (options.solver == Solver::kNag) options.momentum = options.momentum.value_or(kMomentum);
-  options.tolerance = 0;
+/// They may refer to what the caller soon destroys, so the report must not keep them.
+TrainOptions without_callbacks(TrainOptions options) {
+  options.on_warning = nullptr;
+  options.on_candidate = nullptr;
   options.on_progress = nullptr;
+  options.interrupted = nullptr;
   return options;
 }
 
-/// The stages of one run.
-class Training {
- public:
-  Training(TrainingData data, const TrainOptions& options, Team& team)
-      : team_(team),
-        data_(std::move(data)),
-        continuation_(data_.start ? std::optional<Continuation>(std::in_place, *data_.start,
-                                                                data_.tensor, options.threads)
-                                  : std::nullopt),
-        share_(team, data_, options.threads),
-        split_(split_data(data_, options, continuation_, team)),
-        valid_(part_of(data_.valid, split_.valid, labels(), team)),
-        test_(part_of(data_.test, split_.test, labels(), team)),
-        options_(continuation_ ? continuation_->adapt(options, valid_.count > 0)
-                               : implied_options(options)) {}
-
-  TrainResult run() {
-    Tensor& tensor = data_.tensor;
-    report_ = {.shape = shape_of(labels()),
-               .entries = {total(team_, split_.train.size()), valid_.count, test_.count,
-                           tensor.missing, tensor.merged},
-               .run_length = run_length(options_, labels())};
-    share_.narrow(tensor, options_.threads);
-    if (continuation_ && !shard().is_whole()) continuation_->match(labels());
-    Problem problem = make_problem({shape_of(labels())}, split_.train, options_.threads, shard());
-    FitResult result = fit_with_tuning(problem);
-    Model model = model_of(problem, result.parameters);
-    score_model(model);
-    if (options_.refit && report_.entries.train < total(team_, tensor.entries.size()) &&
-        report_.stop_reason != StopReason::kInterrupted) {
-      model = {};
-      model = refit_on_all(problem, std::move(result));
-    }
-    model = share_.gather(std::move(model));
-    model.meta = model_meta(report_);
-    report_.options.on_progress = nullptr;  // These may refer to what the caller soon destroys.
-    report_.options.on_candidate = nullptr;
-    report_.options.on_warning = nullptr;
-    report_.options.interrupted = nullptr;
-    report_.seconds.total = whole_.seconds();
-    return {std::move(model), std::move(report_)};
+Presentation present(const FitContext& context, const Parts& parts, const Request& request) {
+  if (const WarmStart* warm = request.warm()) {
+    View view = warm->member.view;
+    view.transform =
+        extend_transform(context, parts.train, view.transform, !request.update->has_all_entries);
+    return {std::move(view), !request.is_plain, warm->frozen};
   }
+  Presentation as_they_are = {plain_view(parts.train.modes())};
+  if (request.is_plain) return as_they_are;
+  Presentation chosen = {choose_view(context, parts, request.options), true};
+  // A fit that has begun on the values as they are, as every one did in version 1, goes on with
+  // them.
+  if (parts.train.modes() == kAxes && has_checkpoint(context, parts, as_they_are, request.options))
+    chosen.view = std::move(as_they_are.view);
+  return chosen;
+}
 
- private:
-  const Labels& labels() const { return data_.tensor.labels; }
-  const Shard& shard() const { return share_.shard(); }
+Bounds bounds_for(const Context& context, std::span<const Entry> entries, const Request& request) {
+  if (const std::optional<Bounds>& given = request.options.bounds)
+    return {given->lowest, given->highest, true};
+  if (request.is_plain) return {};
+  const Bounds own = bounds_of(context, entries);
+  const Bounds& earlier = request.earlier_bounds;
+  const auto [lowest, highest] = value_range(context, entries);
+  return {lowest >= earlier.lowest ? earlier.lowest : own.lowest,
+          highest <= earlier.highest ? earlier.highest : own.highest};
+}
 
-  Start first_start(const Problem& problem) const {
-    Start start = {initial_parameters(problem, labels(), options_.seed, options_.threads)};
-    if (continuation_) continuation_->take_over(problem, start, options_.threads);
-    return start;
+void set_member(Model& model, Member member) {
+  model.members.clear();
+  model.members.push_back(std::move(member));
+  count_ids(model);
+}
+
+/// `part` is what `held_out` led to. Nothing if it is empty.
+std::optional<Scores> score_held_out(const Context& context, const Model& model,
+                                     const TensorPart& part, const HeldOut& held_out) {
+  if (total(context.team, part.entries.size()) == 0) return std::nullopt;
+  Scores scores = score(context, model, part);
+  if (held_out.given) {
+    scores.missing = held_out.given->missing;
+    scores.merged = held_out.given->merged;
   }
+  return scores;
+}
 
-  /// Settles the options and the problem's method, and fits.
-  FitResult fit_with_tuning(Problem& problem) {
-    set_method(problem, options_);
-    Start start;
-    std::optional<Origin> origin;
-    if (continuation_) {
-      report_.continuation = continuation_->prepare(problem);
-      start = first_start(problem);
-      origin = {&continuation_->model(), start.parameters};
-    }
-    const Buffer<Entry> tuning = tuning_entries(valid_, problem, labels());
-    problem.valid = tuning;
-    problem.valid_elsewhere = total(team_, tuning.size()) - tuning.size();
-    problem.layouts = std::make_shared<LayoutCache>();
-    Checkpoints checkpoints(problem, options_, origin);
-    report_.seconds.prepare = stage_.lap();
+TrainReport report_on(const MemberFit& fit, const Parts& parts, const Tensor& tensor) {
+  const FitResult& result = fit.result;
+  return {.options = without_callbacks(fit.options),
+          .candidates = fit.candidates,
+          .strengths = fit.member.tuning.strengths,
+          .schema = tensor.schema,
+          .shape = sizes_of(tensor.labels),
+          .entries = {parts.train_count, parts.valid_count, parts.test_count, tensor.missing,
+                      tensor.merged},
+          .device = device_name(fit.placement.device),
+          .device_reason = fit.placement.reason,
+          .path = fit.placement.path,
+          .iterations = result.history.back().iteration,
+          .best_iteration = result.kept.iteration,
+          .lambda = result.kept.lambda,
+          .stop_reason = result.stop_reason,
+          .seconds = {.fit = fit.fit_seconds},
+          .history = result.history,
+          .run_length = run_length(fit.options, tensor.labels),
+          .checkpoint = fit.checkpoint,
+          .resumed_at = fit.resumed_at,
+          .teamwork = fit.teamwork};
+}
 
-    const Team::Traffic earlier_traffic = team_.traffic();
-    Choice choice = {options_};
-    if (continuation_) {
-      choice.snapshot = checkpoints.load(problem.geometry);
-    } else {
-      choice = choose(problem, labels(), options_, checkpoints);
-      options_ = choice.options;
-      set_method(problem, options_);
-    }
-    report_.options = options_;
-    report_.candidates = choice.candidates;
-    report_.seconds.fit = stage_.lap();
-
-    const PlacedBackend placed = place_backend(problem, options_);
-    problem.layouts = nullptr;
-    device_ = placed.device;
-    report_.device = device_name(placed.device);
-    report_.device_reason = placed.reason;
-    report_.path = placed.path;
-    if (!continuation_ && !choice.snapshot) start = first_start(problem);
-    start.snapshot = std::move(choice.snapshot);
-    report_.seconds.prepare += stage_.lap();
-
-    // A search that was cut short may have chosen otherwise than a whole one will.
-    FitResult result = fit(*placed.backend, problem, std::move(start), options_,
-                           choice.cut_short ? nullptr : &checkpoints);
-    problem.valid = {};
-    report_.sharing = share_.report(problem.train.size(), earlier_traffic, options_.threads);
-    report_.checkpoint = checkpoints.used_path();
-    report_.resumed_at = checkpoints.resumed_at();
-    report_.iterations = result.history.back().iteration;
-    report_.best_iteration = result.kept.iteration;
-    report_.lambda = result.kept.lambda;
-    report_.stop_reason = result.stop_reason;
-    report_.history = std::move(result.history);
-    if (result.strengths) report_.strengths = scaled(*result.strengths, problem.unit);
-    report_.seconds.fit += stage_.lap();
-    return result;
+std::vector<WildValue> name_entries(const std::vector<Entry>& entries, const Tensor& tensor) {
+  std::vector<WildValue> named;
+  for (const Entry& entry : entries) {
+    const Cell cell = cell_of(entry, tensor);
+    named.push_back({.value = entry.value});
+    for (std::size_t mode = 0; mode < tensor.labels.size(); ++mode)
+      named.back().ids.push_back(tensor.labels[mode][cell[mode]]);
   }
+  return named;
+}
 
-  Model model_of(const Problem& problem, std::span<float> parameters) const {
-    Model model = to_model(problem, labels(), parameters, options_.threads);
-    model.schema = data_.tensor.schema;
-    if (continuation_) continuation_->restore_frozen(problem, model);
-    return model;
+/// On the test entries or, without any, on validation.
+void add_baselines_and_diagnostics(const Context& context, const Model& model, const Parts& parts,
+                                   TrainReport& report) {
+  const TensorPart& held_out = report.test ? parts.test : parts.valid;
+  const bool any = report.test || report.valid;
+  if (any) report.baselines = score_baselines(context, parts.shard, parts.train, held_out);
+  if (report.options.diagnose)
+    report.diagnostics = diagnose(context, model, any ? held_out : parts.train);
+}
+
+/// Gives the member that has taken in the held-out entries, or nothing if memory is too small.
+std::optional<Member> refit(const FitContext& context, const Parts& parts,
+                            Presentation presentation, MemberFit fit, const Request& request,
+                            const Tensor& tensor, TrainReport& report) {
+  const bool keeps_all = request.update != nullptr && !request.update->has_all_entries;
+  View& view = presentation.view;
+  view.transform = extend_transform(context, TensorPart(tensor), view.transform, keeps_all);
+  std::optional<MemberFit> refitted =
+      refit_member(context, parts, presentation, std::move(fit), request.warm());
+  if (!refitted) {
+    context.on_warning("memory is too small for the refit, so the scored model is kept");
+    return std::nullopt;
   }
+  report.wild_values = name_entries(refitted->wild, tensor);
+  report.refit_iterations = refitted->result.kept.iteration;
+  if (refitted->result.stop_reason == StopReason::kInterrupted)
+    report.stop_reason = StopReason::kInterrupted;
+  return std::move(refitted->member);
+}
 
-  std::optional<Scores> score_part(const Model& model, const Part& part) const {
-    if (part.count == 0) return std::nullopt;
-    return score(model, part.entries, match_labels(part.labels, model.labels), options_.threads,
-                 shard());
+/// What a later update compares its errors and its data with.
+void note_scores(Tuning& tuning, const TrainReport& report, const Request& request,
+                 std::size_t entries) {
+  const Tuning earlier = request.warm() != nullptr ? request.warm()->member.tuning : Tuning();
+  const Tuning own = report.valid
+                         ? Tuning{.valid_mae = report.valid->mae, .valid_nmae = report.valid->nmae}
+                         : Tuning();
+  tuning.valid_mae = earlier.valid_mae ? earlier.valid_mae : own.valid_mae;
+  tuning.valid_nmae = earlier.valid_mae ? earlier.valid_nmae : own.valid_nmae;
+  tuning.chosen_on = earlier.chosen_on.value_or(entries);
+}
+
+/// One whole fit, on a tensor that `parts` has split.
+TrainResult fit_model(const FitContext& context, const TrainingData& data, const Parts& parts,
+                      const Request& request) {
+  Stopwatch stage;
+  const Tensor& tensor = data.tensor;
+  const Presentation presentation = present(context, parts, request);
+  MemberFit fit = fit_member(context, parts, presentation, request.options, request.warm());
+  TrainReport report = report_on(fit, parts, tensor);
+  report.wild_values = name_entries(fit.wild, tensor);
+  stage.lap();
+
+  Model model = make_model(tensor.labels, tensor.schema, {});
+  model.bounds = bounds_for(context, parts.seen_entries(), request);
+  set_member(model, {fit.member.view, std::move(fit.member.factors), fit.member.tuning});
+  report.valid = score_held_out(context, model, parts.valid, data.valid);
+  std::optional<Baseline> means;
+  if (!request.is_plain && request.update == nullptr && report.valid &&
+      report.stop_reason == StopReason::kConverged)
+    means = clearly_better(score_baselines(context, parts.shard, parts.train, parts.valid),
+                           *report.valid, fit.member.tuning.loss);
+  if (means) {
+    set_member(model, means_member(context, parts.train, fit.member, *means));
+    report.valid = score_held_out(context, model, parts.valid, data.valid);
   }
+  report.test = score_held_out(context, model, parts.test, data.test);
+  add_baselines_and_diagnostics(context, model, parts, report);
+  if (request.update != nullptr)
+    report.continuation.emplace().follows = follows(context, model, *request.update, parts);
+  report.seconds.score = stage.lap();
 
-  void score_model(const Model& model) {
-    report_.valid = score_part(model, valid_);
-    report_.test = score_part(model, test_);
-    const Part& held_out = report_.test ? test_ : valid_;
-    const bool any = held_out.count > 0;
-    const RowMap rows = match_labels(any ? held_out.labels : labels(), labels());
-    if (any) {
-      report_.baselines =
-          score_baselines(split_.train, held_out.entries, rows, options_.threads, shard());
-    }
-    if (options_.diagnose)
-      report_.diagnostics = diagnose(model, any ? held_out.entries : split_.train, rows, shard());
-    report_.seconds.score = stage_.lap();
-  }
-
-  Model refit_on_all(const Problem& fitted, FitResult result) {
-    Problem problem =
-        make_problem(fitted.geometry, data_.tensor.entries, options_.threads, shard());
-    problem.set_unit(fitted.unit);
-    problem.frozen = fitted.frozen;
-    problem.alternating = fitted.alternating;
-    problem.weighting = fitted.weighting;
-    TrainOptions options = refit_options(problem, result, options_);
-    // `auto` must not start a GPU for a short refit, but may leave one that has become too small.
-    if (device_.kind == Device::Kind::kCpu) options.device = device_;
-    std::optional<PlacedBackend> placed = place_if_it_fits(problem, options);
-    if (!placed) {
-      if (options_.on_warning)
-        options_.on_warning("memory is too small for the refit, so the scored model is kept");
-      return model_of(fitted, result.parameters);
-    }
-    FitResult refitted =
-        fit(*placed->backend, problem, {std::move(result.parameters), result.strengths}, options);
-    placed.reset();
-    report_.refit_iterations = refitted.kept.iteration;
-    if (refitted.stop_reason == StopReason::kInterrupted)
-      report_.stop_reason = refitted.stop_reason;
-
-    Model model = model_of(problem, refitted.parameters);
+  const std::size_t entries = total(context.team, tensor.entries.size());
+  if (request.options.refit && parts.train_count < entries &&
+      report.stop_reason != StopReason::kInterrupted) {
+    std::optional<Member> member =
+        means ? means_member(context, TensorPart(tensor), fit.member, *means)
+              : refit(context, parts, presentation, std::move(fit), request, tensor, report);
+    if (member) set_member(model, std::move(*member));
+    model.bounds = bounds_for(context, tensor.entries, request);
     // Given entries are still unseen, so they can score the very model that is returned.
-    if (data_.valid.given) report_.valid = score_part(model, valid_);
-    if (data_.test.given) report_.test = score_part(model, test_);
-    report_.seconds.refit = stage_.lap();
-    return model;
+    if (data.valid.given) report.valid = score_held_out(context, model, parts.valid, data.valid);
+    if (data.test.given) report.test = score_held_out(context, model, parts.test, data.test);
+    report.seconds.refit = stage.lap();
   }
+  note_scores(model.members.front().tuning, report, request, entries);
+  return {std::move(model), std::move(report)};
+}
 
-  Stopwatch whole_, stage_;
-  Team& team_;
-  TrainingData data_;
-  std::optional<Continuation> continuation_;
-  Share share_;
-  Split split_;
-  Part valid_, test_;
-  TrainOptions options_;
-  Device device_;
-  TrainReport report_;
-};
+/// Leaves the tensor in order again, if its entries will be needed.
+TrainResult split_and_fit(const FitContext& context, TrainingData& data, const Shard& shard,
+                          const Request& request) {
+  const Parts parts = hold_out(
+      context, data, shard, request.options,
+      request.update != nullptr ? request.update->unseen_flags(data.tensor) : std::vector<bool>());
+  TrainResult result = fit_model(context, data, parts, request);
+  if (request.update != nullptr || !request.options.factors_only) undo_split(parts.split);
+  return result;
+}
+
+void deal_given_parts(const Context& context, const Shard& shard, TrainingData& data) {
+  for (HeldOut* part : {&data.valid, &data.test}) {
+    if (!part->given) continue;
+    require_modes(part->given->labels.size(), data.tensor.labels.size());
+    deal_alike(context, shard, data.tensor, *part->given);
+  }
+}
+
+/// Throws InputError if no plain model of these options can fit the data.
+void require_plain_fit(const Context& context, const Tensor& tensor, const TrainOptions& options) {
+  if (tensor.labels.size() > kAxes) {
+    throw InputError(
+        fmt::format("a plain model has at most {} ids, and the data have {}; for the default "
+                    "model, leave out ⟦model⟧, ⟦solver⟧ and their settings",
+                    kAxes, tensor.labels.size()));
+  }
+  if (!allows_signs(options))
+    implied_options(options, value_range(context, tensor.entries).lowest < 0);
+}
+
+TrainResult train_anew(const FitContext& context, TrainingData& data, Request& request) {
+  if (request.is_plain) require_plain_fit(context, data.tensor, request.options);
+  const Shard shard = deal_out(context, data.tensor);
+  deal_given_parts(context, shard, data);
+  return split_and_fit(context, data, shard, request);
+}
+
+/// Goes on from the earlier model's factors. If they cannot follow the new entries, and nothing
+/// would be lost, it starts afresh.
+TrainResult train_further(const FitContext& context, TrainingData& data, Request& request) {
+  Model& earlier = *data.start;
+  TrainOptions& options = request.options;
+  if (!options.bounds && earlier.bounds.are_given) options.bounds = earlier.bounds;
+  if (!options.loss && options.weights != Weights::kLevel && !earlier.members.empty())
+    options.loss = earlier.members.front().tuning.loss;
+  if (!earlier.observations) {
+    request.is_plain = earlier.is_plain();
+    request.earlier_bounds = earlier.bounds;
+    options.factors_only = true;
+  }
+  const ModelUpdate update = add_to_model(context, earlier, data.tensor, options);
+  if (request.is_plain) require_plain_fit(context, data.tensor, options);
+  deal_given_parts(context, update.shard, data);
+
+  std::optional<TrainResult> result;
+  TrainReport::Continuation counts = update.counts;
+  if (update.warm) {
+    result = split_and_fit(context, data, update.shard,
+                           {options, request.is_plain, &update, request.earlier_bounds});
+    counts.follows = result->report.continuation->follows;
+  }
+  const bool is_cut_short = result && result->report.stop_reason == StopReason::kInterrupted;
+  if (!result || (!counts.follows && update.may_start_afresh() && !is_cut_short)) {
+    TrainOptions afresh = options;
+    std::filesystem::path checkpoint;
+    if (result) {
+      // The checkpoint is that of the first attempt, which a resumed run will make again.
+      checkpoint = result->report.checkpoint;
+      afresh.checkpoint = {};
+      if (request.is_plain) afresh = with_candidate(afresh, result->report.fitted());
+      afresh.bias = result->report.options.bias;
+    }
+    result = split_and_fit(context, data, update.shard, {afresh, request.is_plain});
+    if (!checkpoint.empty()) result->report.checkpoint = checkpoint;
+    counts.started_afresh = counts.follows = true;
+  }
+  if (!counts.follows) {
+    context.on_warning(
+        "the model cannot follow the new entries, since it holds no data to fit again with them; "
+        "train on the old and the new data together");
+  }
+  result->report.continuation = counts;
+  return std::move(*result);
+}
+
+/// Rank 0 gets the entries of all ranks.
+Observations to_observations(const Context& context, Tensor tensor) {
+  if (context.team.size() > 1) {
+    move_entries(context.team, tensor.entries, [](const Entry& /*entry*/) { return 0; });
+    sort_entries(tensor.entries, TensorPart(tensor).shape(), context.threads);
+  }
+  return {std::move(tensor.entries), std::move(tensor.prefixes), tensor.readers};
+}
 
 }  // namespace
 
 TrainResult train(TrainingData data, const TrainOptions& options, Team& team) {
+  const Stopwatch whole;
   validate(options);
-  return Training(std::move(data), for_team(options, team), team).run();
+  const FitContext context = context_of(options, team);
+  if (total(team, data.tensor.entries.size()) == 0)
+    throw InputError("training needs at least 1 entry");
+  Request request = {options, asks_for_plain_model(options)};
+  request.options.factors_only = options.factors_only || request.is_plain;
+  auto [model, report] = (data.start ? train_further : train_anew)(context, data, request);
+
+  model.has_signed_values =
+      model.has_signed_values || (model.members.front().tuning.is_signed &&
+                                  value_range(context, data.tensor.entries).lowest < 0);
+  if (!request.options.factors_only) {
+    report.observations = total(team, data.tensor.entries.size());
+    model.observations = to_observations(context, std::move(data.tensor));
+  }
+  std::ranges::transform(model.members, std::back_inserter(report.members), summarise);
+  report.bounds = model.bounds;
+  if (const std::string text = loss_to_baseline(report); !text.empty()) context.on_warning(text);
+  model.meta = model_meta(report);
+  auto& seconds = report.seconds;
+  seconds.total = whole.seconds();
+  seconds.prepare = seconds.total - seconds.fit - seconds.score - seconds.refit;
+  return {team.leads() ? std::move(model) : Model(), std::move(report)};
+}
+
+Model plain_model(Model model, int threads) {
+  if (is_kruskal(model)) {
+    model.observations.reset();
+    model.bounds = {};
+    return model;
+  }
+  if (model.modes.size() > kAxes) {
+    throw InputError(fmt::format("a plain model has at most {} ids, and this one has {}", kAxes,
+                                 model.modes.size()));
+  }
+  if (!model.observations) {
+    throw InputError(
+        "the model is more than its factors, and holds no data to fit plain ones to; train with "
+        "⟦solver als⟧");
+  }
+  Tensor tensor = {.labels = model.labels(),
+                   .entries = std::move(model.observations->entries),
+                   .schema = model.schema()};
+  return train({.tensor = std::move(tensor), .test = {0}},
+               {.solver = Solver::kAls,
+                .loss = model.members.front().tuning.loss,
+                .threads = threads})
+      .model;
 }
 
 }  // namespace tenfill

@@ -47,6 +47,16 @@ ByteSource::ByteSource(const std::filesystem::path& path)
   }
 }
 
+std::filesystem::perms ByteSource::readers() const {
+  using std::filesystem::perms;
+  struct stat status{};
+  if (fstat(file_.get(), &status) != 0) return perms::owner_all;
+  if ((status.st_mode & S_IROTH) != 0) return perms::all;
+  // The copy will be of this process's group, which may be another one.
+  const bool for_group = (status.st_mode & S_IRGRP) != 0 && status.st_gid == getegid();
+  return perms::owner_all | (for_group ? perms::group_all : perms::none);
+}
+
 std::string_view ByteSource::peek(std::size_t count) {
   if (const std::size_t held = peeked_.size(); held < count) {
     peeked_.resize(count);

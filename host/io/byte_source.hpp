@@ -42,6 +42,9 @@ class ByteSource {
   /// Goes on with only the bytes [begin, end) of a plain file.
   void select(std::size_t begin, std::size_t end);
 
+  /// Whom a copy of the bytes, saved by this process, may be readable for.
+  std::filesystem::perms readers() const;
+
   /// What messages call it.
   const std::string& name() const { return name_; }
 

@@ -36,7 +36,7 @@ std::optional<Declaration> read_declaration(std::span<const SampleRow> rows) {
                                           rows[0].fields[0].starts_with("sptensor "));
   const std::size_t first = sptensor ? 1 : 0;
   if (const auto order = counts_in(rows, 0);
-      !sptensor && (order.size() != 1 || order[0] == 0 || order[0] != counts_in(rows, 1).size())) {
+      !sptensor && (order.size() != 1 || order[0] < 2 || order[0] != counts_in(rows, 1).size())) {
     return std::nullopt;
   }
   const auto expect = [&](std::size_t row, std::size_t count, std::string_view what) {
@@ -44,11 +44,13 @@ std::optional<Declaration> read_declaration(std::span<const SampleRow> rows) {
     if (counts.size() == count) return counts;
     throw LineFault(rows[std::min(row, rows.size() - 1)].line, fmt::format("expected {}", what));
   };
-  if (const std::size_t order = expect(first, 1, "the number of modes")[0]; order != kAxes) {
-    throw LineFault(rows[first].line, fmt::format("the tensor has {} modes, not 3", order));
+  const std::size_t modes = expect(first, 1, "the number of modes")[0];
+  if (modes < 1 || modes > kMaxModes) {
+    throw LineFault(rows[first].line,
+                    fmt::format("the tensor has {} modes, not 1 to {}", modes, kMaxModes));
   }
   Declaration declaration = {.rows = sptensor ? 4U : 2U};
-  std::ranges::copy(expect(first + 1, kAxes, "the three sizes"), declaration.shape.begin());
+  declaration.shape = expect(first + 1, modes, fmt::format("the {} sizes", modes));
   declaration.sizes_line = rows[first + 1].line;
   if (sptensor) declaration.records = expect(3, 1, "the number of entries")[0];
   return declaration;
@@ -62,7 +64,7 @@ Labels declared_labels(const Declaration& declaration, const Labels& used, std::
   const bool from_zero =
       std::ranges::any_of(used, [](const auto& ids) { return ids.front() == "0"; });
   Labels labels;
-  for (std::size_t mode = 0; mode < kAxes; ++mode) {
+  for (std::size_t mode = 0; mode < used.size(); ++mode) {
     const std::size_t size = declaration.shape[mode];
     if (from_zero && used[mode].back() == std::to_string(size)) {
       throw LineFault(
@@ -75,7 +77,7 @@ Labels declared_labels(const Declaration& declaration, const Labels& used, std::
                                   "keep only the ids in use",
                                   size, kMaxEmptySlices));
     }
-    labels[mode] = numbered_labels(from_zero ? 0 : 1, size);
+    labels.push_back(numbered_labels(from_zero ? 0 : 1, size));
   }
   return labels;
 }

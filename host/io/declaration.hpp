@@ -13,7 +13,7 @@ namespace tenfill {
 /// sizes.
 struct Declaration {
   std::size_t rows = 0;  ///< Of the header.
-  Shape shape{};
+  std::vector<std::size_t> shape;
   std::size_t sizes_line = 0;
   std::optional<std::size_t> records;
 };

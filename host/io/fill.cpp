@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "data/canonical.hpp"
 #include "io/labels_text.hpp"
 #include "io/npy.hpp"
 #include "io/write_blocks.hpp"
@@ -27,7 +26,7 @@ Format format_of(const fs::path& path) {
 }
 
 /// Counts the cells, and refuses a file that cannot fit even at four bytes each.
-std::size_t count_cells(const Shape& shape, const fs::path& path) {
+std::size_t count_cells(const std::vector<std::size_t>& shape, const fs::path& path) {
   double cells = 1;
   for (const std::size_t size : shape) cells *= static_cast<double>(size);
   std::error_code error;
@@ -41,78 +40,130 @@ std::size_t count_cells(const Shape& shape, const fs::path& path) {
   return static_cast<std::size_t>(cells);
 }
 
-/// The observed entries that lie in the slice, in its indices and its order.
-Tensor entries_within(const Labels& slice, const Tensor& observed, int threads) {
-  const RowMap to_slice = match_labels(observed.labels, slice);
-  Tensor within{slice};
-  for (const Entry& entry : observed.entries) {
-    if (const Index index = to_slice(entry.index); is_known(index))
-      within.entries.push_back({index, entry.value});
+/// A value that is kept, at the place of its cell among those of the slice, in row-major order.
+struct KeptValue {
+  std::size_t place;
+  float value;
+};
+
+/// Those entries that lie in the slice, in order. `to_slice` maps their cells to it.
+Buffer<KeptValue> values_within(const std::vector<std::size_t>& shape, const IdMap& to_slice,
+                                std::span<const Entry> entries, const std::vector<Cell>& prefixes) {
+  Buffer<KeptValue> values;
+  values.reserve(entries.size());
+  for (const Entry& entry : entries) {
+    const Cell cell = cell_of(entry.index, shape.size(), prefixes);
+    std::size_t place = 0;
+    std::size_t mode = 0;
+    for (; mode < shape.size() && to_slice.ids[mode][cell[mode]] != kUnknownRow; ++mode)
+      place = place * shape[mode] + to_slice.ids[mode][cell[mode]];
+    if (mode == shape.size()) values.push_back({place, entry.value});
   }
-  sort_and_merge(within, threads);
-  return within;
+  if (!std::ranges::is_sorted(values, {}, &KeptValue::place))
+    std::ranges::sort(values, {}, &KeptValue::place);
+  return values;
 }
 
 class CellWriter {
  public:
-  CellWriter(const Model& model, const Labels& slice, const Tensor& observed, Format format,
-             int threads)
-      : schema_(model.schema),
-        shape_(shape_of(slice)),
+  CellWriter(const Model& model, const Labels& slice, const Tensor& observed, Format format)
+      : schema_(model.schema()),
+        shape_(sizes_of(slice)),
         format_(format),
-        predictor_(model, match_labels(slice, model.labels)),
-        observed_(entries_within(slice, observed, threads).entries) {
-    for (std::size_t mode = 0; mode < kAxes; ++mode) {
-      ids_[mode] = format == Format::kCsv ? slice[mode] : numbered_labels(1, shape_[mode]);
-      for (std::string& id : ids_[mode]) id = csv_field(id) + (format == Format::kCsv ? ',' : ' ');
+        predictor_(model, slice) {
+    if (!observed.entries.empty()) {
+      kept_ = values_within(shape_, match_labels(observed.labels, slice), observed.entries,
+                            observed.prefixes);
+      left_out_ = observed.entries.size() - kept_.size();
+    }
+    if (model.observations) add_stored(model, *model.observations, slice);
+    for (const std::vector<std::string>& labels : slice) {
+      ids_.push_back(format == Format::kCsv ? labels : numbered_labels(1, labels.size()));
+      for (std::string& id : ids_.back()) id = csv_field(id) + (format == Format::kCsv ? ',' : ' ');
     }
   }
 
-  std::size_t observed() const { return observed_.size(); }
+  std::size_t observed() const { return kept_.size(); }
+  std::size_t left_out() const { return left_out_; }
 
   void write(std::size_t begin, std::size_t end, std::string& bytes) const {
     if (begin == 0) bytes = header();
-    Index cell = {static_cast<std::uint32_t>(begin / shape_[2] / shape_[1]),
-                  static_cast<std::uint32_t>(begin / shape_[2] % shape_[1]),
-                  static_cast<std::uint32_t>(begin % shape_[2])};
-    auto next = std::ranges::lower_bound(observed_, cell, {}, &Entry::index);
-    for (std::size_t n = begin; n < end; ++n) {
-      const bool is_observed = next != observed_.end() && next->index == cell;
-      append(cell, is_observed ? (next++)->value : predictor_(cell).value, is_observed, bytes);
-      for (const std::size_t mode : {2, 1, 0}) {
-        if (++cell[mode] < shape_[mode]) break;
-        cell[mode] = 0;
-      }
-    }
+    const auto first_kept = std::ranges::lower_bound(kept_, begin, {}, &KeptValue::place);
+    // Calls `visit(cell, its kept value or null)` for each cell of the block.
+    const auto for_cells = [&](const auto& visit) {
+      Cell cell = cell_at(begin);
+      auto next = first_kept;
+      for (std::size_t place = begin; place < end; ++place, advance(cell))
+        visit(cell, next != kept_.end() && next->place == place ? &(next++)->value : nullptr);
+    };
+    std::vector<Cell> missing;
+    for_cells([&](const Cell& cell, const float* kept) {
+      if (kept == nullptr) missing.push_back(cell);
+    });
+    std::vector<Prediction> predictions(missing.size());
+    predictor_(missing, predictions);
+    auto predicted = predictions.begin();
+    for_cells([&](const Cell& cell, const float* kept) {
+      append(cell, kept != nullptr ? *kept : (predicted++)->value, kept != nullptr, bytes);
+    });
   }
 
  private:
-  std::string header() const {
-    if (format_ == Format::kNpy) return encode_header("<f4", {shape_.begin(), shape_.end()});
-    if (format_ == Format::kTns) return {};
-    const std::string& value = schema_.columns[kAxes];
-    return fmt::format("{},{},{},{},observed\n", csv_field(schema_.name(0)),
-                       csv_field(schema_.name(1)), csv_field(schema_.name(2)),
-                       value.empty() ? "value" : csv_field(value));
+  /// Where both have a cell, the value that was given stays.
+  void add_stored(const Model& model, const Observations& stored, const Labels& slice) {
+    Buffer<KeptValue> values =
+        values_within(shape_, match_labels(model.labels(), slice), stored.entries, stored.prefixes);
+    if (kept_.empty()) {
+      kept_ = std::move(values);
+      return;
+    }
+    const Buffer<KeptValue> given = std::exchange(kept_, {});
+    std::ranges::set_union(given, values, std::back_inserter(kept_), {}, &KeptValue::place,
+                           &KeptValue::place);
   }
 
-  void append(const Index& cell, float value, bool is_observed, std::string& bytes) const {
+  Cell cell_at(std::size_t place) const {
+    Cell cell{};
+    for (std::size_t mode = shape_.size(); mode-- > 0; place /= shape_[mode])
+      cell[mode] = static_cast<std::uint32_t>(place % shape_[mode]);
+    return cell;
+  }
+
+  void advance(Cell& cell) const {
+    for (std::size_t mode = shape_.size(); mode-- > 0;) {
+      if (++cell[mode] < shape_[mode]) return;
+      cell[mode] = 0;
+    }
+  }
+
+  std::string header() const {
+    if (format_ == Format::kNpy) return encode_header("<f4", shape_);
+    if (format_ == Format::kTns) return {};
+    std::string text;
+    for (std::size_t mode = 0; mode < shape_.size(); ++mode)
+      text += csv_field(schema_.name(mode)) + ',';
+    const std::string& value = schema_.value_name;
+    return text + (value.empty() ? "value" : csv_field(value)) + ",observed\n";
+  }
+
+  void append(const Cell& cell, float value, bool is_observed, std::string& bytes) const {
     if (format_ == Format::kNpy) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
       return;
     }
+    for (std::size_t mode = 0; mode < shape_.size(); ++mode) bytes += ids_[mode][cell[mode]];
     std::array<char, 32> number;
-    bytes.append(ids_[0][cell[0]]).append(ids_[1][cell[1]]).append(ids_[2][cell[2]]);
     bytes.append(number.data(), fmt::format_to(number.data(), FMT_COMPILE("{}"), value));
     if (format_ == Format::kCsv) bytes += is_observed ? ",true" : ",false";
     bytes += '\n';
   }
 
-  const Schema& schema_;
-  Shape shape_;
+  Schema schema_;
+  std::vector<std::size_t> shape_;
   Format format_;
   Predictor predictor_;
-  Buffer<Entry> observed_;
+  Buffer<KeptValue> kept_;
+  std::size_t left_out_ = 0;
   Labels ids_;  ///< As they are written, each with its separator.
 };
 
@@ -125,8 +176,8 @@ fs::path labels_file_for(const fs::path& path) {
 FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
                 const fs::path& path, int threads) {
   const Format format = format_of(path);
-  const std::size_t cells = count_cells(shape_of(slice), path);
-  const CellWriter writer(model, slice, observed, format, threads);
+  const std::size_t cells = count_cells(sizes_of(slice), path);
+  const CellWriter writer(model, slice, observed, format);
   OutputFile file = OutputFile::replacing(path);
   write_blocks(file, path.extension() == ".gz", cells, threads,
                [&](std::size_t begin, std::size_t end, std::string& bytes) {
@@ -134,9 +185,9 @@ FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
                });
   const fs::path labels_file = labels_file_for(path);
   if (!labels_file.empty())
-    write_file(labels_text(model, slice, format == Format::kTns ? 1 : 0), labels_file);
+    write_file(labels_text(model.schema(), slice, format == Format::kTns ? 1 : 0), labels_file);
   file.commit();
-  return {cells, writer.observed(), labels_file};
+  return {cells, writer.observed(), writer.left_out(), labels_file};
 }
 
 }  // namespace tenfill

@@ -10,6 +10,7 @@
 #include "io/fault.hpp"
 #include "io/unicode.hpp"
 #include "io/values.hpp"
+#include "tenfill/answers.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/limits.hpp"
 #include "tenfill/text.hpp"
@@ -25,8 +26,8 @@ std::uint32_t add_binned(IdTable& spellings, std::string_view field, std::int64_
   std::optional<Stamp> stamp = parse_stamp(field);
   if (!stamp) stamp = parse_numeric_stamp(field);
   if (!stamp || stamp->form == Stamp::Form::kTimeOfDay) {
-    throw Fault(fmt::format(
-        "the third id {} cannot be binned: it is neither a date nor a Unix time", excerpt(field)));
+    throw Fault(fmt::format("the last id {} cannot be binned: it is neither a date nor a Unix time",
+                            excerpt(field)));
   }
   stamp->seconds =
       static_cast<std::int32_t>(start_of_bin(stamp->seconds, std::gcd(bin_seconds, kDaySeconds)));
@@ -164,12 +165,12 @@ class Interpreter {
 
 }  // namespace
 
-IdRules::IdRules(const ReadOptions& options, std::size_t mode, char file_decimal_mark)
+IdRules::IdRules(const ReadOptions& options, bool is_last, char file_decimal_mark)
     : dates(options.dates),
       fallback_dates(options.like.value_or(Schema()).dates),
       decimal_mark(file_decimal_mark) {
   if (dates == DateOrder::kAuto && fallback_dates == DateOrder::kNone) dates = DateOrder::kNone;
-  if (mode != kAxes - 1) return;
+  if (!is_last) return;
   bin_seconds =
       options.bin_seconds != 0 ? options.bin_seconds : options.like.value_or(Schema()).bin_seconds;
   if (bin_seconds < 0 || bin_seconds > kMaxBinSeconds) throw InputError("⟦bin⟧ is out of range");
@@ -201,7 +202,7 @@ ColumnLabels to_labels(IdTable spellings, const IdRules& rules,
 
 std::string parse_id(std::string_view text, std::size_t mode, const Schema& like) try {
   if (trim(text).empty()) throw Fault("an id is empty");
-  const IdRules rules({.like = like}, mode, '.');
+  const IdRules rules({.like = like}, mode + 1 == like.id_names.size(), '.');
   IdTable spellings;
   std::uint32_t number = 0;
   add_spelling(spellings, trim(text), rules, {}, number);
@@ -209,6 +210,15 @@ std::string parse_id(std::string_view text, std::size_t mode, const Schema& like
   return to_labels(std::move(spellings), rules, [](Place /*place*/) { return 0; }).labels.front();
 } catch (const Fault& fault) {
   throw InputError(fault.what());
+}
+
+std::string label_for(const Model& model, std::size_t mode, std::string_view text) {
+  const Mode& own = model.modes.at(mode);
+  if (std::ranges::find(own.labels, text) != own.labels.end()) return std::string(text);
+  if (text != "latest") return parse_id(text, mode, model.schema());
+  std::size_t id = own.labels.size() - 1;
+  while (id > 0 && !own.is_trained(id)) --id;
+  return own.labels[id];
 }
 
 std::int64_t parse_duration(std::string_view text) {

@@ -13,7 +13,8 @@
 namespace tenfill {
 
 struct IdRules {
-  IdRules(const ReadOptions& options, std::size_t mode, char file_decimal_mark);
+  /// Only the last id of a table is binned.
+  IdRules(const ReadOptions& options, bool is_last, char file_decimal_mark);
 
   std::int64_t bin_seconds = 0;
   DateOrder dates;           ///< As demanded.

@@ -14,11 +14,12 @@ namespace tenfill {
 std::filesystem::path write_ktensor(const Model& model, const std::filesystem::path& path) {
   constexpr std::size_t kFlushBytes = 1 << 20;
   const auto [rank, factors] = to_kruskal(model);
-  const Shape shape = shape_of(model.labels);
+  const Labels labels = model.labels();
+  const std::vector<std::size_t> shape = sizes_of(labels);
   OutputFile file = OutputFile::replacing(path);
-  std::string text = fmt::format("ktensor\n{}\n{}\n{}\n{}\n", kAxes, fmt::join(shape, " "), rank,
-                                 fmt::join(std::vector(rank, 1), " "));
-  for (std::size_t mode = 0; mode < kAxes; ++mode) {
+  std::string text = fmt::format("ktensor\n{}\n{}\n{}\n{}\n", shape.size(), fmt::join(shape, " "),
+                                 rank, fmt::join(std::vector(rank, 1), " "));
+  for (std::size_t mode = 0; mode < shape.size(); ++mode) {
     text += fmt::format("matrix\n2\n{} {}\n", shape[mode], rank);
     for (std::size_t row = 0; row < shape[mode]; ++row) {
       text +=
@@ -28,7 +29,7 @@ std::filesystem::path write_ktensor(const Model& model, const std::filesystem::p
   }
   file.write(text);
   const std::filesystem::path labels_file = labels_beside(path);
-  write_file(labels_text(model, model.labels, 1), labels_file);
+  write_file(labels_text(model.schema(), labels, 1), labels_file);
   file.commit();
   return labels_file;
 }

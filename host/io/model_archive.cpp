@@ -41,14 +41,14 @@ void ModelWriter::add_meta(const ModelKind& kind, const std::string& meta) {
 }
 
 void ModelWriter::save(const std::filesystem::path& path) const {
-  OutputFile file = OutputFile::replacing(path);
+  OutputFile file = OutputFile::replacing(path, readers_);
   write_zip(members_, file);
   file.commit();
 }
 
 std::filesystem::path ModelWriter::save_as_new(const std::filesystem::path& stem) const {
   std::filesystem::path path = stem.string() + ".npz";
-  OutputFile file = OutputFile::beside(path);
+  OutputFile file = OutputFile::beside(path, readers_);
   write_zip(members_, file);
   for (std::size_t number = 2; !file.commit_as_new(path); ++number)
     path = fmt::format("{}-{}.npz", stem.string(), number);
@@ -84,6 +84,16 @@ std::string ModelReader::kind() const {
   return meta.contains(kVersionKey) && kind.is_string() ? kind.get<std::string>() : "";
 }
 
+std::vector<std::string> ModelReader::names() const {
+  std::vector<std::string> arrays = zip_.names();
+  for (std::string& name : arrays) name = name.substr(0, name.rfind(".npy"));
+  return arrays;
+}
+
+int ModelReader::version() const {
+  return parse_meta(read<std::string>("meta", 0).items[0]).value(kVersionKey, 0);
+}
+
 std::string ModelReader::meta(const ModelKind& kind) const {
   if (!has("meta")) throw Fault("not a tenfill model: it has no array meta");
   Json meta = parse_meta(read<std::string>("meta", 0).items[0]);
@@ -95,7 +105,7 @@ std::string ModelReader::meta(const ModelKind& kind) const {
     throw Fault(fmt::format("this is a {:.40} model, and the command takes a \"{}\" model",
                             found.dump(-1, ' ', /*ensure_ascii=*/true), kind.name));
   }
-  if (version != kind.version) {
+  if (version > kind.version) {
     throw Fault(fmt::format("format_version {} is newer than this tenfill reads ({}); upgrade it",
                             version.dump(), kind.version));
   }

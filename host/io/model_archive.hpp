@@ -8,6 +8,7 @@
 #include "io/fault.hpp"
 #include "io/npy.hpp"
 #include "io/zip_archive.hpp"
+#include "tenfill/names.hpp"
 
 // What all model files share: a NumPy .npz whose array `meta` is a JSON object with the model's
 // kind and the version of its format. Everything here throws Fault.
@@ -16,7 +17,7 @@ namespace tenfill {
 
 struct ModelKind {
   std::string_view name;
-  int version;
+  int version;  ///< That of a file to write, or the newest that can be read.
 };
 
 /// Runs `work`, and puts the array's name before the text of a Fault.
@@ -45,9 +46,17 @@ class ModelWriter {
     members_.push_back({member_name(name), for_array(name, encode)});
   }
 
+  template <class T>
+  void add_one(std::string_view name, const T& item) {
+    add(name, {}, std::vector{item});
+  }
+
   /// A list of `count` floats, whose bytes `stream` gives when the file is written.
   void add_floats(std::string_view name, std::size_t count,
                   std::function<std::string_view()> stream);
+
+  /// The file will be readable for no one else.
+  void restrict_to(std::filesystem::perms readers) { readers_ = readers; }
 
   /// It comes last.
   void add_meta(const ModelKind& kind, const std::string& meta);
@@ -61,6 +70,7 @@ class ModelWriter {
 
  private:
   std::vector<ZipMember> members_;
+  std::filesystem::perms readers_ = std::filesystem::perms::all;
 };
 
 class ModelReader {
@@ -70,10 +80,32 @@ class ModelReader {
   /// Empty if it is no archive of tenfill's.
   std::string kind() const;
 
+  /// Of a file whose `meta` has passed.
+  int version() const;
+
   /// Checks the kind and the version, and returns the rest of `meta`.
   std::string meta(const ModelKind& kind) const;
 
   bool has(std::string_view name) const { return zip_.has(member_name(name)); }
+
+  /// The names of all its arrays.
+  std::vector<std::string> names() const;
+
+  /// The one item of an array without axes; nothing if there is no such array.
+  template <class T>
+  std::optional<T> read_one(std::string_view name) const {
+    return has(name) ? std::optional(read<T>(name, 0).items[0]) : std::nullopt;
+  }
+
+  /// The same for one of an enum's names.
+  template <class Enum>
+  std::optional<Enum> read_choice(std::string_view name) const {
+    const std::optional<std::string> text = read_one<std::string>(name);
+    if (!text) return std::nullopt;
+    const auto found = std::ranges::find(kNames<Enum>, *text);
+    if (found == kNames<Enum>.end()) throw Fault(fmt::format("the array {} is damaged", name));
+    return static_cast<Enum>(found - kNames<Enum>.begin());
+  }
 
   template <class T>
   Array<T> read(std::string_view name, std::size_t dimensions) const {

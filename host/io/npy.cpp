@@ -26,6 +26,8 @@ struct NumberType {
 
 constexpr NumberType type_of(float /*number*/) { return {"<f4", "float32"}; }
 constexpr NumberType type_of(double /*number*/) { return {"<f8", "float64"}; }
+constexpr NumberType type_of(std::uint8_t /*number*/) { return {"|u1", "uint8"}; }
+constexpr NumberType type_of(std::uint16_t /*number*/) { return {"<u2", "uint16"}; }
 constexpr NumberType type_of(std::uint32_t /*number*/) { return {"<u4", "uint32"}; }
 constexpr NumberType type_of(std::uint64_t /*number*/) { return {"<u8", "uint64"}; }
 
@@ -148,6 +150,10 @@ template std::string encode_numbers(const ArrayShape&, const std::vector<float>&
 template Array<float> decode_numbers(std::string_view);
 template std::string encode_numbers(const ArrayShape&, const std::vector<double>&);
 template Array<double> decode_numbers(std::string_view);
+template std::string encode_numbers(const ArrayShape&, const std::vector<std::uint8_t>&);
+template Array<std::uint8_t> decode_numbers(std::string_view);
+template std::string encode_numbers(const ArrayShape&, const std::vector<std::uint16_t>&);
+template Array<std::uint16_t> decode_numbers(std::string_view);
 template std::string encode_numbers(const ArrayShape&, const std::vector<std::uint32_t>&);
 template Array<std::uint32_t> decode_numbers(std::string_view);
 template std::string encode_numbers(const ArrayShape&, const std::vector<std::uint64_t>&);

@@ -35,7 +35,7 @@ std::string encode_header(std::string_view type, const ArrayShape& shape);
 /// Reads versions 1 to 3.
 NpyHeader decode_header(std::string_view bytes);
 
-/// `Number` is float, double, std::uint32_t or std::uint64_t.
+/// `Number` is float, double or an unsigned integer.
 template <class Number>
 std::string encode_numbers(const ArrayShape& shape, const std::vector<Number>& items);
 

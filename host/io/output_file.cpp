@@ -40,7 +40,8 @@ fs::path follow_links(fs::path path) {
 
 }  // namespace
 
-OutputFile::OutputFile(const fs::path& path, bool replace) : path_(path), target_(path) {
+OutputFile::OutputFile(const fs::path& path, bool replace, Readers readers)
+    : most_permissions_(static_cast<mode_t>(readers)), path_(path), target_(path) {
   if (path.empty()) throw InputError("the name of the output file is empty");
   if (replace) {
     open_target();
@@ -69,7 +70,7 @@ void OutputFile::open_target() {
     // Renaming would ignore the old file's permissions.
     if (exists && access(target_.c_str(), W_OK) != 0) refuse(path_, errno_text());
     open_temporary();
-    if (exists) fchmod(file_.get(), old.st_mode & ACCESSPERMS);
+    if (exists) fchmod(file_.get(), old.st_mode & ACCESSPERMS & most_permissions_);
   }
   if (!file_.is_open()) refuse(path_, errno_text());
 }
@@ -79,7 +80,8 @@ void OutputFile::open_temporary() {
   static std::atomic<unsigned> count = 0;
   while (!file_.is_open()) {
     temporary_ = folder_of(target_) / fmt::format(".tenfill-{}-{}.tmp", getpid(), count++);
-    file_ = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    file_ = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                            0666 & most_permissions_));
     if (!file_.is_open() && errno != EEXIST) {
       refuse(path_, errno == ENOENT ? "its folder does not exist" : errno_text());
     }

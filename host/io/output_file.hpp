@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/types.h>
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
@@ -13,12 +14,19 @@ namespace tenfill {
 /// and a failed write std::system_error.
 class OutputFile {
  public:
+  /// The file gets no permission beyond these, whatever the umask and the old file allow.
+  using Readers = std::filesystem::perms;
+
   /// For `commit`. Symbolic links are followed; a device, a pipe or standard output is written to
   /// directly.
-  static OutputFile replacing(const std::filesystem::path& path) { return {path, true}; }
+  static OutputFile replacing(const std::filesystem::path& path, Readers readers = Readers::all) {
+    return {path, true, readers};
+  }
 
   /// For `commit_as_new`, under any name in the folder of `path`.
-  static OutputFile beside(const std::filesystem::path& path) { return {path, false}; }
+  static OutputFile beside(const std::filesystem::path& path, Readers readers = Readers::all) {
+    return {path, false, readers};
+  }
 
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
@@ -38,13 +46,14 @@ class OutputFile {
   bool commit_as_new(const std::filesystem::path& path);
 
  private:
-  OutputFile(const std::filesystem::path& path, bool replace);
+  OutputFile(const std::filesystem::path& path, bool replace, Readers readers);
 
   void open_target();
   void open_temporary();
   void sync_folder() const;
   [[noreturn]] void fail() const;
 
+  mode_t most_permissions_;
   std::filesystem::path path_;       ///< As the caller gave it.
   std::filesystem::path target_;     ///< At the end of its links.
   std::filesystem::path temporary_;  ///< Empty if there is none to remove.

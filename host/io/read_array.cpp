@@ -6,12 +6,13 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <limits>
+#include <map>
+#include <numeric>
+#include <ranges>
 
 #include "data/labels.hpp"
 #include "io/digits.hpp"
 #include "io/model_archive.hpp"
-#include "runtime/collectives.hpp"
 #include "tenfill/arrays.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/limits.hpp"
@@ -69,90 +70,97 @@ ItemType find_type(std::string_view type) {
       fmt::format("has the type {}, which is neither a float nor an integer", excerpt(type)));
 }
 
-/// Takes a rank's range of an array's values, in the order of its file.
+/// Takes a portion of an array's values, in the order of its file.
 class Collector {
  public:
-  Collector(const NpyHeader& header, std::optional<double> missing, Team& team)
-      : team_(team), order_(header.column_major ? Shape{0, 1, 2} : Shape{2, 1, 0}) {
-    if (header.shape.size() != kAxes) {
-      throw Fault(
-          fmt::format("has the shape {}, but must be 3-dimensional", shape_text(header.shape)));
+  Collector(const NpyHeader& header, const ReadOptions& options, Portion portion)
+      : shape_(header.shape),
+        order_(shape_.size()),
+        takes_the_end_(portion.number + 1 == portion.of) {
+    const std::size_t modes = options.like ? options.like->id_names.size() : shape_.size();
+    if (shape_.empty() || shape_.size() > kMaxModes || shape_.size() != modes) {
+      throw Fault(fmt::format("has the shape {}, but must have {} axes", shape_text(shape_),
+                              options.like ? std::to_string(modes) : "1 to 8"));
     }
-    for (std::size_t mode = 0; mode < kAxes; ++mode) {
-      shape_[mode] = header.shape[mode];
-      if (shape_[mode] > kMaxIds || __builtin_mul_overflow(left_, shape_[mode], &left_)) {
-        throw Fault(fmt::format("has the shape {}, which is too large", shape_text(header.shape)));
-      }
+    for (const std::size_t size : shape_) {
+      if (size > kMaxIds || __builtin_mul_overflow(left_, size, &left_))
+        throw Fault(fmt::format("has the shape {}, which is too large", shape_text(shape_)));
     }
-    const std::size_t share = left_ / team.size();
-    first_cell_ = share * team.rank();
-    left_ = takes_the_end() ? left_ - first_cell_ : share;
-    for (std::size_t cell = first_cell_; const std::size_t mode : order_) {
-      if (cell == 0) break;
-      index_[mode] = static_cast<std::uint32_t>(cell % shape_[mode]);
-      cell /= shape_[mode];
-    }
+    std::iota(order_.begin(), order_.end(), std::size_t{0});
+    if (!header.column_major) std::ranges::reverse(order_);
+    const std::size_t cells = left_ / portion.of;
+    place_ = cells * portion.number;
+    left_ = takes_the_end_ ? left_ - place_ : cells;
+    cell_ = cell_at(place_, shape_, order_);
     // A float32 array holds the mark as it was rounded.
-    missing_ = missing.value_or(NAN);
-    if (header.type.ends_with("f4") && std::abs(missing_) <= kLargest)
-      missing_ = static_cast<float>(missing_);
+    missing_ = options.missing.value_or(NAN);
+    if (const auto rounded = to_value(missing_); rounded && header.type.ends_with("f4"))
+      missing_ = *rounded;
   }
 
-  std::size_t first_cell() const { return first_cell_; }
+  /// Of the next value, among all of the array.
+  std::size_t place() const { return place_; }
 
-  /// The last rank reads on to the end, to see that nothing follows.
-  bool wants_more() const { return left_ > 0 || takes_the_end(); }
+  /// The last portion reads on to the end, to see that nothing follows.
+  bool wants_more() const { return left_ > 0 || takes_the_end_; }
 
-  void add(std::span<const double> values) {
-    if (values.size() > left_ && takes_the_end()) throw Fault("has more values than its shape");
-    values = values.first(std::min(left_, values.size()));
-    left_ -= values.size();
-    for (const double value : values) {
-      if (std::isnan(value) || value == missing_) {
-        ++tensor_.missing;
-      } else if (value >= 0 && value <= kLargest) {
-        tensor_.entries.push_back({index_, std::abs(static_cast<float>(value))});
+  void add(std::span<const double> numbers) {
+    if (numbers.size() > left_ && takes_the_end_) throw Fault("has more values than its shape");
+    numbers = numbers.first(std::min(left_, numbers.size()));
+    left_ -= numbers.size();
+    for (const double number : numbers) {
+      if (std::isnan(number) || number == missing_) {
+        ++records_.tensor.missing;
+      } else if (const std::optional<float> value = to_value(number)) {
+        append_cell(records_.tensor, shape_.size(), cell_, *value);
+        records_.lowest.note(*value, place_);
       } else {
-        refuse(value);
+        throw Fault(fmt::format("has the value {} at {}, which is not finite as a float32", number,
+                                cell_text(cell_, shape_)));
       }
+      ++place_;
       for (const std::size_t mode : order_) {
-        if (++index_[mode] < shape_[mode]) break;
-        index_[mode] = 0;
+        if (++cell_[mode] < shape_[mode]) break;
+        cell_[mode] = 0;
       }
     }
   }
 
-  Tensor finish() {
+  Records finish() {
     if (left_ > 0) throw Fault("is cut off");
-    tensor_.missing = total(team_, tensor_.missing);
-    if (!on_any_rank(team_, !tensor_.entries.empty()))
-      throw Fault("has no entries: every value is missing");
-    for (std::size_t mode = 0; mode < kAxes; ++mode)
-      tensor_.labels[mode] = numbered_labels(0, shape_[mode]);
-    return std::move(tensor_);
+    // An axis of length 0 leaves no cells, however long the others claim to be.
+    for (const std::size_t size : shape_)
+      records_.tensor.labels.push_back(numbered_labels(0, std::ranges::min(shape_) > 0 ? size : 0));
+    records_.refuse = [shape = shape_, order = order_](std::size_t place,
+                                                       const std::string& cause) {
+      throw Fault(fmt::format("at {} of the array, the value {}",
+                              cell_text(cell_at(place, shape, order), shape), cause));
+    };
+    return std::move(records_);
   }
 
  private:
-  static constexpr double kLargest = std::numeric_limits<float>::max();
-
-  bool takes_the_end() const { return team_.rank() + 1 == team_.size(); }
-
-  [[noreturn]] void refuse(double value) const {
-    const std::string cause =
-        value < 0 && std::isfinite(value)
-            ? fmt::format("is negative; if it marks a missing cell, pass ⟦missing {}⟧", value)
-            : "is not finite as a float32";
-    throw Fault(
-        fmt::format("has the value {} at [{}], which {}", value, fmt::join(index_, ", "), cause));
+  static Cell cell_at(std::size_t place, const ArrayShape& shape, const ArrayShape& order) {
+    Cell cell{};
+    for (const std::size_t mode : order) {
+      if (place == 0) break;
+      cell[mode] = static_cast<std::uint32_t>(place % shape[mode]);
+      place /= shape[mode];
+    }
+    return cell;
   }
 
-  Team& team_;
-  Shape order_;  ///< The modes, the fastest first.
-  Shape shape_{};
-  std::size_t first_cell_ = 0, left_ = 1;
+  static std::string cell_text(const Cell& cell, const ArrayShape& shape) {
+    return fmt::format("[{}]", fmt::join(std::span(cell).first(shape.size()), ", "));
+  }
+
+  ArrayShape shape_;
+  ArrayShape order_;  ///< The modes, the fastest first.
+  bool takes_the_end_;
+  std::size_t place_ = 0, left_ = 1;
   double missing_;
-  Index index_{};
-  Tensor tensor_;
+  Cell cell_{};
+  Records records_;
 };
 
 using Skip = std::function<void(std::size_t bytes)>;
@@ -166,7 +174,8 @@ Skip skip_by_reading(const Read& read) {
   };
 }
 
-Tensor read_array(const Read& read, const Skip& skip, const ReadOptions& options, Team& team) {
+Records read_array(const Read& read, const Skip& skip, const ReadOptions& options,
+                   Portion portion) {
   if (!options.columns.empty() || options.bin_seconds != 0)
     throw Fault("has no columns to choose or to bin");
   std::string block(kBlockBytes, '\0');
@@ -174,10 +183,10 @@ Tensor read_array(const Read& read, const Skip& skip, const ReadOptions& options
   const NpyHeader header = decode_header(block);
   const ItemType type = find_type(header.type);
   const bool big_endian = header.type.front() == '>';
-  Collector collector(header, options.missing, team);
+  Collector collector(header, options, portion);
 
   std::vector<double> values;
-  const std::size_t before = collector.first_cell() * type.bytes;
+  const std::size_t before = collector.place() * type.bytes;
   std::size_t held = header.data.size() - std::min(before, header.data.size());
   if (before > header.data.size()) skip(before - header.data.size());
   block.erase(0, block.size() - held).resize(kBlockBytes);
@@ -193,30 +202,62 @@ Tensor read_array(const Read& read, const Skip& skip, const ReadOptions& options
   return collector.finish();
 }
 
-bool is_three_way(const ZipReader& zip, const std::string& member) {
+/// 0 for a member that is no array of numbers.
+std::size_t axes_of(const ZipReader& zip, const std::string& member) {
   std::string start(kBlockBytes, '\0');
   start.resize(zip.open(member)(start));
-  return start.starts_with(kNpyMagic) && decode_header(start).shape.size() == kAxes;
+  if (!start.starts_with(kNpyMagic)) return 0;
+  const NpyHeader header = decode_header(start);
+  return header.type.find_first_of("fiub") == 1 ? header.shape.size() : 0;
+}
+
+/// The arrays beside a tensor, such as its coordinates, have fewer axes than it has.
+std::string choose_array(const ZipReader& zip, const ReadOptions& options) {
+  std::multimap<std::size_t, std::string, std::greater<>> arrays;
+  for (const std::string& member : zip.names()) {
+    if (!member.ends_with(".npy")) continue;
+    const std::string name = member.substr(0, member.rfind('.'));
+    const std::size_t axes = for_array(name, [&] { return axes_of(zip, member); });
+    if (axes > 0 && name == options.array) return name;
+    if (axes > 0) arrays.emplace(axes, name);
+  }
+  if (arrays.empty())
+    throw Fault(
+        "the archive has no array of numbers; unpack a table, or save a spreadsheet as CSV");
+  if (options.array.empty() && arrays.count(arrays.begin()->first) == 1)
+    return arrays.begin()->second;
+  throw Fault(fmt::format("choose one of its arrays with ⟦array⟧: {}",
+                          fmt::join(std::views::values(arrays), ", ")));
 }
 
 }  // namespace
 
-Tensor tensor_of_array(const Shape& shape,
-                       const std::function<void(std::size_t, std::span<double>)>& read) try {
-  NpyHeader header;
-  header.shape.assign(shape.begin(), shape.end());
-  Collector collector(header, std::nullopt, Team::alone());
-  std::vector<double> slice(shape[1] * shape[2]);
-  for (std::size_t i = 0; i < shape[0]; ++i) {
-    read(i, slice);
-    collector.add(slice);
-  }
-  return collector.finish();
+Tensor tensor_of_array(const std::vector<std::size_t>& shape,
+                       const std::function<void(std::size_t, std::span<double>)>& read,
+                       const ReadOptions& options) try {
+  const auto collect = [&]() -> Records {
+    try {
+      Collector collector({.shape = shape}, options, {});
+      std::vector<double> slice(
+          std::reduce(shape.begin() + 1, shape.end(), std::size_t{1}, std::multiplies()));
+      for (std::size_t i = 0; i < shape[0]; ++i) {
+        read(i, slice);
+        collector.add(slice);
+      }
+      return collector.finish();
+    } catch (const Fault& fault) {
+      throw Fault(fmt::format("the array {}", fault.what()));
+    }
+  };
+  Records records = collect();
+  if (records.tensor.entries.empty())
+    throw Fault("the array has no entries: every value is missing");
+  return to_tensor({options.threads}, std::move(records), options);
 } catch (const Fault& fault) {
-  throw InputError(fmt::format("the array {}", fault.what()));
+  throw InputError(fault.what());
 }
 
-Tensor read_npy(ByteSource& source, const ReadOptions& options, Team& team) try {
+Records read_npy(ByteSource& source, const ReadOptions& options, Portion portion) try {
   const Read read = [&](std::span<char> out) {
     const std::size_t count = source.read(out);
     if (count < out.size() && !source.failure().empty())
@@ -225,32 +266,19 @@ Tensor read_npy(ByteSource& source, const ReadOptions& options, Team& team) try 
   };
   const std::optional<std::size_t> size = source.plain_size();
   const Skip seek = [&](std::size_t bytes) { source.select(source.position() + bytes, *size); };
-  return read_array(read, size ? seek : skip_by_reading(read), options, team);
+  return read_array(read, size ? seek : skip_by_reading(read), options, portion);
 } catch (const Fault& fault) {
   throw Fault(fmt::format("the array {}", fault.what()));
 }
 
-Tensor read_npz(const std::filesystem::path& path, const ReadOptions& options, Team& team) {
-  const ZipReader zip(path == "-" ? "/dev/stdin" : path);
-  std::vector<std::string> names;
-  for (const std::string& member : zip.names()) {
-    if (!member.ends_with(".npy")) continue;
-    const std::string name = member.substr(0, member.rfind('.'));
-    if (for_array(name, [&] { return is_three_way(zip, member); })) names.push_back(name);
-  }
-  if (names.empty()) {
-    throw Fault(zip.has(member_name("meta")) ? "this is a model, not data"
-                                             : "the archive has no 3-dimensional array; unpack a "
-                                               "table, or save a spreadsheet as CSV");
-  }
-  const std::string name = options.array.empty() && names.size() == 1 ? names[0] : options.array;
-  if (std::ranges::count(names, name) == 0) {
-    throw Fault(fmt::format("choose one of its 3-dimensional arrays with ⟦array⟧: {}",
-                            fmt::join(names, ", ")));
-  }
+Records read_npz(const std::filesystem::path& path, const ReadOptions& options, Portion portion) {
+  const std::filesystem::path file = path == "-" ? "/dev/stdin" : path;
+  if (!saved_kind(file).empty()) throw Fault("this is a model, not data");
+  const ZipReader zip(file);
+  const std::string name = choose_array(zip, options);
   return for_array(name, [&] {
     const Read read = zip.open(member_name(name));
-    return read_array(read, skip_by_reading(read), options, team);
+    return read_array(read, skip_by_reading(read), options, portion);
   });
 }
 

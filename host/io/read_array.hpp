@@ -1,15 +1,19 @@
 #pragma once
 
 #include "io/byte_source.hpp"
-#include "tenfill/io.hpp"
+#include "io/to_tensor.hpp"
 
-// Dense NumPy arrays, with NaN for a missing cell. Ids count from 0. The array is streamed, so
-// memory follows the observed cells. These throw Fault, and leave the entries unsorted. Each rank
-// of a team takes an equal range of the cells.
+// Dense NumPy arrays of one to eight axes, with NaN for a missing cell. Ids count from 0. The array
+// is streamed, so memory follows the observed cells. These throw Fault.
 
 namespace tenfill {
 
-Tensor read_npy(ByteSource& source, const ReadOptions& options, Team& team);
-Tensor read_npz(const std::filesystem::path& path, const ReadOptions& options, Team& team);
+/// Which of so many equal ranges of the cells to read.
+struct Portion {
+  std::size_t number = 0, of = 1;
+};
+
+Records read_npy(ByteSource& source, const ReadOptions& options, Portion portion);
+Records read_npz(const std::filesystem::path& path, const ReadOptions& options, Portion portion);
 
 }  // namespace tenfill

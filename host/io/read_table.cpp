@@ -1,17 +1,14 @@
+#include "io/read_table.hpp"
+
 #include <algorithm>
 #include <deque>
 #include <utility>
 
-#include "data/canonical.hpp"
-#include "data/deal.hpp"
 #include "data/id_exchange.hpp"
 #include "io/entry_store.hpp"
 #include "io/fault.hpp"
-#include "io/npy.hpp"
-#include "io/read_array.hpp"
 #include "io/table_parser.hpp"
 #include "runtime/parallel.hpp"
-#include "tenfill/error.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/limits.hpp"
 
@@ -19,10 +16,6 @@ namespace tenfill {
 namespace {
 
 TableFormat read_format(ByteSource& source, bool needs_value, const ReadOptions& options) {
-  if (const std::size_t count = options.columns.size();
-      count != 0 && count != kAxes && count != kAxes + 1) {
-    throw InputError("⟦columns⟧ needs the three ids and the value, as in user,service,time,value");
-  }
   std::string_view start = source.peek(kChunkBytes);
   const bool is_all = start.size() < kChunkBytes && source.failure().empty();
   if (!is_all && whole_records(start, kBlanks) < kChunkBytes / 2)
@@ -36,7 +29,8 @@ TableFormat read_format(ByteSource& source, bool needs_value, const ReadOptions&
 /// The spellings of one column on all threads and ranks.
 struct Spellings {
   IdTable all;
-  std::vector<std::vector<std::uint32_t>> numbers;  ///< There, of each parser's own.
+  /// For each parser, what each of its own numbers stands for: first in `all`, then in the labels.
+  std::vector<std::vector<std::uint32_t>> numbers;
 
   void renumber(const std::vector<std::uint32_t>& new_numbers) {
     for (std::vector<std::uint32_t>& list : numbers) {
@@ -45,38 +39,37 @@ struct Spellings {
   }
 };
 
-std::array<Spellings, kAxes> join_spellings(std::deque<TableParser>& parsers,
-                                            std::size_t first_chunk, int threads, Team& team) {
-  std::array<Spellings, kAxes> columns;
-  parallel_for(kAxes, threads, [&](std::size_t mode) {
+std::vector<Spellings> join_spellings(const Context& context, std::deque<TableParser>& parsers,
+                                      std::size_t modes, std::size_t first_chunk) {
+  std::vector<Spellings> columns(modes);
+  parallel_for(modes, context.threads, [&](std::size_t mode) {
     std::vector<IdTable*> tables(parsers.size());
     std::ranges::transform(parsers, tables.begin(),
                            [&](TableParser& parser) { return &parser.spellings(mode); });
     columns[mode].numbers = join_ids(tables, columns[mode].all);
   });
-  if (team.size() == 1) return columns;
+  if (context.team.size() == 1) return columns;
   for (Spellings& column : columns) {
     column.all.shift_places(first_chunk);
-    const IdTable own = std::exchange(column.all, ids_of_team(team, column.all));
+    const IdTable own = std::exchange(column.all, ids_of_team(context.team, column.all));
     column.renumber(column.all.absorb(own));
   }
   return columns;
 }
 
-/// Fills in the labels, and returns each parser's map from its numbers to their rows.
-std::vector<RowMap> set_labels(std::array<Spellings, kAxes> columns,
-                               const std::array<IdRules, kAxes>& rules,
-                               const std::vector<std::size_t>& first_lines, int threads,
-                               Tensor& tensor) {
-  std::vector<RowMap> maps(columns[0].numbers.size());
-  std::array<DateOrder, kAxes> orders{};
-  parallel_for(kAxes, threads, [&](std::size_t mode) {
-    ColumnLabels column = to_labels(std::move(columns[mode].all), rules[mode], [&](Place place) {
-      return first_lines[place.chunk] + place.line;
-    });
+/// Fills in the labels, and returns each parser's map from its numbers to their places in those.
+std::vector<IdMap> set_labels(std::vector<Spellings> columns, const std::vector<IdRules>& rules,
+                              const std::function<std::size_t(Place)>& line_of, int threads,
+                              Tensor& tensor) {
+  std::vector<IdMap> maps(columns[0].numbers.size());
+  for (IdMap& map : maps) map.ids.resize(columns.size());
+  std::vector<DateOrder> orders(columns.size());
+  tensor.labels.resize(columns.size());
+  parallel_for(columns.size(), threads, [&](std::size_t mode) {
+    ColumnLabels column = to_labels(std::move(columns[mode].all), rules[mode], line_of);
     columns[mode].renumber(column.rows);
     for (std::size_t n = 0; n < maps.size(); ++n)
-      maps[n].rows[mode] = std::move(columns[mode].numbers[n]);
+      maps[n].ids[mode] = std::move(columns[mode].numbers[n]);
     tensor.labels[mode] = std::move(column.labels);
     orders[mode] = column.dates;
   });
@@ -85,13 +78,22 @@ std::vector<RowMap> set_labels(std::array<Spellings, kAxes> columns,
   return maps;
 }
 
-/// This rank's records that have a value, in the order of the file.
-Tensor read_records(ByteSource& source, const TableFormat& format, const ReadOptions& options,
-                    Team& team) {
-  const char mark = format.values.decimal_mark;
-  const std::array rules = {IdRules(options, 0, mark), IdRules(options, 1, mark),
-                            IdRules(options, 2, mark)};
-  const std::size_t workers = thread_count(options.threads);
+Schema schema_of(const TableFormat& format, const IdRules& last_rules) {
+  const auto name_of = [&](std::size_t n) {
+    const bool is_named = n < format.columns.size() && format.columns[n] < format.header.size();
+    return is_named ? format.header[format.columns[n]] : "";
+  };
+  Schema schema = {.value_name = name_of(format.modes), .bin_seconds = last_rules.bin_seconds};
+  for (std::size_t mode = 0; mode < format.modes; ++mode) schema.id_names.push_back(name_of(mode));
+  return schema;
+}
+
+Records parse_records(const Context& context, ByteSource& source, const TableFormat& format,
+                      const ReadOptions& options) {
+  std::vector<IdRules> rules;
+  while (rules.size() < format.modes)
+    rules.emplace_back(options, rules.size() + 1 == format.modes, format.values.decimal_mark);
+  const std::size_t workers = thread_count(context.threads);
   std::deque<TableParser> parsers;
   std::unique_ptr<EntryStore> store;
   const auto begin = [&] {
@@ -104,95 +106,56 @@ Tensor read_records(ByteSource& source, const TableFormat& format, const ReadOpt
     if (parsed.fault.empty()) store->add(chunk.number, parser, parsers[parser].entries());
     return parsed;
   };
-  const auto [first_lines, first_chunk] =
-      read_own_chunks(team, source, {kMaxLineBytes, format.separator, format.skipped_lines + 1},
-                      workers, begin, parse);
+  const ChunkLines lines = read_own_chunks(
+      context.team, source, {kMaxLineBytes, format.separator, format.skipped_lines + 1}, workers,
+      begin, parse);
+  const auto line_of = [&](Place place) { return lines.first_lines[place.chunk] + place.line; };
 
-  Tensor records{.schema = {.bin_seconds = rules.back().bin_seconds}};
-  for (std::size_t n = 0; n < format.columns.size(); ++n) {
-    if (format.columns[n] < format.header.size())
-      records.schema.columns[n] = format.header[format.columns[n]];
+  Records records = {.tensor = {.schema = schema_of(format, rules.back())},
+                     .refuse = [](std::size_t line, const std::string& cause) {
+                       throw LineFault(line, "the value " + cause);
+                     }};
+  Tensor& tensor = records.tensor;
+  std::vector<IdMap> ids =
+      set_labels(join_spellings(context, parsers, format.modes, lines.first_chunk), rules, line_of,
+                 context.threads, tensor);
+  std::vector<RowMap> rows;
+  for (TableParser& parser : parsers) {
+    rows.push_back(
+        add_prefixes(std::move(ids[rows.size()]), std::move(parser.prefixes()), tensor.prefixes));
+    tensor.missing += parser.missing();
+    for (const auto [value, place] : parser.lowest().list()) {
+      if (value == 0) break;
+      records.lowest.note(value,
+                          line_of({static_cast<std::uint32_t>(lines.first_chunk + (place >> 32)),
+                                   static_cast<std::uint32_t>(place)}));
+    }
   }
-  for (const TableParser& parser : parsers) records.missing += parser.missing();
-  records.missing = total(team, records.missing);
-  records.entries =
-      store->gather(set_labels(join_spellings(parsers, first_chunk, options.threads, team), rules,
-                               first_lines, options.threads, records),
-                    options.threads);
-  if (on_any_rank(team, !records.entries.empty())) return records;
-  if (records.missing > 0) throw Fault("no entries: every value is missing");
-  throw Fault(format.header.empty() ? "no entries: the file is empty or only comments"
-                                    : "no entries: the file has only a header");
-}
-
-Tensor read_table(ByteSource& source, const ReadOptions& options, Team& team) {
-  const TableFormat format = read_format(source, /*needs_value=*/true, options);
-  if (format.declaration && options.bin_seconds != 0)
-    throw Fault("a declared shape cannot be binned");
-  Tensor tensor = read_records(source, format, options, team);
-  fill_bins(tensor, options.threads);
-  if (format.declaration && tensor.schema.bin_seconds == 0) {
-    const std::size_t records = total(team, tensor.entries.size()) + tensor.missing;
-    widen(tensor, declared_labels(*format.declaration, tensor.labels, records), options.threads);
-  }
-  return tensor;
-}
-
-/// Opens the file for `read`, and puts its name before what is wrong with it.
-template <class Read>
-auto with_source(const std::filesystem::path& path, const Read& read) {
-  ByteSource source(path);
-  const auto cause = [&](const Fault& fault) {
-    return source.proves_damaged() ? source.failure() : fault.what();
-  };
-  try {
-    return read(source);
-  } catch (const LineFault& fault) {
-    throw InputError(fmt::format("{}:{}: {}", source.name(), fault.line, cause(fault)));
-  } catch (const Fault& fault) {
-    throw InputError(fmt::format("{}: {}", source.name(), cause(fault)));
-  }
-}
-
-/// Every rank opens the file by itself, so it must be one that they can all read alike.
-void require_common_file(const std::filesystem::path& path, Team& team) {
-  std::error_code error;
-  if (path == "-" || is_other(status(path, error))) {
-    throw InputError(fmt::format(
-        "{}: several ranks cannot read from a pipe or a device; save the data to a file",
-        path == "-" ? "standard input" : path.string()));
-  }
-  const ByteSource opens(path);
-  const std::vector<std::uint64_t> sizes = of_each_rank(team, file_size(path));
-  if (const auto [least, most] = std::ranges::minmax(sizes); least != most) {
-    throw InputError(
-        fmt::format("{}: one rank finds {} bytes, and another {}; all need the same file",
-                    path.string(), least, most));
-  }
+  tensor.entries = store->gather(rows, context.threads);
+  tensor.missing = total(context.team, tensor.missing);
+  return records;
 }
 
 }  // namespace
 
-Tensor read_tensor(const std::filesystem::path& path, const ReadOptions& options, Team& team) {
-  if (team.size() > 1) require_common_file(path, team);
-  Tensor tensor = with_source(path, [&](ByteSource& source) {
-    const std::string_view start = source.peek(kNpyMagic.size());
-    if (start.starts_with("PK\3\4")) return read_npz(path, options, team);
-    return (start == kNpyMagic ? read_npy : read_table)(source, options, team);
-  });
-  if (team.size() > 1) {
-    deal_out(team, tensor, options.threads);
-  } else {
-    sort_and_merge(tensor, options.threads);
+Records read_table(const Context& context, ByteSource& source, bool needs_value,
+                   const ReadOptions& options) {
+  const TableFormat format = read_format(source, needs_value, options);
+  const bool is_declared = needs_value && format.declaration;
+  if (is_declared && options.bin_seconds != 0) throw Fault("a declared shape cannot be binned");
+  Records records = parse_records(context, source, format, options);
+  Tensor& tensor = records.tensor;
+  const std::size_t entries = total(context.team, tensor.entries.size());
+  if (entries == 0 && tensor.missing > 0) throw Fault("no entries: every value is missing");
+  if (entries == 0) {
+    throw Fault(format.header.empty() ? "no entries: the file is empty or only comments"
+                                      : "no entries: the file has only a header");
   }
-  return tensor;
-}
-
-Queries read_queries(const std::filesystem::path& path, const ReadOptions& options) {
-  return to_queries(with_source(path, [&](ByteSource& source) {
-    return read_records(source, read_format(source, /*needs_value=*/false, options), options,
-                        Team::alone());
-  }));
+  if (is_declared && tensor.schema.bin_seconds == 0) {
+    widen(tensor, declared_labels(*format.declaration, tensor.labels, entries + tensor.missing),
+          context.threads);
+  }
+  return records;
 }
 
 }  // namespace tenfill

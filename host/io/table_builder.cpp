@@ -1,13 +1,14 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <utility>
 
-#include "data/canonical.hpp"
-#include "data/labels.hpp"
 #include "data/words.hpp"
 #include "io/fault.hpp"
 #include "io/ids.hpp"
+#include "io/to_tensor.hpp"
 #include "tenfill/arrays.hpp"
 #include "tenfill/error.hpp"
 
@@ -22,32 +23,44 @@ bool lacks_value(const Entry& entry) { return std::isnan(entry.value); }
 
 }  // namespace
 
-TableBuilder::TableBuilder(std::size_t rows, ReadOptions options) : options_(std::move(options)) {
+TableBuilder::TableBuilder(std::size_t rows, ReadOptions options, std::size_t modes)
+    : options_(std::move(options)) {
   if (rows > std::numeric_limits<std::uint32_t>::max())
     throw InputError("a table has at most 4,294,967,295 rows");
+  if (modes < 1 || modes > kMaxModes)
+    throw InputError(fmt::format("a table has 1 to {} columns of ids, not {}", kMaxModes, modes));
+  if (options_.like) require_modes(modes, options_.like->id_names.size());
+  has_ids_.resize(modes);
+  rows_.labels.resize(modes);
   rows_.entries.assign(rows, Entry{});
+  // Until all ids are in, each row has a prefix of its own.
+  rows_.prefixes.resize(modes > kAxes ? rows : 0);
+  for (std::uint32_t row = 0; row < rows_.prefixes.size(); ++row) rows_.entries[row].index[0] = row;
 }
 
 void TableBuilder::set_values(std::size_t first, std::span<const double> values) {
-  if (has_ids_ != decltype(has_ids_){}) throw InputError("the values must be set before the ids");
+  if (std::ranges::count(has_ids_, true) > 0)
+    throw InputError("the values must be set before the ids");
   if (first + values.size() > rows_.entries.size())
     throw InputError("there are more values than rows");
   for (std::size_t n = 0; n < values.size(); ++n) {
-    const double value = values[n];
-    if (value < 0 || value > std::numeric_limits<float>::max()) {
-      refuse_row(first + n, fmt::format("the value {} is {}; NaN marks a missing one", value,
-                                        value < 0 ? "negative" : "not finite as a float32"));
+    const std::optional<float> value = to_value(values[n]);
+    if (!value && !std::isnan(values[n])) {
+      refuse_row(first + n, fmt::format("the value {} is not finite as a float32; NaN marks a "
+                                        "missing one",
+                                        values[n]));
     }
-    rows_.entries[first + n].value = std::abs(static_cast<float>(value));
+    rows_.entries[first + n].value = value.value_or(NAN);
   }
 }
 
 void TableBuilder::set_ids(std::size_t mode, std::span<const std::int64_t> codes,
                            const std::vector<std::string>& spellings) {
   Buffer<Entry>& entries = rows_.entries;
-  if (mode >= kAxes || codes.size() != entries.size())
-    throw InputError("a table has three ids in each row");
-  const IdRules rules(options_, mode, '.');
+  const std::size_t modes = has_ids_.size();
+  if (mode >= modes || codes.size() != entries.size())
+    throw InputError(fmt::format("the table has {} ids in each of {} rows", modes, entries.size()));
+  const IdRules rules(options_, /*is_last=*/mode + 1 == modes, '.');
   IdTable table;
   // As in a file, an id counts only if a row with a value has it.
   std::vector<std::uint32_t> numbers(spellings.size());
@@ -73,35 +86,39 @@ void TableBuilder::set_ids(std::size_t mode, std::span<const std::int64_t> codes
     refuse_row(row, fault.what());
   }
   for (row = 0; row < codes.size(); ++row) {
-    if (!lacks_value(entries[row])) entries[row].index[mode] = column.rows[numbers[codes[row]]];
+    if (!lacks_value(entries[row]))
+      id_in(entries[row], rows_.prefixes, modes, mode) = column.rows[numbers[codes[row]]];
   }
+
   rows_.labels[mode] = std::move(column.labels);
   Schema& schema = rows_.schema;
   schema.dates =
       rules.dates == DateOrder::kNone ? DateOrder::kNone : std::max(schema.dates, column.dates);
-  if (mode == kAxes - 1) schema.bin_seconds = rules.bin_seconds;
+  if (mode + 1 == modes) schema.bin_seconds = rules.bin_seconds;
   has_ids_[mode] = true;
 }
 
-void TableBuilder::require_ids() const {
+Tensor TableBuilder::take_rows() {
   if (std::ranges::count(has_ids_, false) > 0) throw InputError("the ids of a mode were not set");
+  has_ids_.assign(has_ids_.size(), false);
+  Tensor taken = std::exchange(rows_, {});
+  rows_.labels.resize(has_ids_.size());
+  return taken;
 }
 
 Tensor TableBuilder::take_tensor() {
-  require_ids();
-  has_ids_ = {};
-  Tensor tensor = std::exchange(rows_, {});
-  tensor.missing = std::erase_if(tensor.entries, lacks_value);
-  if (tensor.entries.empty()) throw InputError("no entries: no row has a value");
-  fill_bins(tensor, options_.threads);
-  sort_and_merge(tensor, options_.threads);
-  return tensor;
+  Records records = {.tensor = take_rows(),
+                     .refuse = [](std::size_t row, const std::string& cause) {
+                       refuse_row(row, "the value " + cause);
+                     }};
+  Buffer<Entry>& entries = records.tensor.entries;
+  for (std::size_t row = 0; row < entries.size(); ++row)
+    records.lowest.note(entries[row].value, row);
+  records.tensor.missing = std::erase_if(entries, lacks_value);
+  if (entries.empty()) throw InputError("no entries: no row has a value");
+  return to_tensor({options_.threads}, std::move(records), options_);
 }
 
-Queries TableBuilder::take_queries() {
-  require_ids();
-  has_ids_ = {};
-  return to_queries(std::exchange(rows_, {}));
-}
+Queries TableBuilder::take_queries() { return to_queries(take_rows()); }
 
 }  // namespace tenfill

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <span>
 
@@ -12,6 +13,7 @@
 #include "io/fault.hpp"
 #include "io/table_sample.hpp"
 #include "io/unicode.hpp"
+#include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
@@ -48,15 +50,46 @@ std::string listed(const SampleRow& row) {
   return fmt::format("{}{}", fmt::join(shown, ", "), row.fields.size() > kMost ? ", ..." : "");
 }
 
+/// The number of ids, if something other than the table itself says it.
+std::optional<std::size_t> known_modes(bool needs_value, const ReadOptions& options) {
+  const std::size_t named = options.columns.size();
+  if (options.like && !options.like->id_names.empty()) {
+    const std::size_t modes = options.like->id_names.size();
+    if (named != 0 && named != modes && named != modes + 1) {
+      throw InputError(fmt::format("⟦columns⟧ must name the model's {} ids{}, and it names {}",
+                                   modes, needs_value ? " and the value" : "", named));
+    }
+    return modes;
+  }
+  if (named == 0) return needs_value ? std::nullopt : std::optional<std::size_t>(3);
+  const std::size_t modes = named - (needs_value ? 1 : 0);
+  if (modes < 1 || modes > kMaxModes) {
+    throw InputError(
+        fmt::format("⟦columns⟧ needs 1 to {} ids and then the value, as in user,service,time,value",
+                    kMaxModes));
+  }
+  return modes;
+}
+
+std::size_t filled_fields(const SampleRow& row) {
+  return row.fields.size() - std::ranges::count(row.fields, "");
+}
+
 class Detector {
  public:
   Detector(const std::string& start, bool needs_value, const ReadOptions& options)
-      : start_(start), options_(options), sample_(start), rows_(sample_.rows) {
+      : start_(start),
+        options_(options),
+        modes_(known_modes(needs_value, options)),
+        sample_(
+            sample_table(start, modes_ ? std::optional(*modes_ + (needs_value ? 1 : 0)) : modes_)),
+        rows_(sample_.rows) {
     format_.separator = sample_.separator;
     format_.needs_value = needs_value;
     format_.values = {options.decimal_mark, options.missing};
+    format_.modes = modes_.value_or(likely_modes());
     wanted_ = options.columns;
-    for (std::size_t n = 0; options.columns.empty() && options.like && n < kAxes; ++n) {
+    for (std::size_t n = 0; options.columns.empty() && options.like && n < format_.modes; ++n) {
       wanted_.push_back(options.like->name(n));
     }
     if (wanted_.size() > needed()) wanted_.resize(needed());
@@ -66,11 +99,13 @@ class Detector {
     if (rows_.empty()) return format_;
     format_.declaration = read_declaration(rows_);
     if (format_.declaration) {
-      skip(format_.declaration->rows);
+      follow_declaration();
     } else {
       find_header();
     }
     if (header_ == nullptr) skip_titles();
+    find_used_columns();
+    if (!modes_) format_.modes = count_modes();
     measure_width();
     choose_columns();
     if (format_.needs_value && format_.values.decimal_mark == 0) find_decimal_mark();
@@ -78,7 +113,34 @@ class Detector {
   }
 
  private:
-  std::size_t needed() const { return format_.needs_value ? kAxes + 1 : kAxes; }
+  /// Up to so many ids are taken without being named.
+  static constexpr std::size_t kUsualModes = 3;
+
+  std::size_t needed() const { return format_.modes + (format_.needs_value ? 1 : 0); }
+  std::size_t fields() const {
+    return header_ != nullptr ? header_->fields.size() : sample_.fields;
+  }
+
+  /// Good enough to tell a full row from a title.
+  std::size_t likely_modes() const {
+    std::size_t filled = 0;
+    for (const SampleRow& row : rows_) {
+      if (row.fields.size() == sample_.fields) filled = std::max(filled, filled_fields(row));
+    }
+    return filled < 2 ? kUsualModes : std::min(filled - 1, kUsualModes);
+  }
+
+  void follow_declaration() {
+    const Declaration& declaration = *format_.declaration;
+    const std::size_t modes = declaration.shape.size();
+    if (modes_.value_or(modes) != modes) {
+      throw LineFault(declaration.sizes_line,
+                      fmt::format("the tensor has {} modes, not {}", modes, *modes_));
+    }
+    modes_ = format_.modes = modes;
+    sample_.fields = std::max(sample_.fields, modes + 1);
+    skip(declaration.rows);
+  }
 
   void skip(std::size_t count) {
     if (count == 0) return;
@@ -88,8 +150,9 @@ class Detector {
   }
 
   bool is_full(const SampleRow& row) const {
-    const auto filled = row.fields.size() - std::ranges::count(row.fields, "");
-    return filled >= needed() &&
+    // The header of row numbers is empty.
+    const bool numbered = !modes_ && row.fields.size() > 2 && row.fields.front().empty();
+    return filled_fields(row) + (numbered ? 1 : 0) >= needed() &&
            (row.fields.size() == sample_.fields || format_.separator != kBlanks);
   }
 
@@ -146,8 +209,9 @@ class Detector {
   /// Without a header, a line is a title only if it cannot be a record that is cut short.
   void skip_titles() {
     const auto first = std::ranges::find_if(rows_, [&](const SampleRow& row) {
-      const auto filled = row.fields.size() - std::ranges::count(row.fields, "");
-      return filled >= (format_.separator == kBlanks ? sample_.fields : 2) ||
+      return filled_fields(row) >= (format_.separator == kBlanks
+                                        ? sample_.fields
+                                        : std::min<std::size_t>(needed(), 2)) ||
              std::ranges::any_of(row.fields, is_data) ||
              (std::ranges::any_of(row.fields[0], is_digit) &&
               std::ranges::none_of(row.fields[0], is_letter));
@@ -155,24 +219,48 @@ class Detector {
     if (first != rows_.end() && !contains(start_, '\0')) skip(first - rows_.begin());
   }
 
-  /// Finds the columns in use: not those that only pad, nor the row numbers that R and pandas add.
-  void measure_width() {
-    const std::size_t fields = header_ != nullptr ? header_->fields.size() : sample_.fields;
-    for (std::size_t n = 0; n < fields; ++n) {
+  /// Those that only pad are not in use, nor are the row numbers that R and pandas add.
+  void find_used_columns() {
+    for (std::size_t n = 0; n < fields(); ++n) {
       const auto fills = [&](const SampleRow& row) {
-        return row.fields.size() == fields && !row.fields[n].empty();
+        return row.fields.size() == fields() && !row.fields[n].empty();
       };
       const bool row_numbers =
-          n == 0 && header_ != nullptr && fields > needed() && !fills(*header_);
+          n == 0 && header_ != nullptr && !fills(*header_) && fields() > (modes_ ? needed() : 2);
       if (!row_numbers &&
           ((header_ != nullptr && fills(*header_)) || std::ranges::any_of(rows_, fills))) {
         used_.push_back(n);
       }
     }
-    if (used_.size() < needed() || (fields <= kAxes + 1 && header_ == nullptr))
-      used_ = {0, 1, 2, 3};
+  }
+
+  /// A further column is more often one too many than a fourth id. So more than three ids count
+  /// only where the table shows it: by FROSTT's layout, or by a last column that is named "value".
+  std::size_t count_modes() const {
+    // Without a header, an empty last column may be of values that are missing.
+    const std::size_t columns =
+        header_ == nullptr && fields() <= kUsualModes + 1 ? fields() : used_.size();
+    if (columns < 2) return kUsualModes;
+    if (columns <= kUsualModes + 1) return columns - 1;
+    const auto has_whole_ids = [&](const SampleRow& row) {
+      return std::all_of(row.fields.begin(), row.fields.end() - 1,
+                         [](const std::string& field) { return to_count(field).has_value(); });
+    };
+    const bool is_shown = header_ != nullptr ? same_letters(header_->fields[used_.back()], "value")
+                                             : format_.separator == kBlanks &&
+                                                   std::ranges::all_of(rows_, has_whole_ids);
+    return is_shown && columns <= kMaxModes + 1 ? columns - 1 : kUsualModes;
+  }
+
+  void measure_width() {
+    const std::size_t plain_fields = format_.modes + 1;
+    if (used_.size() < needed() || (fields() <= plain_fields && header_ == nullptr)) {
+      used_.resize(plain_fields);
+      std::iota(used_.begin(), used_.end(), std::size_t{0});
+    }
     // A column that is not chosen may be empty at first, and fill later.
-    format_.most_fields = std::max(options_.columns.empty() ? used_.back() + 1 : fields, kAxes + 1);
+    format_.most_fields =
+        std::max(options_.columns.empty() ? used_.back() + 1 : fields(), plain_fields);
     format_.fewest_fields = format_.is_plain() && header_ == nullptr ? needed() : used_.back() + 1;
   }
 
@@ -200,25 +288,26 @@ class Detector {
 
   void choose_columns() {
     const bool by_schema = options_.columns.empty() && options_.like && header_ != nullptr &&
-                           (!options_.like->columns[0].empty() || has_wanted_names(*header_));
+                           (options_.like->has_names() || has_wanted_names(*header_));
     std::vector<std::size_t> chosen(by_schema || !options_.columns.empty() ? wanted_.size() : 0);
     for (std::size_t n = 0; n < chosen.size(); ++n) chosen[n] = column_of(wanted_[n]);
     if (std::set(chosen.begin(), chosen.end()).size() < chosen.size()) {
       refuse_columns("⟦columns⟧ names one column twice");
     }
     std::erase_if(used_, [&](std::size_t n) { return std::ranges::count(chosen, n) != 0; });
-    if (chosen.size() == kAxes && format_.needs_value && used_.size() != 1) {
-      if (!by_schema || options_.like->columns[kAxes].empty())
-        refuse_columns("name the value too, as the fourth of ⟦columns⟧");
-      used_ = {column_of(options_.like->columns[kAxes])};
+    if (chosen.size() == format_.modes && format_.needs_value && used_.size() != 1) {
+      if (!by_schema || options_.like->value_name.empty())
+        refuse_columns("name the value too, as the last of ⟦columns⟧");
+      used_ = {column_of(options_.like->value_name)};
     }
-    if (chosen.empty() && used_.size() > kAxes + 1) {
+    if (chosen.empty() && used_.size() > format_.modes + 1) {
       refuse_columns(fmt::format(
-          "there are {} columns; choose the three ids{} with ⟦columns⟧, by name or position",
-          used_.size(), format_.needs_value ? " and the value" : ""));
+          "there are {} columns; choose the {}ids{} with ⟦columns⟧, by name or position",
+          used_.size(), modes_ ? fmt::format("{} ", *modes_) : "",
+          format_.needs_value ? " and the value" : ""));
     }
     for (std::size_t n = 0; n < needed(); ++n) {
-      format_.columns[n] = n < chosen.size() ? chosen[n] : used_.at(n - chosen.size());
+      format_.columns.push_back(n < chosen.size() ? chosen[n] : used_.at(n - chosen.size()));
       format_.fewest_fields = std::max(format_.fewest_fields, format_.columns[n] + 1);
     }
   }
@@ -226,7 +315,7 @@ class Detector {
   /// The first value that proves a mark decides. If there are points but no proof, they are
   /// decimal.
   void find_decimal_mark() {
-    const std::size_t column = format_.columns[kAxes];
+    const std::size_t column = format_.columns.back();
     const char* const end = &start_.back();
     char& mark = format_.values.decimal_mark;
     Record record(format_.separator);
@@ -248,6 +337,7 @@ class Detector {
 
   const std::string& start_;
   const ReadOptions& options_;
+  std::optional<std::size_t> modes_;  ///< If known_modes or a declaration gives their number.
   TableSample sample_;
   Rows rows_;  ///< Those that are not skipped.
   const SampleRow* header_ = nullptr;

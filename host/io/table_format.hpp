@@ -1,8 +1,9 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,18 +19,20 @@ namespace tenfill {
 struct TableFormat {
   char separator = kBlanks;
   bool needs_value = true;
-  std::size_t fewest_fields = kAxes + 1;
-  std::size_t most_fields = kAxes + 1;  ///< Empty ones at the end do not count.
-  std::array<std::size_t, kAxes + 1> columns = {0, 1, 2, 3};
-  std::vector<std::string> header;  ///< Empty if there is none.
+  std::size_t modes = 3;
+  std::size_t fewest_fields = 0;
+  std::size_t most_fields = 0;       ///< Empty ones at the end do not count.
+  std::vector<std::size_t> columns;  ///< Of each id, and then of the value if one is needed.
+  std::vector<std::string> header;   ///< Empty if there is none.
   ValueRules values;
   std::optional<Declaration> declaration;
   std::size_t skipped_bytes = 0;  ///< Of titles and headers.
   std::size_t skipped_lines = 0;
 
-  /// Whether it has just the three ids and the value, in that order.
+  /// Whether it has just the ids and the value, in that order.
   bool is_plain() const {
-    return most_fields == kAxes + 1 && columns == std::array<std::size_t, kAxes + 1>{0, 1, 2, 3};
+    return most_fields == modes + 1 &&
+           std::ranges::equal(columns, std::views::iota(std::size_t{0}, columns.size()));
   }
 };
 

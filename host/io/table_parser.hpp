@@ -6,6 +6,7 @@
 
 #include "io/ids.hpp"
 #include "io/read_chunks.hpp"
+#include "io/signs.hpp"
 #include "io/table_format.hpp"
 #include "tenfill/buffer.hpp"
 
@@ -16,7 +17,7 @@ namespace tenfill {
 class TableParser {
  public:
   /// Both must outlive it.
-  TableParser(const TableFormat& format, const std::array<IdRules, kAxes>& rules);
+  TableParser(const TableFormat& format, const std::vector<IdRules>& rules);
 
   Parsed parse(const Chunk& chunk);
 
@@ -28,19 +29,31 @@ class TableParser {
 
   IdTable& spellings(std::size_t mode) { return spellings_[mode]; }
 
+  /// With more than three ids, one for each entry of all chunks, in numbers of the spellings.
+  std::vector<Cell>& prefixes() { return prefixes_; }
+
+  /// Their places have the chunk in the upper 32 bits, and the line within it in the lower.
+  const LowestValues& lowest() const { return lowest_; }
+
  private:
+  /// `Modes` is the number of ids, or 0 if it is only known at run time.
+  template <std::size_t Modes>
   const char* parse_plain_lines(const char* line, const char* end);
+  Entry& add_entry(float value, std::size_t line);
   void flush();
   void parse_record(Place place);
   std::optional<float> value_of(std::string_view field) const;
   void check_declared(std::string_view field, std::size_t mode) const;
 
   const TableFormat& format_;
-  const std::array<IdRules, kAxes>& rules_;
+  const std::vector<IdRules>& rules_;
   bool may_be_plain_;
-  std::array<std::int64_t, kAxes> largest_ids_{};
+  std::array<std::int64_t, kMaxModes> largest_ids_{};
   Record record_;
-  std::array<IdTable, kAxes> spellings_;
+  std::vector<IdTable> spellings_;
+  std::vector<Cell> prefixes_;
+  LowestValues lowest_;
+  std::uint32_t chunk_ = 0;
   Buffer<Entry> entries_;
   std::size_t used_ = 0;
   std::size_t lines_ = 0;

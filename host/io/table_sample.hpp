@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,12 @@ struct SampleRow {
 /// The first rows of a table, without blank lines and comments, split at the separator that gives
 /// most of them the same number of fields.
 struct TableSample {
-  /// `text` must end with a newline.
-  explicit TableSample(const std::string& text);
-
   char separator = kBlanks;
-  std::size_t fields = 0;  ///< That number; 0 if no row has three.
+  std::size_t fields = 0;  ///< That number; 0 if no row has enough.
   std::vector<SampleRow> rows;
 };
+
+/// `text` must end with a newline. `needed` is the least number of fields, if that is known.
+TableSample sample_table(const std::string& text, std::optional<std::size_t> needed);
 
 }  // namespace tenfill

@@ -51,7 +51,7 @@ std::optional<float> parse_plain_value(std::string_view text, std::optional<doub
   }
   float value = 0;
   const std::errc error = read_number(text, value);
-  if (error == std::errc{} && value > 0 && std::isfinite(value)) return value;
+  if (error == std::errc{} && value != 0 && std::isfinite(value)) return value;
   if (std::isinf(value) && error == std::errc{}) {
     throw Fault(fmt::format("the value {} is not finite", excerpt(text)));
   }
@@ -62,10 +62,6 @@ std::optional<float> parse_plain_value(std::string_view text, std::optional<doub
         fmt::format("the value {} is not a number; write it without a unit, or NA if it is "
                     "missing, or choose another column with ⟦columns⟧",
                     excerpt(text)));
-  }
-  if (exact->negative) {
-    throw Fault(fmt::format(
-        "the value {0:.40} is negative; if it marks a missing cell, pass ⟦missing {0:.40}⟧", text));
   }
   if (exact->point > 0) {
     throw Fault(fmt::format("the value {:.40} is too large for float32 (at most 3.4e38)", text));

@@ -21,8 +21,7 @@ char proven_decimal_mark(std::string_view text);
 /// Whether it is a number under some decimal mark.
 bool is_number(std::string_view text);
 
-/// The nearest float, or nothing if the value is missing. Throws Fault unless it is one of the two,
-/// or if it is negative.
+/// The nearest float, or nothing if the value is missing. Throws Fault unless it is one of the two.
 std::optional<float> parse_value(std::string_view text, const ValueRules& rules);
 
 }  // namespace tenfill

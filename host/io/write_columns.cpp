@@ -11,17 +11,20 @@ namespace {
 
 constexpr std::size_t kMaxFloatChars = sizeof("-1.23456789e-38");
 
-void format_lines(const Labels& labels, std::span<const Entry> entries, std::string& text) {
-  std::size_t room = entries.size() * (kAxes + kMaxFloatChars + 1);
-  for (const Entry& entry : entries) {
-    for (std::size_t mode = 0; mode < kAxes; ++mode) room += labels[mode][entry.index[mode]].size();
+void format_lines(const TensorPart& part, std::string& text) {
+  const Labels& labels = part.labels;
+  std::size_t room = part.entries.size() * (labels.size() + kMaxFloatChars + 1);
+  for (const Entry& entry : part.entries) {
+    const Cell cell = part.cell(entry);
+    for (std::size_t mode = 0; mode < labels.size(); ++mode)
+      room += labels[mode][cell[mode]].size();
   }
   text.resize(room);
   char* at = text.data();
-  for (const Entry& entry : entries) {
-    for (std::size_t mode = 0; mode < kAxes; ++mode) {
-      const std::string& label = labels[mode][entry.index[mode]];
-      at = std::ranges::copy(label, at).out;
+  for (const Entry& entry : part.entries) {
+    const Cell cell = part.cell(entry);
+    for (std::size_t mode = 0; mode < labels.size(); ++mode) {
+      at = std::ranges::copy(labels[mode][cell[mode]], at).out;
       *at++ = ' ';
     }
     at = std::to_chars(at, at + kMaxFloatChars, entry.value).ptr;
@@ -35,7 +38,7 @@ void format_lines(const Labels& labels, std::span<const Entry> entries, std::str
 void write_tensor(const Tensor& tensor, const std::filesystem::path& path, int threads) {
   OutputFile file = OutputFile::replacing(path);
   const auto format = [&](std::size_t begin, std::size_t end, std::string& text) {
-    format_lines(tensor.labels, std::span(tensor.entries).subspan(begin, end - begin), text);
+    format_lines({tensor, std::span(tensor.entries).subspan(begin, end - begin)}, text);
   };
   write_blocks(file, path.extension() == ".gz", tensor.entries.size(), threads, format);
   file.commit();

@@ -6,14 +6,12 @@
 
 #include "data/canonical.hpp"
 #include "data/deal.hpp"
+#include "data/labels.hpp"
 #include "data/random.hpp"
 #include "model/sums.hpp"
 
 namespace tenfill {
 namespace {
-
-/// Orders cells by (i, j).
-std::uint64_t pair_of(const Index& index) { return std::uint64_t{index[0]} << 32 | index[1]; }
 
 double mean_value(std::span<const Entry> entries, int threads, Team& team) {
   const double own = sum_ranges(entries.size(), threads, [&](std::size_t begin, std::size_t end) {
@@ -25,38 +23,41 @@ double mean_value(std::span<const Entry> entries, int threads, Team& team) {
   return total(team, own) / static_cast<double>(total(team, entries.size()));
 }
 
-/// The training side of a merge join: gives the means of pairs that are asked for in rising order.
+/// The training side of a merge join: gives the means of series that are asked for in rising order.
 /// Labels are sorted, so held-out entries stay in that order when mapped to training rows.
-class PairMeans {
+class SeriesMeans {
  public:
-  PairMeans(std::span<const Entry> train, double fallback)
-      : next_(train.begin()), end_(train.end()), fallback_(fallback) {}
+  SeriesMeans(std::span<const Entry> train, std::size_t modes, double fallback)
+      : modes_(modes), next_(train.begin()), end_(train.end()), fallback_(fallback) {}
 
   double operator()(const Index& index) {
-    if (index[0] == kUnknownRow || index[1] == kUnknownRow) return fallback_;
-    if (pair_ != pair_of(index)) advance_to(pair_of(index));
+    if (!is_known(std::span(index).first(last_axis(modes_)))) return fallback_;
+    if (series_ != series_of(index, modes_)) advance_to(series_of(index, modes_));
     return mean_;
   }
 
  private:
-  static constexpr std::uint64_t kNoPair = std::numeric_limits<std::uint64_t>::max();
+  static constexpr std::uint64_t kNoSeries = std::numeric_limits<std::uint64_t>::max();
 
-  void advance_to(std::uint64_t pair) {
-    const auto is_before = [&](const Entry& entry) { return pair_of(entry.index) < pair; };
-    auto entry = pair_ != kNoPair ? std::find_if_not(next_, end_, is_before)
-                                  : std::partition_point(next_, end_, is_before);
+  void advance_to(std::uint64_t series) {
+    const auto is_before = [&](const Entry& entry) {
+      return series_of(entry.index, modes_) < series;
+    };
+    auto entry = series_ != kNoSeries ? std::find_if_not(next_, end_, is_before)
+                                      : std::partition_point(next_, end_, is_before);
     const auto first = entry;
     double sum = 0;
-    for (; entry != end_ && pair_of(entry->index) == pair; ++entry) sum += entry->value;
+    for (; entry != end_ && series_of(entry->index, modes_) == series; ++entry) sum += entry->value;
     mean_ = entry == first ? fallback_ : sum / static_cast<double>(entry - first);
     next_ = entry;
-    pair_ = pair;
+    series_ = series;
   }
 
+  std::size_t modes_;
   std::span<const Entry>::iterator next_;
   std::span<const Entry>::iterator end_;
   double fallback_;
-  std::uint64_t pair_ = kNoPair;  ///< The last one asked for.
+  std::uint64_t series_ = kNoSeries;  ///< The last one asked for.
   double mean_ = 0;
 };
 
@@ -71,52 +72,49 @@ struct BaselineSums {
   }
 };
 
-/// Each pair's entries must be on one rank.
-Baselines score_whole_pairs(std::span<const Entry> train, std::span<const Entry> held_out,
-                            const RowMap& to_train, int threads, Team& team) {
-  const double mean = mean_value(train, threads, team);
-  auto sums = sum_ranges(held_out.size(), threads, [&](std::size_t begin, std::size_t end) {
+/// Each series must be on one rank.
+Baselines score_whole_series(const Context& context, std::size_t modes,
+                             std::span<const Entry> train, std::span<const Entry> held_out,
+                             const RowMap& to_train) {
+  const double mean = mean_value(train, context.threads, context.team);
+  auto sums = sum_ranges(held_out.size(), context.threads, [&](std::size_t begin, std::size_t end) {
     BaselineSums part;
-    PairMeans pair_means(train, mean);
+    SeriesMeans series_means(train, modes, mean);
     for (const Entry& entry : held_out.subspan(begin, end - begin)) {
       part.mean.add(mean - entry.value);
-      part.pair_mean.add(pair_means(to_train(entry.index)) - entry.value);
+      part.pair_mean.add(series_means(to_train(entry.index)) - entry.value);
     }
     return part;
   });
-  sum_fields(team, std::span(&sums, 1));
-  const std::size_t count = total(team, held_out.size());
+  sum_fields(context.team, std::span(&sums, 1));
+  const std::size_t count = total(context.team, held_out.size());
   return {.mean = {sums.mean.rmse(count), sums.mean.mae(count)},
           .pair_mean = {sums.pair_mean.rmse(count), sums.pair_mean.mae(count)}};
 }
 
-/// Entries without their third index, dealt out and sorted by the pairs that `to_train` gives them.
+/// A copy of the entries, dealt out by the series that `to_train` gives them, and sorted.
 template <class ToTrain>
-Buffer<Entry> dealt_by_pairs(std::span<const Entry> entries, const ToTrain& to_train, int threads,
-                             Team& team) {
-  Buffer<Entry> dealt(entries.begin(), entries.end());
-  for (Entry& entry : dealt) entry.index[2] = 0;
-  move_entries(team, dealt, [&](const Entry& entry) {
-    return mix(pair_of(to_train(entry.index))) % team.size();
+Buffer<Entry> dealt_by_series(const Context& context, const TensorPart& part,
+                              const ToTrain& to_train) {
+  Buffer<Entry> dealt(part.entries.begin(), part.entries.end());
+  move_entries(context.team, dealt, [&](const Entry& entry) {
+    return mix(series_of(to_train(entry.index), part.modes())) % context.team.size();
   });
-  Shape shape = {1, 1, 1};
-  for (const Entry& entry : dealt) {
-    for (std::size_t mode = 0; mode < kAxes; ++mode)
-      shape[mode] = std::max(shape[mode], std::size_t{entry.index[mode]} + 1);
-  }
-  sort_entries(dealt, shape, threads);
+  sort_entries(dealt, part.shape(), context.threads);
   return dealt;
 }
 
 }  // namespace
 
-Baselines score_baselines(std::span<const Entry> train, std::span<const Entry> held_out,
-                          const RowMap& to_train, int threads, const Shard& shard) {
-  Team& team = shard.team();
-  if (shard.axis() != kAxes - 1) return score_whole_pairs(train, held_out, to_train, threads, team);
-  const Buffer<Entry> dealt = dealt_by_pairs(train, std::identity(), threads, team);
-  return score_whole_pairs(dealt, dealt_by_pairs(held_out, to_train, threads, team), to_train,
-                           threads, team);
+Baselines score_baselines(const Context& context, const Shard& shard, const TensorPart& train,
+                          const TensorPart& held_out) {
+  const std::size_t modes = train.modes();
+  const RowMap to_train = match_rows(held_out, train);
+  if (shard.axis() != last_axis(modes))
+    return score_whole_series(context, modes, train.entries, held_out.entries, to_train);
+  const Buffer<Entry> dealt = dealt_by_series(context, train, std::identity());
+  return score_whole_series(context, modes, dealt, dealt_by_series(context, held_out, to_train),
+                            to_train);
 }
 
 }  // namespace tenfill

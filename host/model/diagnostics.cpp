@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "data/deal.hpp"
 #include "data/random.hpp"
 #include "model/predictor.hpp"
+#include "runtime/collectives.hpp"
 
 namespace tenfill {
 namespace {
@@ -20,35 +20,29 @@ void add_up_ids(Team& team, std::vector<Diagnostics::IdErrors>& ids) {
 
 }  // namespace
 
-Diagnostics diagnose(const Model& model, std::span<const Entry> entries, const RowMap& to_model,
-                     const Shard& shard) {
+Diagnostics diagnose(const Context& context, const Model& model, const TensorPart& part) {
   constexpr double kSampleSize = 2000;
-  const Predictor predictor(model, to_model, shard);
-  Team& team = shard.team();
-  const auto count = static_cast<double>(total(team, entries.size()));
+  const Predictor predictor(model, part.labels);
+  const auto count = static_cast<double>(total(context.team, part.entries.size()));
   Diagnostics diagnostics;
-  for (std::size_t mode = 0; mode < kAxes; ++mode)
-    diagnostics.ids[mode].resize(model.labels[mode].size());
-  Random random(team.rank());
-  for (const Entry& entry : entries) {
-    const float predicted = predictor(entry.index).value;
-    if (random.uniform() * count < kSampleSize) {
-      diagnostics.sample.push_back({entry.value, predicted});
-    }
-    const double error = double{predicted} - entry.value;
-    const Index rows = to_model(entry.index);
-    for (std::size_t mode = 0; mode < kAxes; ++mode) {
-      if (rows[mode] == kUnknownRow) continue;
-      Diagnostics::IdErrors& id = diagnostics.ids[mode][rows[mode]];
+  for (const Mode& mode : model.modes) diagnostics.ids.emplace_back(mode.labels.size());
+  Random random(context.team.rank());
+  predictor.for_entries(part, 0, part.entries.size(), [&](std::size_t n, Prediction prediction) {
+    const Entry& entry = part.entries[n];
+    if (random.uniform() * count < kSampleSize)
+      diagnostics.sample.push_back({entry.value, prediction.value});
+    const double error = double{prediction.value} - entry.value;
+    const Cell cell = predictor.to_model()(part.cell(entry));
+    for (std::size_t mode = 0; mode < model.modes.size(); ++mode) {
+      if (cell[mode] == kUnknownRow) continue;
+      Diagnostics::IdErrors& id = diagnostics.ids[mode][cell[mode]];
       ++id.entries;
       id.rmse += error * error;
     }
-  }
-  diagnostics.sample = joined<Diagnostics::Pair>(team, diagnostics.sample);
-  for (std::size_t mode = 0; mode < kAxes; ++mode) {
-    auto& ids = diagnostics.ids[mode];
-    if (shard.shares(mode)) add_up_ids(team, ids);
-    if (mode == shard.axis()) ids = gather_rows(shard, ids, 1);
+  });
+  diagnostics.sample = joined<Diagnostics::Pair>(context.team, diagnostics.sample);
+  for (auto& ids : diagnostics.ids) {
+    add_up_ids(context.team, ids);
     for (Diagnostics::IdErrors& id : ids)
       id.rmse = std::sqrt(id.rmse / static_cast<double>(id.entries));
   }

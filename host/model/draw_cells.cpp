@@ -103,8 +103,7 @@ class Dealer {
 
 }  // namespace
 
-Buffer<Entry> draw_cells(const GenerateOptions& options) {
-  const Shape& shape = options.shape;
+Buffer<Entry> draw_cells(const Shape& shape, const GenerateOptions& options) {
   const std::uint64_t seed = hash(options.seed, "cells");
   const auto popularity = [&](std::size_t mode) {
     return Popularity(shape[mode], options.skew, Random(hash(hash(seed, "order"), mode)));

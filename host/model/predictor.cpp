@@ -1,70 +1,70 @@
 #include "model/predictor.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
+#include <limits>
 
-#include "model/sums.hpp"
-#include "runtime/collectives.hpp"
+#include "model/check.hpp"
+#include "model/modes.hpp"
 #include "runtime/parallel.hpp"
-#include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
 
-constexpr std::size_t kQueriesPerTask = 1 << 14;
-
-void check_mode(const Model& model, std::size_t mode) {
-  const std::size_t rows = model.labels[mode].size();
-  const std::size_t factors = model.factors[mode].size();
-  const std::size_t biases = model.biases[mode].size();
-  if (factors != rows * model.rank || (biases != 0 && biases != rows) ||
-      (!model.counts[mode].empty() && model.counts[mode].size() != rows)) {
-    throw InputError(
-        fmt::format("mode {} of the rank-{} model has {} labels, but {} factors and {} biases",
-                    mode, model.rank, rows, factors, biases));
-  }
-  if (model.cp_factors[mode].size() != rows * model.cp_rank) {
-    throw InputError(
-        fmt::format("mode {} of the model has {} labels, but {} three-way factors of rank {}", mode,
-                    rows, model.cp_factors[mode].size(), model.cp_rank));
-  }
-}
+constexpr double kLargestFloat = std::numeric_limits<float>::max();
 
 }  // namespace
 
-void check_sizes(const Model& model) {
-  for (std::size_t mode = 0; mode < kAxes; ++mode) check_mode(model, mode);
+Predictor::Predictor(const Model& model, const Labels& labels)
+    : lowest_(std::clamp(model.bounds.lowest, -kLargestFloat, kLargestFloat)),
+      highest_(std::clamp(model.bounds.highest, -kLargestFloat, kLargestFloat)) {
+  check_sizes(model);
+  require_modes(labels.size(), model.modes.size());
+  std::vector<bool> has_unknown;
+  for (std::size_t n = 0; n < labels.size(); ++n) {
+    const Mode& mode = model.modes[n];
+    auto& ids = to_model_.ids.emplace_back(match_ids(labels[n], mode.labels));
+    for (std::uint32_t& id : ids) {
+      if (id != kUnknownRow && !mode.is_trained(id)) id = kUnknownRow;
+    }
+    has_unknown.push_back(!is_known(ids));
+  }
+  for (const Member& member : model.members)
+    members_.emplace_back(member, sizes_of(model.modes), has_unknown);
 }
 
-Predictor::Predictor(const Model& model, RowMap to_model, const Shard& shard)
-    : model_(model),
-      to_model_(std::move(to_model)),
-      pairwise_{model.factors, model.rank},
-      three_way_{model.cp_factors, model.cp_rank} {
-  check_sizes(model);
-  for (std::size_t mode = 0; mode < kAxes; ++mode) {
-    auto& rows = to_model_.rows[mode];
-    for (std::uint32_t& row : rows) {
-      if (row != kUnknownRow && !model.is_trained(mode, row)) row = kUnknownRow;
+void Predictor::operator()(std::span<const Cell> cells, std::span<Prediction> predictions) const {
+  const double share = 1 / static_cast<double>(members_.size());
+  std::array<Cell, kBatch> own_cells;
+  for (std::size_t first = 0; first < cells.size(); first += kBatch) {
+    const std::span batch(own_cells.data(), std::min(kBatch, cells.size() - first));
+    std::ranges::copy(cells.subspan(first, batch.size()), batch.begin());
+    std::array<bool, kBatch> known;
+    known.fill(true);
+    for (std::size_t mode = 0; mode < to_model_.ids.size(); ++mode) {
+      const std::uint32_t* ids = to_model_.ids[mode].data();
+      for (std::size_t n = 0; n < batch.size(); ++n) {
+        batch[n][mode] = ids[batch[n][mode]];
+        known[n] = known[n] && batch[n][mode] != kUnknownRow;
+      }
     }
-    Team& team = shard.team_across(mode);
-    if (!on_any_rank(team, std::ranges::find(rows, kUnknownRow) != rows.end())) continue;
-    const auto is_trained = [&](std::size_t row) { return model.is_trained(mode, row); };
-    for (Term* term : {&pairwise_, &three_way_}) {
-      term->means[mode] =
-          mean_of_rows(term->factors[mode], term->rank, is_trained, team, /*threads=*/1);
+    std::array<double, kBatch> sums{};
+    for (const MemberPredictor& member : members_) member.add(batch, sums);
+    for (std::size_t n = 0; n < batch.size(); ++n) {
+      const double mean = share * sums[n];
+      const double value = mean > lowest_ ? std::min(mean, highest_) : lowest_;
+      predictions[first + n] = {static_cast<float>(value), known[n]};
     }
-    mean_biases_[mode] =
-        mean_of_rows(model.biases[mode], 1, is_trained, team, /*threads=*/1).front();
   }
 }
 
 std::vector<Prediction> predict(const Model& model, const Queries& queries, int threads) {
-  const Predictor predictor(model, match_labels(queries.labels, model.labels));
+  constexpr std::size_t kQueriesPerTask = 1 << 14;
+  const Predictor predictor(model, queries.labels);
   std::vector<Prediction> predictions(queries.cells.size());
   parallel_ranges(predictions.size(), kQueriesPerTask, threads,
                   [&](std::size_t begin, std::size_t end) {
-                    for (std::size_t n = begin; n < end; ++n)
-                      predictions[n] = predictor(queries.cells[n]);
+                    predictor(std::span(queries.cells).subspan(begin, end - begin),
+                              std::span(predictions).subspan(begin));
                   });
   return predictions;
 }

@@ -25,32 +25,35 @@ struct ScoreSums {
 };
 
 double relative_error(double prediction, double value) {
-  return std::abs(prediction - value) / value;
+  return std::abs((prediction - value) / value);
 }
 
 }  // namespace
 
-Scores score(const Model& model, std::span<const Entry> entries, const RowMap& to_model,
-             int threads, const Shard& shard) {
-  Team& team = shard.team();
-  const Predictor predictor(model, to_model, shard);
+Scores score(const Context& context, const Model& model, const TensorPart& part) {
+  const auto& [threads, team] = context;
+  const std::span<const Entry> entries = part.entries;
+  const Predictor predictor(model, part.labels);
   Buffer<Bucket> buckets(entries.size());
   auto sums = sum_ranges(entries.size(), threads, [&](std::size_t begin, std::size_t end) {
-    ScoreSums part;
-    for (std::size_t n = begin; n < end; ++n) {
-      const Prediction prediction = predictor(entries[n].index);
+    ScoreSums own;
+    predictor.for_entries(part, begin, end, [&](std::size_t n, Prediction prediction) {
       const double value = entries[n].value;
-      part.errors.add(prediction.value - value);
-      part.values += value;
-      part.unknown += prediction.known ? 0 : 1;
-      buckets[n] = value > 0 ? bucket_of(relative_error(prediction.value, value)) : kNoBucket;
-    }
-    return part;
+      own.errors.add(prediction.value - value);
+      own.values += std::abs(value);
+      own.unknown += prediction.known ? 0 : 1;
+      buckets[n] = value != 0 ? bucket_of(relative_error(prediction.value, value)) : kNoBucket;
+    });
+    return own;
   });
   sum_fields(team, std::span(&sums, 1));
   const std::size_t count = total(team, entries.size());
   const auto relative_error_of = [&](std::size_t n) {
-    return relative_error(predictor(entries[n].index).value, entries[n].value);
+    double error = 0;
+    predictor.for_entries(part, n, n + 1, [&](std::size_t /*n*/, Prediction prediction) {
+      error = relative_error(prediction.value, entries[n].value);
+    });
+    return error;
   };
   const std::vector<double> relative =
       percentiles(buckets, relative_error_of, {0.5, 0.9}, threads, team);
@@ -66,7 +69,10 @@ Scores score(const Model& model, std::span<const Entry> entries, const RowMap& t
 }
 
 Scores evaluate(const Model& model, const Tensor& tensor, int threads) {
-  return score(model, tensor.entries, match_labels(tensor.labels, model.labels), threads);
+  Scores scores = score({threads}, model, TensorPart(tensor));
+  scores.missing = tensor.missing;
+  scores.merged = tensor.merged;
+  return scores;
 }
 
 }  // namespace tenfill

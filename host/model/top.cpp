@@ -9,24 +9,26 @@ namespace tenfill {
 
 std::vector<RankedCell> top(const Model& model, const Labels& slice, std::size_t mode,
                             std::size_t count, bool highest) {
-  if (mode >= kAxes || slice[(mode + 1) % kAxes].size() != 1 ||
-      slice[(mode + 2) % kAxes].size() != 1) {
-    throw InputError("a ranking needs one id in each of the other two modes");
+  for (std::size_t other = 0; other < slice.size(); ++other) {
+    if (mode >= slice.size() || (other != mode && slice[other].size() != 1))
+      throw InputError("a ranking needs one id in each of the other modes");
   }
-  const RowMap to_model = match_labels(slice, model.labels);
-  const Predictor predictor(model, to_model);
-  std::vector<RankedCell> cells;
-  for (Index cell{}; cell[mode] < slice[mode].size(); ++cell[mode]) {
-    const std::uint32_t row = to_model.rows[mode][cell[mode]];
-    if (row != kUnknownRow && model.is_trained(mode, row)) cells.push_back({cell, predictor(cell)});
+  const Predictor predictor(model, slice);
+  std::vector<Cell> cells;
+  for (Cell cell{}; cell[mode] < slice[mode].size(); ++cell[mode]) {
+    if (predictor.to_model().ids[mode][cell[mode]] != kUnknownRow) cells.push_back(cell);
   }
-  const auto last = cells.begin() + static_cast<std::ptrdiff_t>(std::min(count, cells.size()));
-  std::ranges::partial_sort(cells, last, {}, [&](const RankedCell& ranked) {
-    return std::pair(highest ? -ranked.prediction.value : ranked.prediction.value,
-                     ranked.cell[mode]);
+  std::vector<Prediction> predictions(cells.size());
+  predictor(cells, predictions);
+
+  std::vector<RankedCell> ranked(cells.size());
+  for (std::size_t n = 0; n < cells.size(); ++n) ranked[n] = {cells[n], predictions[n]};
+  const auto last = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(count, ranked.size()));
+  std::ranges::partial_sort(ranked, last, {}, [&](const RankedCell& one) {
+    return std::pair(highest ? -one.prediction.value : one.prediction.value, one.cell[mode]);
   });
-  cells.erase(last, cells.end());
-  return cells;
+  ranked.erase(last, ranked.end());
+  return ranked;
 }
 
 }  // namespace tenfill

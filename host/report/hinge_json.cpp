@@ -65,7 +65,8 @@ std::string model_meta(const Options& options, const Report& report) {
   return dump(outcome_of(options, report));
 }
 
-std::string to_json(const Options& options, const Report& report) {
+std::string to_json(const Options& options, const Report& report, const std::optional<Scores>& test,
+                    const std::filesystem::path& output) {
   Json json = outcome_of(options, report);
   const auto& seconds = report.seconds;
   json["seconds"] = {{"read", seconds.read},
@@ -73,6 +74,10 @@ std::string to_json(const Options& options, const Report& report) {
                      {"search", seconds.search},
                      {"fit", seconds.fit},
                      {"total", seconds.total}};
+  json["test"] =
+      test ? Json{{"rows", test->rows}, {"accuracy", test->accuracy}, {"loss", test->loss}}
+           : Json();
+  json["output"] = path_or_null(output);
   return dump(json);
 }
 

@@ -22,9 +22,12 @@ Json json_of(Number number) {
 }
 
 Json json_of(const Scores& scores) {
-  return {{"rmse", scores.rmse},      {"mae", scores.mae},   {"nmae", scores.nmae},
-          {"mre", scores.mre},        {"npre", scores.npre}, {"entries", scores.entries},
-          {"unknown", scores.unknown}};
+  Json json = {{"rmse", scores.rmse},      {"mae", scores.mae},   {"nmae", scores.nmae},
+               {"mre", scores.mre},        {"npre", scores.npre}, {"entries", scores.entries},
+               {"unknown", scores.unknown}};
+  if (scores.missing) json["missing"] = *scores.missing;
+  if (scores.merged) json["merged"] = *scores.merged;
+  return json;
 }
 
 Json json_of(const BaselineScores& scores) { return {{"rmse", scores.rmse}, {"mae", scores.mae}}; }
@@ -34,12 +37,16 @@ Json json_of(const Baselines& baselines) {
 }
 
 Json json_of(const TrainReport::Continuation& counts) {
-  return {{"new_ids", counts.new_ids}, {"kept_ids", counts.kept_ids}};
+  return {{"new_ids", counts.new_ids},
+          {"kept_ids", counts.kept_ids},
+          {"new_entries", counts.new_entries},
+          {"started_afresh", counts.started_afresh},
+          {"follows", counts.follows}};
 }
 
-Json json_of(const TrainReport::Sharing& sharing) {
+Json json_of(const TrainReport::Teamwork& teamwork) {
   Json ranks = Json::array();
-  for (const auto& [entries, rows, threads, traffic] : sharing.ranks) {
+  for (const auto& [entries, rows, threads, traffic] : teamwork.ranks) {
     ranks.push_back({{"entries", entries},
                      {"rows", rows},
                      {"threads", threads},
@@ -47,7 +54,7 @@ Json json_of(const TrainReport::Sharing& sharing) {
                      {"seconds_waiting", traffic.waiting_seconds},
                      {"seconds_exchanging", traffic.exchanging_seconds}});
   }
-  return {{"mode", sharing.mode}, {"ranks", ranks}};
+  return {{"mode", teamwork.axis}, {"ranks", ranks}};
 }
 
 template <class T>
@@ -80,6 +87,19 @@ Json json_of(const Comparison::Run& run) {
           {"seconds", run.seconds}};
 }
 
+Json json_of(const MemberSummary& member) {
+  Json transform = Json::array();
+  for (const auto& [modes, offsets, scales] : member.transform)
+    transform.push_back({{"modes", modes}, {"offsets", offsets}, {"scales", scales}});
+  return {{"model", member.rank > 0 ? name_of(member.form) : "means"},
+          {"rank", member.rank},
+          {"signed", member.is_signed},
+          {"axes", member.axes},
+          {"transform", transform}};
+}
+
+Json json_of(const WildValue& wild) { return {{"ids", wild.ids}, {"value", wild.value}}; }
+
 template <class T>
 Json json_of(const std::vector<T>& items) {
   Json list = Json::array();
@@ -87,16 +107,14 @@ Json json_of(const std::vector<T>& items) {
   return list;
 }
 
-/// Anyone may have written a model's meta, so it counts only if it is three rows of three
-/// strengths.
-std::optional<Strengths> strengths_in(const Json& rows) {
-  Strengths strengths{};
-  for (std::size_t n = 0; n < kAxes * strengths[0].size(); ++n) {
-    const Json::json_pointer place(fmt::format("/{}/{}", n / 3, n % 3));
-    if (!rows.contains(place) || !rows[place].is_number() || rows[place] < 0) return std::nullopt;
-    strengths[n / 3][n % 3] = rows[place];
-  }
-  return strengths;
+/// The role of each column that was read.
+Json columns_of(const Schema& schema, std::size_t modes) {
+  Json columns = Json::array();
+  for (std::size_t mode = 0; mode < modes; ++mode)
+    columns.push_back({{"name", schema.name(mode)}, {"role", "id"}});
+  columns.push_back(
+      {{"name", schema.value_name.empty() ? "value" : schema.value_name}, {"role", "value"}});
+  return columns;
 }
 
 /// What was asked for; null stands for a setting that was left to the solver.
@@ -109,7 +127,7 @@ Json settings_of(const TrainOptions& options) {
           {"momentum", json_of(options.momentum)},
           {"particles", json_of(options.particles)},
           {"max_iterations", options.max_iterations},
-          {"tolerance", options.tolerance},
+          {"tolerance", json_of(options.tolerance)},
           {"max_seconds", json_of(options.max_seconds)},
           {"refit", options.refit},
           {"seed", options.seed}};
@@ -131,6 +149,9 @@ Json outcome_of(const TrainReport& report) {
           {"solver", name_of(options.solver)},
           {"loss", json_of(options.loss)},
           {"weights", name_of(options.weights)},
+          {"members", json_of(report.members)},
+          {"bounds", {report.bounds.lowest, report.bounds.highest}},
+          {"observations", report.observations},
           {"candidates", json_of(report.candidates)},
           {"settings", settings_of(options)},
           {"holdout", name_of(options.holdout)},
@@ -153,16 +174,20 @@ Json outcome_of(const TrainReport& report) {
 
 std::string model_meta(const TrainReport& report) { return dump(outcome_of(report)); }
 
-std::string to_json(const TrainReport& report) {
+std::string to_json(const TrainReport& report, const std::filesystem::path& output) {
   Json json = outcome_of(report);
+  json["columns"] = columns_of(report.schema, report.shape.size());
+  json["wild_values"] = json_of(report.wild_values);
   json["device_reason"] = report.device_reason.empty() ? Json() : Json(report.device_reason);
   json["resumed_at"] = report.resumed_at;
   const auto& seconds = report.seconds;
   json["seconds"] = {{"read", seconds.read},   {"prepare", seconds.prepare},
                      {"fit", seconds.fit},     {"score", seconds.score},
                      {"refit", seconds.refit}, {"total", seconds.total}};
-  json["sharing"] = json_of(report.sharing);
+  json["sharing"] = json_of(report.teamwork);
   json["history"] = json_of(report.history);
+  json["output"] = path_or_null(output);
+  json["checkpoint"] = path_or_null(report.checkpoint);
   return dump(json);
 }
 
@@ -189,16 +214,6 @@ std::string to_json(const Comparison& comparison) {
                {"scale", comparison.scale},
                {"device", comparison.device},
                {"presets", presets}});
-}
-
-StoredFit stored_fit(const std::string& meta) {
-  Json json = Json::parse(meta, nullptr, /*allow_exceptions=*/false);
-  if (!json.is_object()) return {};
-  StoredFit fit = {.strengths = strengths_in(json["strengths"])};
-  if (json["lambda"].is_number()) fit.lambda = json["lambda"].get<double>();
-  if (json["loss"] == name_of(Loss::kAbsolute)) fit.loss = Loss::kAbsolute;
-  if (json["weights"] == name_of(Weights::kLevel)) fit.weights = Weights::kLevel;
-  return fit;
 }
 
 std::string to_json(const Scores& scores) { return dump(json_of(scores)); }

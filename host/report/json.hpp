@@ -6,17 +6,8 @@
 
 namespace tenfill {
 
-/// The settings and scores that a model file records. With no times, one seed gives one file.
+/// The settings and scores that a model file records. With no times, one seed gives one file. It
+/// holds no entry of the data.
 std::string model_meta(const TrainReport& report);
-
-/// How a model was fitted, as far as its meta records it.
-struct StoredFit {
-  std::optional<double> lambda;
-  std::optional<Strengths> strengths;
-  Loss loss = Loss::kSquared;
-  Weights weights = Weights::kEqual;
-};
-
-StoredFit stored_fit(const std::string& meta);
 
 }  // namespace tenfill

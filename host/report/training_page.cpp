@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -35,7 +36,10 @@ std::string number(double value) { return std::isnan(value) ? "–" : fmt::forma
 class TrainingPage {
  public:
   explicit TrainingPage(const TrainResult& result)
-      : model_(result.model), report_(result.report), diagnostics_(report_.diagnostics) {
+      : model_(result.model),
+        member_(model_.members.front()),
+        report_(result.report),
+        diagnostics_(report_.diagnostics) {
     part_ = report_.valid ? "validation" : "training";
     if (report_.test) part_ = "test";
   }
@@ -44,10 +48,17 @@ class TrainingPage {
     report::Page page(fmt::format("Completion of {}", name));
     page.add_paragraph(overview());
     if (report_.baselines) page.add_table(scores());
-    page.add_plots({convergence(), predicted_against_actual(),
-                    setting("Regularisation λ", &HistoryPoint::lambda, {"λ", true}),
-                    setting("Momentum μ", &HistoryPoint::momentum, {"μ"}), errors_by_rank(),
-                    errors_over_slices(), slice_factors()});
+    std::vector<Plot> plots = {convergence(),
+                               predicted_against_actual(),
+                               setting("Regularisation λ", &HistoryPoint::lambda, {"λ", true}),
+                               setting("Momentum μ", &HistoryPoint::momentum, {"μ"}),
+                               errors_by_rank(),
+                               errors_over_slices()};
+    for (std::size_t axis = 0; axis < kAxes && member_.factors.term_rank() > 0; ++axis) {
+      if (member_.view.axes[axis].modes == std::vector{last_mode()})
+        plots.push_back(slice_factors(axis));
+    }
+    page.add_plots(plots);
     if (!report_.candidates.empty()) {
       page.add_heading("The models that were tried");
       page.add_table(candidates());
@@ -58,17 +69,26 @@ class TrainingPage {
   }
 
  private:
-  std::string mode_name(std::size_t mode) const { return printable(model_.schema.name(mode)); }
+  std::string mode_name(std::size_t mode) const { return printable(report_.schema.name(mode)); }
+  std::size_t modes() const { return model_.modes.size(); }
+  std::size_t last_mode() const { return modes() - 1; }
+  const std::vector<std::string>& slices() const { return model_.modes.back().labels; }
+
+  bool has_scales() const {
+    return std::ranges::any_of(report_.members.front().transform, &MemberSummary::Rescaled::scales);
+  }
 
   std::string overview() const {
     const auto& entries = report_.entries;
     const auto grouped = [](std::size_t count) { return fmt::group_digits(count); };
+    std::vector<std::string> sizes;
+    for (std::size_t mode = 0; mode < modes(); ++mode)
+      sizes.push_back(fmt::format("{} {}", grouped(report_.shape[mode]), mode_name(mode)));
     return fmt::format(
-        "{} {} × {} {} × {} {}, with {} training, {} validation and {} test entries. Model: {}. "
+        "{}, with {} training, {} validation and {} test entries. Model: {}. "
         "On {}: {} "
         "iterations in {:.2f} s, of which number {} was kept.{}",
-        grouped(report_.shape[0]), mode_name(0), grouped(report_.shape[1]), mode_name(1),
-        grouped(report_.shape[2]), mode_name(2), grouped(entries.train), grouped(entries.valid),
+        fmt::join(sizes, " × "), grouped(entries.train), grouped(entries.valid),
         grouped(entries.test), describe(report_.fitted()), report_.device, report_.iterations,
         report_.seconds.fit, report_.best_iteration,
         report_.refit_iterations != 0
@@ -117,9 +137,11 @@ class TrainingPage {
           "validation", [](auto& point) { return point.valid_rmse.value_or(NAN); }));
     }
     plot.series.push_back(over_iterations("training", &HistoryPoint::train_rmse));
-    if (report_.baselines) {
-      plot.caption = fmt::format("Dashed: the mean of each pair of {} and {}, on the {} entries.",
-                                 mode_name(0), mode_name(1), part_);
+    if (has_scales()) {
+      plot.caption = "Each error is divided by the scale of its group.";
+    } else if (report_.baselines) {
+      plot.caption = fmt::format("Dashed: the mean of each series over {}, on the {} entries.",
+                                 mode_name(last_mode()), part_);
       plot.series.push_back(
           over_iterations("pair mean", [&](auto&) { return report_.baselines->pair_mean.rmse; }));
       plot.series.back().style = Style::kReference;
@@ -140,7 +162,7 @@ class TrainingPage {
   Plot predicted_against_actual() const {
     Series dots = {"entries", {}, Style::kDots};
     double lowest = INFINITY;
-    double highest = 0;
+    double highest = -INFINITY;
     for (const auto [actual, predicted] : diagnostics_.sample) {
       dots.points.push_back({actual, predicted});
       lowest = std::min<double>(lowest, actual);
@@ -173,7 +195,7 @@ class TrainingPage {
             part_),
         .x = {"% of the mode's ids, the worst first"},
         .y = {"RMSE"}};
-    for (std::size_t mode = 0; mode < kAxes; ++mode) {
+    for (std::size_t mode = 0; mode < modes(); ++mode) {
       const std::vector<std::size_t> rows = by_error(mode);
       plot.series.push_back(
           {fmt::format("{:.11}", mode_name(mode)), sampled(rows.size(), [&](std::size_t n) {
@@ -186,66 +208,67 @@ class TrainingPage {
   }
 
   Series over_slices(std::string name, const std::function<double(std::size_t)>& figure) const {
-    return {std::move(name), sampled(model_.labels[2].size(), [&](std::size_t k) {
+    return {std::move(name), sampled(slices().size(), [&](std::size_t k) {
               return report::Point{static_cast<double>(k), figure(k)};
             })};
   }
 
-  report::Axis slice_axis() const { return {.label = mode_name(2), .names = model_.labels[2]}; }
+  report::Axis slice_axis() const { return {.label = mode_name(last_mode()), .names = slices()}; }
 
   Plot errors_over_slices() const {
-    const auto& slices = diagnostics_.ids[2];
-    return {.title = "Error by " + mode_name(2),
+    const auto& errors = diagnostics_.ids.back();
+    return {.title = "Error by " + mode_name(last_mode()),
             .caption = fmt::format("On the {} entries of each slice.", part_),
             .x = slice_axis(),
             .y = {"RMSE"},
             .series = {over_slices(
-                "RMSE", [&](std::size_t k) { return k < slices.size() ? slices[k].rmse : NAN; })}};
+                "RMSE", [&](std::size_t k) { return k < errors.size() ? errors[k].rmse : NAN; })}};
   }
 
   /// What a column of W adds to the mean prediction of a slice is W_kr (mean U_r + mean V_r), and
   /// for one of C it is C_kr mean A_r mean B_r.
-  std::vector<std::pair<double, Series>> columns_by_variance(bool three_way) const {
-    const std::size_t rank = three_way ? model_.cp_rank : model_.rank;
-    const auto& factors = three_way ? model_.cp_factors : model_.factors;
-    const auto mean_of = [&](std::size_t mode, std::size_t r, const auto& transform) {
+  std::vector<std::pair<double, Series>> columns_by_variance(std::size_t axis,
+                                                             bool three_way) const {
+    const std::size_t rank = three_way ? member_.factors.cp_rank : member_.factors.pairwise_rank;
+    const auto& factors = three_way ? member_.factors.cp : member_.factors.pairwise;
+    const auto mean_of = [&](const std::vector<float>& matrix, std::size_t r,
+                             const auto& transform) {
       double sum = 0;
-      for (std::size_t at = r; at < factors[mode].size(); at += rank)
-        sum += transform(factors[mode][at]);
-      return sum / static_cast<double>(model_.labels[mode].size());
+      for (std::size_t at = r; at < matrix.size(); at += rank) sum += transform(matrix[at]);
+      return sum * static_cast<double>(rank) / static_cast<double>(matrix.size());
     };
     std::vector<std::pair<double, Series>> columns;
     for (std::size_t r = 0; r < rank; ++r) {
-      const double first = mean_of(0, r, std::identity());
-      const double second = mean_of(1, r, std::identity());
+      const double first = mean_of(factors[(axis + 1) % kAxes], r, std::identity());
+      const double second = mean_of(factors[(axis + 2) % kAxes], r, std::identity());
       const double weight = three_way ? first * second : first + second;
-      const double mean = mean_of(2, r, std::identity());
+      const double mean = mean_of(factors[axis], r, std::identity());
       columns.emplace_back(
-          mean_of(2, r, [&](double x) { return std::pow(weight * (x - mean), 2); }),
-          over_slices(fmt::format("{}[:, {}]", three_way ? 'C' : 'W', r),
-                      [&](std::size_t k) { return weight * factors[2][k * rank + r]; }));
+          mean_of(factors[axis], r, [&](double x) { return std::pow(weight * (x - mean), 2); }),
+          over_slices(fmt::format("{}[:, {}]", (three_way ? "ABC" : "UVW")[axis], r),
+                      [&](std::size_t k) { return weight * factors[axis][k * rank + r]; }));
     }
     return columns;
   }
 
-  Plot slice_factors() const {
+  Plot slice_factors(std::size_t axis) const {
     constexpr std::size_t kShown = 4;
     std::multimap<double, Series, std::greater<>> columns;
     for (const bool three_way : {false, true}) {
-      for (auto& column : columns_by_variance(three_way)) columns.insert(std::move(column));
+      for (auto& column : columns_by_variance(axis, three_way)) columns.insert(std::move(column));
     }
     Plot plot = {
-        .title = "Factors of " + mode_name(2),
+        .title = "Factors of " + mode_name(last_mode()),
         .caption =
             "What the columns that vary most, and the bias, add to a slice's mean prediction.",
         .x = slice_axis(),
-        .y = {"in the data's units"}};
+        .y = {has_scales() ? "in the scale of each group" : "in the data's units"}};
     for (const auto& [variance, series] : columns) {
       if (plot.series.size() < kShown) plot.series.push_back(series);
     }
-    if (!model_.biases[2].empty()) {
+    if (member_.factors.has_biases()) {
       plot.series.push_back(
-          over_slices("bias", [&](std::size_t k) { return model_.biases[2][k]; }));
+          over_slices("bias", [&](std::size_t k) { return member_.factors.biases[axis][k]; }));
     }
     return plot;
   }
@@ -253,12 +276,12 @@ class TrainingPage {
   report::Table worst_ids() const {
     constexpr std::size_t kShown = 5;
     report::Table table = {{"Mode", "Id", "Entries", "RMSE"}};
-    for (std::size_t mode = 0; mode < kAxes; ++mode) {
+    for (std::size_t mode = 0; mode < modes(); ++mode) {
       std::vector<std::size_t> rows = by_error(mode);
       rows.resize(std::min(rows.size(), kShown));
       for (const std::size_t row : rows) {
         const auto [entries, rmse] = diagnostics_.ids[mode][row];
-        table.push_back({mode_name(mode), printable(model_.labels[mode][row]),
+        table.push_back({mode_name(mode), printable(model_.modes[mode].labels[row]),
                          std::to_string(entries), number(rmse)});
       }
     }
@@ -266,6 +289,7 @@ class TrainingPage {
   }
 
   const Model& model_;
+  const Member& member_;
   const TrainReport& report_;
   const Diagnostics& diagnostics_;
   std::string part_;  ///< The entries of the diagnostics and the baselines.

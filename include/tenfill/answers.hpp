@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "tenfill/model.hpp"
@@ -10,8 +12,12 @@
 
 namespace tenfill {
 
+/// The label that a user means by `text` in a mode of the model: that very label if there is one,
+/// the last trained id for "latest", and else what `text` would be in a table. Throws InputError.
+std::string label_for(const Model& model, std::size_t mode, std::string_view text);
+
 struct RankedCell {
-  Index cell;  ///< Within the slice.
+  Cell cell;  ///< Within the slice.
   Prediction prediction;
 };
 
@@ -24,6 +30,7 @@ std::vector<RankedCell> top(const Model& model, const Labels& slice, std::size_t
 struct FillReport {
   std::size_t cells = 0;
   std::size_t observed = 0;           ///< Cells that kept their value.
+  std::size_t left_out = 0;           ///< Entries of `observed` that lie outside the slice.
   std::filesystem::path labels_file;  ///< Empty for CSV, which has the labels in it.
 };
 
@@ -35,8 +42,9 @@ inline std::filesystem::path labels_beside(std::filesystem::path path) {
 /// Where `fill` lists the labels of a `.tns` or `.npy`; empty for any other name.
 std::filesystem::path labels_file_for(const std::filesystem::path& path);
 
-/// Streams every cell of `slice` to `path`, with its value in `observed` if it has one there, and
-/// its prediction if not. The name decides the format: `.tns`, `.npy` or else CSV, gzipped with
+/// Streams every cell of `slice` to `path`, with its value in `observed` or else among the model's
+/// observations, and its prediction if it is in neither. The name decides the format: `.tns`,
+/// `.npy` or else CSV, gzipped with
 /// `.gz`.
 FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
                 const std::filesystem::path& path, int threads = 0);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -18,8 +17,8 @@ namespace tenfill {
 /// throws InputError, which counts rows from 0.
 class TableBuilder {
  public:
-  /// Of the options, `bin_seconds`, `dates`, `like` and `threads` apply.
-  TableBuilder(std::size_t rows, ReadOptions options);
+  /// Of the options, `bin_seconds`, `dates`, `like`, `is_signed` and `threads` apply.
+  TableBuilder(std::size_t rows, ReadOptions options, std::size_t modes = 3);
 
   /// Sets the values from row `first` on, before any ids. A row with NaN is left out. Queries need
   /// no values.
@@ -29,21 +28,23 @@ class TableBuilder {
   void set_ids(std::size_t mode, std::span<const std::int64_t> codes,
                const std::vector<std::string>& spellings);
 
-  /// Either may be called once, after the ids of all three modes are set.
+  /// Either may be called once, after the ids of all modes are set.
   Tensor take_tensor();
   Queries take_queries();
 
  private:
-  void require_ids() const;
+  Tensor take_rows();
 
   ReadOptions options_;
   Tensor rows_;
-  std::array<bool, kAxes> has_ids_{};
+  std::vector<bool> has_ids_;
 };
 
 /// A dense array with NaN in its missing cells, and the ids 0, 1 and so on. `read(i, cells)` writes
-/// slice i of the first mode, in row-major order. Throws InputError.
-Tensor tensor_of_array(const Shape& shape,
-                       const std::function<void(std::size_t, std::span<double>)>& read);
+/// slice i of the first mode, in row-major order. Of the options, `missing` and `is_signed` apply.
+/// Throws InputError.
+Tensor tensor_of_array(const std::vector<std::size_t>& shape,
+                       const std::function<void(std::size_t, std::span<double>)>& read,
+                       const ReadOptions& options = {});
 
 }  // namespace tenfill

@@ -49,7 +49,7 @@ struct Comparison {
     Spread spread(double Run::* figure) const;
   };
 
-  Shape shape{};
+  std::vector<std::size_t> shape;
   std::size_t entries = 0, folds = 0, repeats = 0;
   double scale = 1;  ///< What errors in the data's units were multiplied by.
   std::string device;

@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "tenfill/tensor.hpp"
 
 namespace tenfill {
 
 struct GenerateOptions {
-  Shape shape = {100, 1000, 32};
+  std::vector<std::size_t> shape = {100, 1000, 32};  ///< Of one to eight modes.
   std::size_t entries = 1'000'000;  ///< The exact number of distinct cells to observe.
   std::size_t rank = 5;             ///< Of the planted pairwise model.
   double noise = 0.1;               ///< The relative standard deviation of each value.

@@ -131,7 +131,9 @@ inline double class_of(const Model& model, double decision_value) {
 std::optional<Scores> evaluate(const Model& model, const Examples& examples, int threads = 0);
 
 /// The report as one JSON object, as `tenfill hinge train --json` prints it.
-std::string to_json(const Options& options, const Report& report);
+std::string to_json(const Options& options, const Report& report,
+                    const std::optional<Scores>& test = {},
+                    const std::filesystem::path& output = {});
 
 enum class Labels : std::uint8_t { kTwoClasses, kAny };
 

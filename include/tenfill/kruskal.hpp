@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <vector>
@@ -9,14 +8,20 @@
 
 namespace tenfill {
 
-/// A pure CP model, as other tools know it: y(i, j, k) = sum over r of A_ir B_jr C_kr.
+/// A pure CP model, as other tools know it: y(i, j, k) = sum over r of A_ir B_jr C_kr, or the same
+/// with one or two modes.
 struct Kruskal {
   std::size_t rank = 0;
-  std::array<std::vector<float>, kAxes> factors;  ///< Each rows x rank, row-major.
+  std::vector<std::vector<float>> factors;  ///< For each mode: ids x rank, row-major.
 };
 
+/// Whether the model's factors alone give its predictions: no transform or bound changes them. If
+/// not, `plain_model` in train.hpp fits a model of which that is true.
+bool is_kruskal(const Model& model);
+
 /// The same predictions. The three-way columns come first. Then each pairwise column gives three,
-/// with ones in one mode, and each bias one, with ones in two.
+/// with ones on one axis, and each bias one, with ones on two. Throws InputError unless
+/// `is_kruskal`.
 Kruskal to_kruskal(const Model& model);
 
 /// Writes that as the Tensor Toolbox's `ktensor` text, and the ids of its rows to the file that is

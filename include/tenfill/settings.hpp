@@ -8,8 +8,6 @@ namespace tenfill {
 inline constexpr std::size_t kMaxRank = 1000;
 inline constexpr std::size_t kDefaultRank = 20;
 
-// Checkpoints depend on the numbers of these choices.
-
 /// The terms of a model, beside its biases.
 enum class Form : std::uint8_t {
   kAuto,
@@ -21,7 +19,7 @@ enum class Form : std::uint8_t {
 enum class Solver : std::uint8_t {
   kNag,  ///< Damped multiplicative updates with Nesterov extrapolation, tuned by a particle swarm.
   kMu,   ///< The plain multiplicative update.
-  kAls,  ///< Non-negative alternating least squares, which shrinks rows toward their mode's mean.
+  kAls,  ///< Alternating least squares, which shrinks rows toward their axis's mean.
   kSgd,  ///< Projected gradient descent.
   kAuto,
 };
@@ -56,8 +54,8 @@ enum class Path : std::uint8_t {
 /// What is held out as one piece when entries are split off.
 enum class Holdout : std::uint8_t {
   kCells,
-  kPairs,  ///< All entries of an (i, j).
-  kRuns,   ///< Consecutive slices of the third mode, within an (i, j).
+  kPairs,  ///< A whole series: all entries that differ only in their last id.
+  kRuns,   ///< Consecutive slices of the last mode, within a series.
 };
 
 struct Device {

@@ -18,6 +18,7 @@
 namespace tenfill {
 
 inline constexpr std::size_t kMaxParticles = 64;
+inline constexpr double kDefaultTolerance = 5e-4;
 
 /// Entries kept out of training: those given, which never train, or else a share of the data.
 struct HeldOut {
@@ -29,21 +30,21 @@ struct TrainingData {
   Tensor tensor;
   HeldOut valid;  ///< Tunes and stops.
   HeldOut test;   ///< Is only ever scored.
-  /// A model to continue from, which sets the terms, the rank, the biases and, unless given, how
-  /// they are fitted. Only entries with an id that is new to it are split off, since it may have
-  /// trained on the others.
+  /// A model to go on from. If it has observations, the tensor is added to those. Only entries that
+  /// it cannot have trained on are split off. See "Continuing" in docs/commands.md.
   std::optional<Model> start;
   /// Moves the split round by this share of the entries. The folds of a cross-validation are one
   /// test share apart.
   double rotation = 0;
 };
 
-/// The adopted model after one round of iterations. Errors are in the data's units.
+/// The adopted model after one round of iterations. Errors are in the data's units or, if
+/// the member's view has scales, in those of the view.
 struct HistoryPoint {
   std::size_t iteration = 0;
   double seconds = 0;                ///< Since the fit began.
   double train_rmse = 0;             ///< At the point from which the last update was computed.
-  std::optional<double> valid_rmse;  ///< Over the entries whose three ids occur in training.
+  std::optional<double> valid_rmse;  ///< Over the entries whose ids all occur in training.
   double lambda = 0;  ///< For kAls, the geometric mean of the strengths of shrinkage.
   double momentum = 0;
   std::optional<double> valid_mae;
@@ -69,7 +70,8 @@ struct Candidate {
   double valid_error = 0;  ///< The RMSE or, under the absolute loss, the MAE.
 };
 
-/// What is kAuto or not given is chosen on validation, as docs/method.md says.
+/// What is kAuto or not given is chosen on validation, as docs/method.md says. Giving or implying
+/// a form or a solver asks for a plain model, which is only factors of the values as they are.
 struct TrainOptions {
   std::optional<Preset> preset;  ///< Sets the form, the solver and the biases.
   Form form = Form::kAuto;
@@ -83,7 +85,9 @@ struct TrainOptions {
   std::optional<double> momentum;        ///< Searched unless given.
   std::optional<std::size_t> particles;  ///< 5 for kNag and 1 for kMu unless given.
   std::size_t max_iterations = 1000;
-  double tolerance = 5e-4;  ///< The share by which validation must keep improving; 0 never stops.
+  /// The share by which validation must keep improving; 0 never stops. kDefaultTolerance unless
+  /// given, and ten times that in a fit that goes on from a model.
+  std::optional<double> tolerance;
   std::optional<double> max_seconds;
   bool refit = true;  ///< After scoring, take in the entries that were split off.
   Device device;
@@ -98,6 +102,8 @@ struct TrainOptions {
   std::function<void(const Candidate&)> on_candidate;    ///< Called before each one is tried.
   std::function<void(const HistoryPoint&)> on_progress;  ///< Called for each point of the history.
   std::function<bool()> interrupted;  ///< Asked after each round; true keeps the best model so far.
+  std::optional<Bounds> bounds;       ///< Of the predictions. Unless given, the data show them.
+  bool factors_only = false;          ///< Leaves the observations out of the model.
 };
 
 enum class StopReason : std::uint8_t { kConverged, kMaxIterations, kMaxSeconds, kInterrupted };
@@ -109,7 +115,7 @@ struct BaselineScores {
 
 struct Baselines {
   BaselineScores mean;       ///< The mean training value.
-  BaselineScores pair_mean;  ///< The mean of each (i, j), or `mean` for a pair without entries.
+  BaselineScores pair_mean;  ///< The mean of each series, or `mean` for one without entries.
 };
 
 /// Where the scored model errs: on the test entries or, without any, on validation or training.
@@ -121,19 +127,41 @@ struct Diagnostics {
     std::size_t entries = 0;
     double rmse = 0;
   };
-  std::vector<Pair> sample;                      ///< A few thousand at most.
-  std::array<std::vector<IdErrors>, kAxes> ids;  ///< By the model's rows.
+  std::vector<Pair> sample;                ///< A few thousand at most.
+  std::vector<std::vector<IdErrors>> ids;  ///< By the model's modes and ids.
 };
 
-/// How strongly kAls holds rows to their mode's mean: for each mode, its pairwise factors, its bias
-/// and its three-way factors.
-using Strengths = std::array<std::array<double, 3>, kAxes>;
+/// A value so far from all others that the factors were fitted without it.
+struct WildValue {
+  std::vector<std::string> ids;
+  float value;
+};
+
+/// What a member is, without its numbers.
+struct MemberSummary {
+  struct Rescaled {
+    std::vector<std::size_t> modes;  ///< Those whose ids make up the groups.
+    bool offsets, scales;            ///< Whether it has any other than 0, and than 1.
+  };
+  Form form;
+  std::size_t rank;  ///< 0 for a member that only predicts means.
+  bool is_signed;
+  std::array<std::vector<std::size_t>, kAxes> axes;  ///< The modes of each.
+  std::vector<Rescaled> transform;
+};
+
+MemberSummary summarise(const Member& member);
 
 struct TrainReport {
   TrainOptions options;  ///< As they applied: with what was chosen, or set by a continued model.
   std::vector<Candidate> candidates;   ///< Empty if there was nothing to choose.
-  std::optional<Strengths> strengths;  ///< In the data's units.
-  Shape shape{};
+  std::optional<Strengths> strengths;  ///< In the units of the member's view.
+  std::vector<MemberSummary> members;
+  Bounds bounds;
+  std::vector<WildValue> wild_values;
+  std::size_t observations = 0;  ///< The entries that the model holds.
+  Schema schema;
+  std::vector<std::size_t> shape;
   struct {
     std::size_t train = 0, valid = 0, test = 0;
     std::size_t missing = 0, merged = 0;  ///< As in Tensor, for the training data.
@@ -156,23 +184,27 @@ struct TrainReport {
   std::vector<HistoryPoint> history;
   std::size_t run_length = 0;  ///< 0 unless runs were held out.
   struct Continuation {
-    Shape new_ids{};
-    Shape
-        kept_ids{};  ///< Rows that stayed as they were: the data hold under half of their entries.
+    std::vector<std::size_t> new_ids;  ///< For each mode.
+    /// For each mode, the ids whose rows stayed as they were, since the data lack their old
+    /// entries.
+    std::vector<std::size_t> kept_ids;
+    std::size_t new_entries = 0;  ///< Those that the model's observations lack, or have otherwise.
+    bool started_afresh = false;  ///< Whether the old factors were given up for a new fit.
+    bool follows = true;  ///< Whether the model fits the new entries about as it did the old.
   };
   std::optional<Continuation> continuation;
   std::filesystem::path checkpoint;  ///< The file that was written or resumed from, if any.
   std::size_t resumed_at = 0;        ///< The iteration of the checkpoint that was resumed from.
   Diagnostics diagnostics;
-  struct Sharing {
+  struct Teamwork {
     struct Rank {
-      std::size_t entries, rows, threads;  ///< Its training entries, and its rows of the cut mode.
+      std::size_t entries, rows, threads;  ///< Its training entries, and its rows of the cut axis.
       Team::Traffic traffic;               ///< During `seconds.fit`.
     };
-    std::size_t mode;  ///< The one that was cut.
+    std::size_t axis;  ///< The one that was cut.
     std::vector<Rank> ranks;
   };
-  std::optional<Sharing> sharing;  ///< For a team of several ranks.
+  std::optional<Teamwork> teamwork;  ///< For a team of several ranks.
 
   Candidate fitted() const {
     return {options.form, options.rank.value_or(0), options.solver, options.weights};
@@ -192,8 +224,14 @@ void validate(const TrainOptions& options);
 /// options, and cells that no other rank has. Only rank 0 gets the model.
 TrainResult train(TrainingData data, const TrainOptions& options, Team& team = Team::alone());
 
-/// The report as one JSON object, as `tenfill train --json` prints it.
-std::string to_json(const TrainReport& report);
+/// A plain model of the same data, which holds none of them: the model's own factors if those give
+/// its predictions, and else new ones that are fitted to its observations. Throws InputError if it
+/// has none, or has more than three modes.
+Model plain_model(Model model, int threads = 0);
+
+/// The report as one JSON object, as `tenfill train --json` prints it for a model saved to
+/// `output`.
+std::string to_json(const TrainReport& report, const std::filesystem::path& output = {});
 
 /// A page that needs no other file. `name` is what it calls the data. It needs the diagnostics.
 std::string to_html(const TrainResult& result, std::string_view name);

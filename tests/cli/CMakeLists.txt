@@ -1,4 +1,4 @@
-tenfill_test(cli_test SOURCES answers_test.cpp commands_test.cpp compare_test.cpp
+tenfill_test(cli_test SOURCES answers_test.cpp any_shape_test.cpp commands_test.cpp compare_test.cpp
              hinge_test.cpp process.cpp train_test.cpp
              LIBRARIES tenfill nlohmann_json::nlohmann_json LABEL cli)
 target_include_directories(cli_test PRIVATE ${PROJECT_SOURCE_DIR}/tools)

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "cli/fixture.hpp"
+#include "support/models.hpp"
 #include "tenfill/io.hpp"
 
 namespace tenfill {
@@ -16,15 +17,15 @@ class Answers : public ProgramTest {
  protected:
   /// The prediction is the sum of the biases. Nothing was seen at 10:00.
   Answers() {
-    save_model({.labels = {{{"=ann", "bob"},
-                            {"db", "mail", "web"},
-                            {"2024-05-01T09:00", "2024-05-01T10:00"}}},
-                .rank = 1,
-                .factors = {{{0, 0}, {0, 0, 0}, {0, 0}}},
-                .biases = {{{10, 20}, {3, 1, 2}, {0.5, 0.5}}},
-                .counts = {{{}, {}, {6, 0}}},
-                .schema = {{"user", "service", "time", "ms"}, 3600}},
-               folder / "m.npz");
+    save_model(
+        plain_of(
+            {{{"=ann", "bob"}, {"db", "mail", "web"}, {"2024-05-01T09:00", "2024-05-01T10:00"}}},
+            {.pairwise_rank = 1,
+             .pairwise = {{{0, 0}, {0, 0, 0}, {0, 0}}},
+             .biases = {{{10, 20}, {3, 1, 2}, {0.5, 0.5}}},
+             .counts = {{{}, {}, {6, 0}}}},
+            {{"user", "service", "time"}, "ms", 3600}),
+        folder / "m.npz");
     std::string log = "time,user,host,service,ms\n";
     for (int n = 0; n < 600; ++n) {
       log += fmt::format("2024-05-01 {}:{:02},<u{}>,h,s{},{}\n", n % 11, n % 60, n % 7, n % 9,
@@ -56,7 +57,7 @@ TEST_F(Answers, TopRanksTheFreeMode) {
   EXPECT_EQ(json_of("top m.npz user=bob time=latest service=db service=web")["top"][0]["ids"][1],
             "web");
   EXPECT_TRUE(contains(run("top m.npz user=eve time=latest").err, "did not see the user eve"));
-  expect_failure(2, "top m.npz user=bob", "fix exactly two of user, service and time");
+  expect_failure(2, "top m.npz user=bob", "fix one id in all but one of user, service and time");
   expect_failure(2, "top m.npz bob latest", "expected NAME=ID");
 }
 
@@ -98,6 +99,7 @@ TEST_F(Answers, TrainsFromALogAndContinuesInPlace) {
   const Json report = json_of("train new.csv --from log.npz -o log.npz");
   EXPECT_EQ(report["shape"], Json::array({8, 9, 14}));
   EXPECT_EQ(json_of("eval log.npz new.csv")["unknown"], 0);
+  output_of(train + "-o log.npz --solver als");
   expect_failure(2, "train new.csv --from log.npz --rank 3", "keeps its rank, 2");
   expect_failure(2, train + "-o x.npz --report ./x.npz", "two outputs");
 }

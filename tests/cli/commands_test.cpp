@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "cli/fixture.hpp"
+#include "support/models.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/text.hpp"
 
@@ -12,9 +13,9 @@ class Commands : public ProgramTest {
  protected:
   /// A model of rank 1 in which (1, 10, 5) is 11 and (1, 20, 5) is 19.
   void SetUp() override {
-    save_model(
-        {.labels = {{{"1"}, {"10", "20"}, {"5"}}}, .rank = 1, .factors = {{{1}, {2, 4}, {3}}}},
-        folder / "model.npz");
+    save_model(plain_of({{{"1"}, {"10", "20"}, {"5"}}},
+                        {.pairwise_rank = 1, .pairwise = {{{1}, {2, 4}, {3}}}}),
+               folder / "model.npz");
   }
 };
 
@@ -74,9 +75,8 @@ TEST_F(Commands, PredictPrintsEveryRowOfALongList) {
 }
 
 TEST_F(Commands, PredictTakesAModelWithNamesAsIds) {
-  save_model({.labels = {{{"1", "=1+1", "a,b"}, {"1"}, {"1"}}},
-              .rank = 1,
-              .factors = {{{1, 2, 6}, {1}, {0}}}},
+  save_model(plain_of({{{"1", "=1+1", "a,b"}, {"1"}, {"1"}}},
+                      {.pairwise_rank = 1, .pairwise = {{{1, 2, 6}, {1}, {0}}}}),
              folder / "named.npz");
   folder.write("cells.txt", "1 1 1\n2 1 1\n");
   EXPECT_TRUE(contains(output_of("predict named.npz cells.txt"), "1,1,1,1,true\n2,1,1,3,false\n"));
@@ -131,7 +131,7 @@ TEST_F(Commands, GenerateWritesTheRequestedEntries) {
 TEST_F(Commands, GenerateRefusesBadRequests) {
   expect_failure(2, "generate", "--output");
   expect_failure(2, "generate -o absent/made.tns", "absent");
-  expect_failure(2, "generate -o made.tns --shape 10x20", "three numbers");
+  expect_failure(2, "generate -o made.tns --shape 2x2x2x2x2x2x2x2x2", "from 1 to 8, not 9");
   expect_failure(2, "generate -o made.tns --shape 10x0x2", "at least 1");
   expect_failure(2, "generate -o made.tns --shape 2x2x2 --entries 9", "8 cells");
   expect_failure(2, "generate -o made.tns --entries 9 --density 0.1", "not both");

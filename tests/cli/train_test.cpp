@@ -58,7 +58,7 @@ TEST_F(Train, JsonHasTheDocumentedKeys) {
     EXPECT_TRUE(flat.value(key, Json()).is_number()) << key;
   }
   EXPECT_EQ(flat.at("/shape/1"), 30);
-  EXPECT_EQ(flat.at("/model"), name_of(load_model(folder / "data.npz").form()));
+  EXPECT_EQ(flat.at("/model"), name_of(load_model(folder / "data.npz").members[0].factors.form()));
   EXPECT_EQ(flat.at("/solver"), "als");
   EXPECT_EQ(flat.at("/candidates/1/model"), "cp");
   EXPECT_EQ(flat.at("/device"), "cpu");

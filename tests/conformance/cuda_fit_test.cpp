@@ -23,7 +23,8 @@ TEST(CudaFit, LargeFitRepeatsAndScoresAsOnTheCpu) {
     const TrainResult result = train({tensor}, options);
     EXPECT_EQ(result.report.device, "cuda:0");
     EXPECT_NEAR(result.report.test.value().rmse, cpu_rmse, 0.01 * cpu_rmse);
-    EXPECT_EQ(result.model.factors, train({tensor}, options).model.factors);
+    EXPECT_TRUE(result.model.members[0].factors ==
+                train({tensor}, options).model.members[0].factors);
   }
 }
 

@@ -14,7 +14,7 @@ namespace {
 Tensor on_rank_0(const Team& team, const Shape& shape, std::span<const Entry> entries) {
   Tensor tensor;
   for (std::size_t axis = 0; axis < kAxes; ++axis)
-    tensor.labels[axis] = numbered_labels(0, shape[axis]);
+    tensor.labels.push_back(numbered_labels(0, shape[axis]));
   if (team.leads()) tensor.entries.assign(entries.begin(), entries.end());
   return tensor;
 }
@@ -24,20 +24,22 @@ struct RankProblem {
   RankProblem(Team& team, const Problem& whole)
       : train(on_rank_0(team, whole.geometry.shape, whole.train)),
         valid(on_rank_0(team, whole.geometry.shape, whole.valid)) {
-    const Shard shard = deal_out(team, train, 1);
-    deal_alike(shard, train.labels, valid, 1);
-    keep_own_rows(shard, train, 1);
-    keep_own_rows(shard, valid, 1);
+    const Shard shard = deal_out({1, team}, train);
+    deal_alike({1, team}, shard, train, valid);
+    shard.to_own_rows(train.entries);
+    shard.to_own_rows(valid.entries);
+    const std::vector<std::uint32_t> places = shard.places();
     Geometry geometry = whole.geometry;
-    geometry.shape = shape_of(train.labels);
+    geometry.shape = shard.own(geometry.shape);
     problem = make_problem(geometry, train.entries, 1, shard);
     problem.valid = valid.entries;
     problem.alternating = whole.alternating;
     problem.weighting = whole.weighting;
     problem.frozen.resize(geometry.rows());
     for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      for (std::size_t n = 0; n < geometry.shape[axis] && !train.labels[axis][n].empty(); ++n) {
-        const std::size_t row = whole.geometry.first_row(axis) + std::stoul(train.labels[axis][n]);
+      const bool is_cut = axis == shard.axis();
+      for (std::size_t n = 0; n < (is_cut ? places.size() : geometry.shape[axis]); ++n) {
+        const std::size_t row = whole.geometry.first_row(axis) + (is_cut ? places[n] : n);
         rows.emplace_back(geometry.first_row(axis) + n, row);
         problem.frozen[rows.back().first] = !whole.frozen.empty() && whole.frozen[row];
       }

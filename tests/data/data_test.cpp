@@ -109,17 +109,17 @@ RC_GTEST_PROP(IdTable, AgreesWithAnOrderedMap, (std::uint64_t seed)) {
 }
 
 TEST(MatchLabels, FindsAnyStringsInAnyOrder) {
-  const RowMap map = match_labels({{{"1", "5", "9"}, {"oslo", "", "=1+1"}, {"3", "4"}}},
-                                  {{{"0", "5", "9"}, {"=1+1", "oslo"}, {"3", "4"}}});
-  EXPECT_EQ(map.rows[0], (Rows{kUnknownRow, 1, 2}));
-  EXPECT_EQ(map.rows[1], (Rows{1, kUnknownRow, 0}));
-  EXPECT_EQ(map.rows[2], (Rows{0, 1}));
+  const IdMap map = match_labels({{{"1", "5", "9"}, {"oslo", "", "=1+1"}, {"3", "4"}}},
+                                 {{{"0", "5", "9"}, {"=1+1", "oslo"}, {"3", "4"}}});
+  EXPECT_EQ(map.ids[0], (Rows{kUnknownRow, 1, 2}));
+  EXPECT_EQ(map.ids[1], (Rows{1, kUnknownRow, 0}));
+  EXPECT_EQ(map.ids[2], (Rows{0, 1}));
   EXPECT_TRUE(is_known(map({1, 0, 1})));
   EXPECT_FALSE(is_known(map({1, 1, 1})));
 }
 
 Tensor tensor_of(const Shape& shape, Buffer<Entry> entries) {
-  return {{Strings(shape[0]), Strings(shape[1]), Strings(shape[2])}, std::move(entries)};
+  return {{{Strings(shape[0]), Strings(shape[1]), Strings(shape[2])}}, std::move(entries)};
 }
 
 /// Draws rows with the weight of u^skew. Small whole values make every sum exact.

@@ -27,9 +27,9 @@ const Geometry kSmall = {{6, 20, 5}, 4};
 /// So many parameters that a GPU pays, and so few entries that the back end is quick to build.
 const Geometry kWide = {{6000, 2, 2}, kMaxRank};
 
-std::string refusal(const Problem& problem, const TrainOptions& options) {
+std::string refusal(const Problem& problem, const Recipe& recipe) {
   try {
-    place_backend(problem, options);
+    place_backend({1}, problem, recipe);
     return "accepted";
   } catch (const DeviceError& error) {
     return error.what();
@@ -40,14 +40,10 @@ std::string refusal(const Problem& problem, const TrainOptions& options) {
 void expect_unusable(const simt::Machine& machine, const char* cause) {
   const simt::ScopedMachine scope(machine);
   const Sample sample(kWide, 0.001);
-  TrainOptions options = {.solver = Solver::kNag,
-                          .particles = 1,
-                          .device = {Device::Kind::kCuda},
-                          .path = Path::kTables,
-                          .threads = 1};
-  EXPECT_PRED_FORMAT2(IsSubstring, cause, refusal(sample.problem, options));
-  options.device = {};
-  const PlacedBackend placed = place_backend(sample.problem, options);
+  Recipe recipe = {.particles = 1, .device = {Device::Kind::kCuda}, .path = Path::kTables};
+  EXPECT_PRED_FORMAT2(IsSubstring, cause, refusal(sample.problem, recipe));
+  recipe.device = {};
+  const Placement placed = place_backend({1}, sample.problem, recipe).placement;
   EXPECT_EQ(placed.device.kind, Device::Kind::kCpu);
   EXPECT_PRED_FORMAT2(IsSubstring, cause, placed.reason);
 }
@@ -101,7 +97,7 @@ TEST(Devices, EachPathIsCheckedOnceInAProcess) {
     Sample sample(kSmall, 0.5);
     const auto is_checked = [&](Path path) {
       simt::reset_counters();
-      place_backend(sample.problem, {.device = {Device::Kind::kCuda}, .path = path});
+      place_backend({1}, sample.problem, {.device = {Device::Kind::kCuda}, .path = path});
       return simt::counters().graph_launches > 0;
     };
     for (const bool alternating : {false, true}) {
@@ -145,7 +141,7 @@ TEST(Devices, StartingAheadLeavesCublasReady) {
 
 /// Each rank has one id of the longest mode.
 TrainReport train_own_row(Team& team, const TrainOptions& options) {
-  Tensor tensor = {{numbered_labels(0, team.size()), {"1"}, {"1"}}};
+  Tensor tensor = {{{numbered_labels(0, team.size()), {"1"}, {"1"}}}};
   tensor.entries = {{{static_cast<std::uint32_t>(team.rank()), 0, 0}, 1}};
   return train({tensor, {0}, {0}}, options, team).report;
 }
@@ -160,7 +156,7 @@ TEST(Devices, TheRanksOfAMachineTakeItsGpusInTurn) {
 
 TEST(Devices, TheSearchSkipsOnlyRivalsThatDoNotFit) {
   const Sample sample(kSmall, 0.8);
-  Tensor tensor = {{numbered_labels(0, 6), numbered_labels(0, 20), numbered_labels(0, 5)}};
+  Tensor tensor = {{{numbered_labels(0, 6), numbered_labels(0, 20), numbered_labels(0, 5)}}};
   tensor.entries.assign(sample.train.begin(), sample.train.end());
   std::ranges::sort(tensor.entries, {}, &Entry::index);
   const auto with_rivals_on = [&](const simt::Machine& machine) {
@@ -184,7 +180,7 @@ TEST(Devices, AFitIsKeptIfItsRefitDoesNotFit) {
                           .max_iterations = 1,
                           .device = {Device::Kind::kCuda},
                           .path = Path::kEntries};
-  options.on_warning = [&](const std::string& text) { warning = text; };
+  options.on_warning = [&](const std::string& text) { warning += text; };
   std::optional<TrainResult> result;
   for (std::size_t bytes = 200'000; !result; bytes += 20'000) {
     const simt::ScopedMachine scope({.memory_bytes = cuda::kUnplannedBytes + bytes});
@@ -196,7 +192,8 @@ TEST(Devices, AFitIsKeptIfItsRefitDoesNotFit) {
   }
   EXPECT_PRED_FORMAT2(IsSubstring, "too small for the refit", warning);
   options.refit = false;
-  EXPECT_EQ(result->model.factors, train({tensor, {0.3}, {0.3}}, options).model.factors);
+  EXPECT_TRUE(result->model.members[0].factors ==
+              train({tensor, {0.3}, {0.3}}, options).model.members[0].factors);
 }
 
 TEST(Devices, AFitIsKeptWhicheverAllocationOfItsRefitFails) {
@@ -224,12 +221,13 @@ TEST(Devices, AFitIsKeptWhicheverAllocationOfItsRefitFails) {
 }
 
 TEST(Devices, LargeProblemsGoToTheGpuAndSmallOnesDoNotStartIt) {
-  const PlacedBackend large = place_backend(Sample(kWide, 0.001).problem, {.particles = 1});
+  const Placement large =
+      place_backend({1}, Sample(kWide, 0.001).problem, {.particles = 1}).placement;
   EXPECT_EQ(device_name(large.device), "cuda:0");
   EXPECT_EQ(large.reason, "");
 
   simt::reset_counters();
-  const PlacedBackend small = place_backend(Sample(kSmall, 0.5).problem, {});
+  const Placement small = place_backend({1}, Sample(kSmall, 0.5).problem, {}).placement;
   EXPECT_EQ(device_name(small.device), "cpu");
   EXPECT_PRED_FORMAT2(IsSubstring, "too small", small.reason);
   EXPECT_EQ(simt::counters().allocations, 0);
@@ -240,7 +238,7 @@ TEST(Devices, ANumberChoosesTheCard) {
   const Sample sample(kSmall, 0.5);
   {
     const PlacedBackend placed =
-        place_backend(sample.problem, {.device = {Device::Kind::kCuda, 1}});
+        place_backend({1}, sample.problem, {.device = {Device::Kind::kCuda, 1}});
     EXPECT_EQ(simt::bytes_in_use(0), 0);
     EXPECT_GT(simt::bytes_in_use(1), 0);
   }

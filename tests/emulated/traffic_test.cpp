@@ -51,7 +51,7 @@ TEST(Traffic, OnlyAProbeThatWinsIsDownloaded) {
                                     return wins;
                                   }};
     const Probe result =
-        probe(*backend, sample.problem, {sample.current}, {.solver = Solver::kAls}, rules);
+        probe({}, *backend, sample.problem, {sample.current}, {.solver = Solver::kAls}, rules);
     EXPECT_EQ(result.snapshot.has_value(), wins);
     EXPECT_EQ(simt::counters().bytes_to_host, wins ? 3 * set_bytes : 0);
   }
@@ -73,12 +73,12 @@ TEST(Traffic, AnAlternatingStepIsOneGraphAndMovesOnlyItsPriorsAndMoments) {
   sample.problem.alternating = true;
   for (const Path path : {Path::kTables, Path::kEntries}) {
     simt::Counters last;
-    const TrainOptions options = {
-        .solver = Solver::kAls, .max_iterations = 2, .on_progress = [&](const auto& /*point*/) {
-          last = simt::counters();
-          simt::reset_counters();
-        }};
-    fit(*cuda::make_backend(sample.problem, path, 0, 1), sample.problem, {sample.current}, options);
+    const FitContext context = {.on_progress = [&](const auto& /*point*/) {
+      last = simt::counters();
+      simt::reset_counters();
+    }};
+    fit(context, *cuda::make_backend(sample.problem, path, 0, 1), sample.problem, {sample.current},
+        {.solver = Solver::kAls, .extrapolation = Extrapolation::kProjected, .max_iterations = 2});
     const std::size_t columns = kAxes * sample.problem.geometry.stride();
     EXPECT_EQ(last.graph_launches, 1);
     EXPECT_EQ(last.allocations, 0);
@@ -91,18 +91,16 @@ TEST(Traffic, RoundsAllocateNothingAndMoveOnlyScalars) {
   const Sample sample(kFewRows, 0.2);
   for (const Path path : {Path::kTables, Path::kEntries}) {
     std::vector<simt::Counters> rounds;
-    const TrainOptions options = {.solver = Solver::kNag,
-                                  .particles = 3,
-                                  .max_iterations = 10,
-                                  .on_progress = [&](const auto& /*point*/) {
-                                    rounds.push_back(simt::counters());
-                                    simt::reset_counters();
-                                  }};
+    const Recipe recipe = {.solver = Solver::kNag, .particles = 3, .max_iterations = 10};
+    const FitContext context = {.on_progress = [&](const auto& /*point*/) {
+      rounds.push_back(simt::counters());
+      simt::reset_counters();
+    }};
     const auto backend = cuda::make_backend(sample.problem, path, 0, 3);
     simt::reset_counters();
-    fit(*backend, sample.problem, {sample.current}, options);
+    fit(context, *backend, sample.problem, {sample.current}, recipe);
     ASSERT_EQ(rounds.size(), 2);
-    EXPECT_EQ(rounds[0].allocations, parameter_sets(options, true));
+    EXPECT_EQ(rounds[0].allocations, parameter_sets(recipe, true));
     EXPECT_EQ(rounds[0].graph_launches, 0);
     EXPECT_GT(rounds[1].graph_launches, 0);
     EXPECT_EQ(rounds[1].allocations + rounds[1].thrust_calls, 0);

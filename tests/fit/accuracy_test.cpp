@@ -15,7 +15,8 @@ void expect_noise_level(const Tensor& tensor, TrainOptions options) {
   options.device = {Device::Kind::kCpu};
   const auto [model, report] = train({tensor}, options);
   EXPECT_LT(report.test.value().rmse, 1.15 * kNoise) << describe(report.fitted());
-  for (const auto* arrays : {&model.factors, &model.biases, &model.cp_factors}) {
+  const Factors& factors = factors_of(model);
+  for (const auto* arrays : {&factors.pairwise, &factors.biases, &factors.cp}) {
     for (const auto& values : *arrays)
       EXPECT_TRUE(std::ranges::all_of(values, [](float x) { return x >= 0; }));
   }

@@ -18,9 +18,9 @@ TEST(Presets, AreThePapersFiveModels) {
     const auto [model, report] =
         train({planted()}, {.preset = static_cast<Preset>(n), .max_iterations = 30});
     EXPECT_EQ(report.options.solver, solvers[n]);
-    EXPECT_EQ(model.rank, 20);
-    EXPECT_EQ(model.cp_rank, 0);
-    EXPECT_EQ(model.biases[0].empty(), n < 4);
+    EXPECT_EQ(factors_of(model).pairwise_rank, 20);
+    EXPECT_EQ(factors_of(model).cp_rank, 0);
+    EXPECT_EQ(factors_of(model).biases[0].empty(), n < 4);
     EXPECT_EQ(report.lambda == 1e-3, n < 3);
     EXPECT_EQ(std::ranges::max(report.history, {}, &HistoryPoint::momentum).momentum > 0, n >= 2);
   }

@@ -61,10 +61,10 @@ double best_at_twenty(double steps, const Update& /*last*/) { return 1 + std::ab
 
 class FitTest : public testing::Test {
  protected:
-  FitResult run(const ScriptedBackend::Script& script, TrainOptions options) {
-    if (options.solver == Solver::kAuto) options.solver = Solver::kNag;
+  FitResult run(const ScriptedBackend::Script& script, const Recipe& recipe,
+                const FitContext& context = {}) {
     ScriptedBackend backend(script);
-    FitResult result = fit(backend, sample.problem, {}, options);
+    FitResult result = fit(context, backend, sample.problem, {}, recipe);
     round_sizes = backend.round_sizes;
     return result;
   }
@@ -101,7 +101,7 @@ TEST_F(FitTest, GainsBelowTheToleranceDoNotCount) {
 }
 
 TEST_F(FitTest, AnInterruptionOrTheTimeLimitEndsItAfterARound) {
-  const FitResult interrupted = run(falling, {.interrupted = [] { return true; }});
+  const FitResult interrupted = run(falling, {}, {.interrupted = [] { return true; }});
   EXPECT_EQ(interrupted.stop_reason, StopReason::kInterrupted);
   EXPECT_EQ(interrupted.parameters[0], 5);
   EXPECT_EQ(run(falling, {.max_seconds = 0}).stop_reason, StopReason::kMaxSeconds);
@@ -140,7 +140,8 @@ TEST_F(FitTest, GradientDescentHalvesARateThatDiverges) {
 
 TEST(Shrinkage, AStrengthIsTheNoiseOverTheSpreadAndTheMeanFollowsTheRows) {
   const Sample sample({{4, 4, 4}, 1}, 1);
-  const auto steering = make_shrinkage_steering(sample.problem, {}, sample.current, std::nullopt);
+  const auto steering =
+      make_shrinkage_steering(sample.problem, {}, sample.current, std::nullopt, 1);
   const std::size_t second_bias = sample.problem.geometry.stride() + 1;
   const float mean = steering->priors()[second_bias].mean;
   const auto entries = static_cast<double>(sample.train.size());

@@ -15,8 +15,16 @@ TrainReport briefly(TrainOptions options, TrainingData data = {planted()}) {
 }
 
 TEST(Search, FindsTheTermThatWasPlanted) {
-  EXPECT_NE(train({planted_term(Form::kCp, 0.02)}, automatic()).model.cp_rank, 0);
-  EXPECT_NE(train({planted_term(Form::kPairwise, 0.02)}, automatic()).model.rank, 0);
+  for (const auto& [planted_form, other] :
+       {std::pair{Form::kCp, Form::kPairwise}, {Form::kPairwise, Form::kCp}}) {
+    const TrainReport report = train({planted_term(planted_form, 0.02)}, automatic()).report;
+    const auto first_error_of = [&](Form form) {
+      const auto found = std::ranges::find(report.candidates, form, &Candidate::form);
+      return found != report.candidates.end() ? found->valid_error : NAN;
+    };
+    EXPECT_LT(first_error_of(planted_form), first_error_of(other));
+    EXPECT_NE(report.options.form, other);
+  }
 }
 
 TEST(Search, TheWinnerIsTheBestCandidateAndGoesOnFromItsProbe) {
@@ -35,8 +43,12 @@ TEST(Search, TheWinnerIsTheBestCandidateAndGoesOnFromItsProbe) {
 }
 
 TEST(Search, WhatIsGivenIsNotSearched) {
-  for (const Candidate& candidate : briefly({.rank = 3}).candidates) EXPECT_EQ(candidate.rank, 3);
-  for (const Candidate& candidate : briefly({.form = Form::kCp}).candidates) {
+  const std::vector<Candidate> of_rank = briefly({.rank = 3}).candidates;
+  const std::vector<Candidate> of_form = briefly({.form = Form::kCp}).candidates;
+  ASSERT_GE(of_rank.size(), 4);
+  ASSERT_EQ(of_form.size(), 2);
+  for (const Candidate& candidate : of_rank) EXPECT_EQ(candidate.rank, 3);
+  for (const Candidate& candidate : of_form) {
     EXPECT_EQ(std::pair(candidate.form, candidate.rank), std::pair(Form::kCp, kDefaultRank));
   }
   for (const HistoryPoint& point : briefly({.solver = Solver::kAls, .lambda = 0.25}).history)
@@ -72,8 +84,11 @@ TEST(Search, AnInterruptionOrTheTimeLimitEndsIt) {
 }
 
 TEST(Search, TinyAndConstantTensorsComeOutRight) {
-  for (const Shape& shape : {Shape{1, 1, 1}, Shape{1, 2, 9}, Shape{4, 5, 3}}) {
-    Tensor tensor = generate({.shape = shape, .entries = shape[0] * shape[1] * shape[2]});
+  for (const auto& shape : std::vector<std::vector<std::size_t>>{
+           {1}, {5}, {1, 1}, {1, 1, 1}, {1, 2, 9}, {4, 5, 3}, {2, 1, 2, 1, 3}}) {
+    Tensor tensor = generate(
+        {.shape = shape,
+         .entries = std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies())});
     for (Entry& entry : tensor.entries) entry.value = 3;
     EXPECT_LT(evaluate(train({tensor}, automatic()).model, tensor).rmse, 0.01);
   }

@@ -68,8 +68,11 @@ void expect_same_run(const TrainResult& got, const TrainResult& expected, const 
   expect_near(baselines.mean.rmse, expected.report.baselines.value_or(Baselines{}).mean.rmse, 1e-9);
   expect_near(baselines.pair_mean.mae,
               expected.report.baselines.value_or(Baselines{}).pair_mean.mae, 1e-9);
-  EXPECT_EQ(got.model.labels, expected.model.labels);
-  EXPECT_EQ(got.model.counts, expected.model.counts);
+  EXPECT_EQ(got.model.labels(), expected.model.labels());
+  EXPECT_EQ(factors_of(got.model).counts, factors_of(expected.model).counts);
+  EXPECT_TRUE(got.model.observations.value_or(Observations()).entries ==
+              expected.model.observations.value_or(Observations()).entries);
+  EXPECT_EQ(got.report.wild_values.size(), expected.report.wild_values.size());
   expect_same_scores(evaluate(got.model, tensor), evaluate(expected.model, tensor));
 }
 
@@ -78,7 +81,7 @@ TrainOptions briefly(Solver solver) {
 }
 
 Tensor longest_in(std::size_t mode, std::uint64_t seed = 1) {
-  Shape shape = {9, 11, 8};
+  std::vector<std::size_t> shape = {9, 11, 8};
   shape[mode] = 40;
   return generate({.shape = shape, .entries = 1500, .rank = 2, .noise = 0.1, .seed = seed});
 }
@@ -95,7 +98,7 @@ TEST(TeamTraining, EverySolverModeAndHoldout) {
       SCOPED_TRACE(n);
       const Tensor tensor = longest_in(mode);
       const TrainResult shared = train_in_team(2 + n % 3, {tensor}, options);
-      EXPECT_EQ(shared.report.sharing.value_or(TrainReport::Sharing{kAxes}).mode, mode);
+      EXPECT_EQ(shared.report.teamwork.value_or(TrainReport::Teamwork{kAxes}).axis, mode);
       expect_same_run(shared, train({tensor}, options), tensor);
     }
   }
@@ -105,7 +108,7 @@ TEST(TeamTraining, RanksWithoutEntries) {
   const Tensor tensor = generate({.shape = {3, 3, 3}, .entries = 25, .skew = 0});
   for (const Solver solver : {Solver::kMu, Solver::kAls}) {
     const TrainResult shared = train_in_team(5, {tensor}, briefly(solver));
-    EXPECT_EQ(shared.report.sharing.value_or(TrainReport::Sharing{}).ranks.at(4).entries, 0);
+    EXPECT_EQ(shared.report.teamwork.value_or(TrainReport::Teamwork{}).ranks.at(4).entries, 0);
     expect_same_run(shared, train({tensor}, briefly(solver)), tensor);
   }
 }
@@ -145,6 +148,42 @@ TEST(TeamTraining, ContinuesAModel) {
     expect_same_run(shared, alone, longest_in(1));
     EXPECT_EQ(shared.model.meta.substr(shared.model.meta.find("\"continuation"), 60),
               alone.model.meta.substr(alone.model.meta.find("\"continuation"), 60));
+  }
+}
+
+TEST(TeamTraining, EveryNumberOfModesWithSignsScalesAndAWildValue) {
+  const std::vector<std::vector<std::size_t>> shapes = {
+      {300}, {30, 40}, {9, 20, 8}, {5, 9, 6, 7}, {4, 5, 4, 3, 6}};
+  for (const std::vector<std::size_t>& shape : shapes) {
+    SCOPED_TRACE(shape.size());
+    Tensor tensor =
+        with_share_seen(
+            planted_array(shape, &Random::normal,
+                          [](double y, Random& random) { return y + 0.3 * random.normal(); }),
+            0.8)
+            .noisy;
+    for (Entry& entry : tensor.entries) entry.value *= cell_of(entry, tensor)[1] == 2 ? 1e4F : 1;
+    tensor.entries[7].value = 1e9;
+    const TrainResult alone = train({tensor}, briefly(Solver::kAuto));
+    EXPECT_EQ(alone.report.members[0].transform.empty(), shape.size() == 1);
+    EXPECT_EQ(alone.report.wild_values.size(), 1);
+    const TrainResult shared = train_in_team(3, {tensor}, briefly(Solver::kAuto));
+    tensor.entries.erase(tensor.entries.begin() + 7);
+    expect_same_run(shared, alone, tensor);
+  }
+}
+
+TEST(TeamTraining, AddsToTheEntriesThatAModelHolds) {
+  const Tensor all = generate({.shape = {6, 5, 7, 20}, .entries = 3000, .rank = 2});
+  for (const std::uint32_t first_new : {10, 19}) {
+    const Tensor old = part_of(all, [&](const Cell& cell) { return cell[3] < first_new; });
+    const TrainingData data = {
+        .tensor = part_of(all, [&](const Cell& cell) { return cell[3] >= first_new - 1; }),
+        .start = train({old}, briefly(Solver::kAuto)).model};
+    const TrainResult shared = train_in_team(3, data, briefly(Solver::kAuto));
+    expect_same_run(shared, train(data, briefly(Solver::kAuto)), all);
+    EXPECT_EQ(shared.report.continuation.value().started_afresh, first_new == 10);
+    EXPECT_EQ(shared.report.observations, all.entries.size());
   }
 }
 
@@ -233,7 +272,9 @@ TEST(TeamTraining, GoesOnIfACheckpointCannotBeWritten) {
   const TempDir dir;
   options.checkpoint = {.path = dir / "absent" / "fit", .seconds = 0};
   int warnings = 0;
-  options.on_warning = [&](const std::string& /*text*/) { ++warnings; };
+  options.on_warning = [&](const std::string& text) {
+    warnings += text.find("checkpoint") != std::string::npos ? 1 : 0;
+  };
   expect_same_run(train_in_team(2, {longest_in(0)}, options), whole, longest_in(0));
   EXPECT_EQ(warnings, 1);
 }

@@ -40,8 +40,8 @@ TEST(Train, EveryVariantBeatsThePairMeanWithNonNegativeParameters) {
     options.max_iterations = 150;
     const auto [model, report] = train({planted()}, options);
     EXPECT_LT(report.test.value().rmse, report.baselines.value().pair_mean.rmse);
-    EXPECT_EQ(model.biases[0].empty(), !options.bias);
-    for (const auto& factors : model.factors) EXPECT_GE(std::ranges::min(factors), 0);
+    EXPECT_EQ(factors_of(model).biases[0].empty(), !options.bias);
+    for (const auto& factors : factors_of(model).pairwise) EXPECT_GE(std::ranges::min(factors), 0);
   }
 }
 
@@ -143,7 +143,7 @@ TEST(Train, AModelBeyondTheMemoryIsRefusedWithItsSize) {
   constexpr std::uint32_t kIds = 300'000;
   Tensor tensor;
   for (std::uint32_t n = 0; n < kIds; ++n) tensor.entries.push_back({{n, n, n}, 1});
-  for (auto& labels : tensor.labels) labels.assign(kIds, "1");
+  tensor.labels.assign(kAxes, std::vector<std::string>(kIds, "1"));
   TrainOptions options = quick();
   options.path = Path::kTables;
   try {

@@ -38,20 +38,22 @@ void check(const Tensor& tensor) {
     require(std::ranges::adjacent_find(labels, std::not_fn(label_less)) == labels.end(),
             "labels ascend");
   }
-  for (const auto& [index, value] : tensor.entries) {
-    require(value >= 0 && std::isfinite(value), "values are finite and not negative");
-    for (std::size_t mode = 0; mode < kAxes; ++mode)
-      require(index[mode] < tensor.labels[mode].size(), "rows have labels");
+  for (const Entry& entry : tensor.entries) {
+    require(std::isfinite(entry.value), "values are finite");
+    for (std::size_t mode = 0; mode < tensor.labels.size(); ++mode)
+      require(cell_of(entry, tensor)[mode] < tensor.labels[mode].size(), "ids have labels");
   }
 }
 
+/// The first byte chooses the model and its array.
 std::string with_one_array_replaced(std::string_view bytes) {
-  const bool hinge = (bytes[0] & 1) != 0;
-  const ZipReader sample(hinge ? TENFILL_TESTS "/hinge/model_v1.npz"
-                               : TENFILL_TESTS "/io/model_v1_named.npz");
+  const auto choice = static_cast<unsigned char>(bytes[0]);
+  const char* tensor_model =
+      choice < 128 ? TENFILL_TESTS "/io/model_v1_named.npz" : TENFILL_TESTS "/io/model_v2.npz";
+  const ZipReader sample(choice % 2 == 1 ? TENFILL_TESTS "/hinge/model_v1.npz" : tensor_model);
   std::vector<ZipMember> members;
   for (const std::string& name : sample.names()) members.push_back({name, sample.read(name)});
-  members[static_cast<unsigned char>(bytes[0]) / 2 % members.size()].bytes = bytes.substr(1);
+  members[choice / 2 % members.size()].bytes = bytes.substr(1);
   return pack_zip(members);
 }
 
@@ -63,7 +65,7 @@ void table(std::string_view bytes) {
   ReadOptions options = {.threads = 1};
   if (has(0)) options.bin_seconds = parse_duration("40d");
   if (has(1)) options.columns = {"b", "1", "c", "4"};
-  if (has(2)) options.like = Schema{{"a", "b", "c", "d"}};
+  if (has(2)) options.like = Schema{{"a", "b", "c"}, "d"};
   if (has(3)) options.missing = -1;
   with_file(bytes.substr(1), [&](const std::string& path) { check(read_tensor(path, options)); });
   with_file(bytes.substr(1), [&](const std::string& path) { read_queries(path, options); });
@@ -84,7 +86,13 @@ void model(std::string_view bytes) {
   with_file(archive, [](const std::string& path) { hinge::load_model(path); });
   with_file(archive, [](const std::string& path) {
     const Model loaded = load_model(path);
-    require(predict(loaded, {loaded.labels, {{0, 0, 0}}}, 1)[0].value >= 0, "a model predicts");
+    Queries queries = {loaded.labels(), {Cell{}, Cell{}}};
+    for (std::size_t mode = 0; mode < queries.labels.size(); ++mode) {
+      queries.cells[1][mode] = static_cast<std::uint32_t>(queries.labels[mode].size());
+      queries.labels[mode].emplace_back("unknown");
+    }
+    for (const Prediction& prediction : predict(loaded, queries, 1))
+      require(std::isfinite(prediction.value), "a model predicts");
   });
 }
 

@@ -27,10 +27,10 @@ TEST(DenseArray, NamesWhatIsWrong) {
   const std::vector<ZipMember> two = {{"x.npy", good}, {"y.npy", good}};
   for (const auto& bad : std::vector<std::pair<std::string, std::string>>{
            {encode_numbers<float>({1, 1, 2}, {1, -1}),
-            "-1 at [0, 0, 1], which is negative; if it marks a missing cell, pass --missing -1"},
+            "at [0, 0, 1] of the array, the value -1 is negative"},
            {encode_numbers<double>({1, 1, 1}, {1e39}), "is not finite as a float32"},
            {encode_numbers<float>({1, 1, 1}, {NAN}), "every value is missing"},
-           {encode_numbers<float>({1, 2}, {1, 2}), "must be 3-dimensional"},
+           {encode_numbers<float>({}, {1}), "1 to 8"},
            {encode_header("<c8", {1, 1, 1}), "neither a float nor an integer"},
            {encode_header("<f4", {1000000000, 1000000000, 1000000000}), "too large"},
            {encode_header("<f4", {100000, 100000, 100000}), "is cut off"},

@@ -103,13 +103,12 @@ TEST_F(Columns, DropsExactlyTheValueNamedAsMissing) {
   EXPECT_EQ(text_of(read("1 1 1 5\n2 1 1 0\n", {.missing = 0})), "1 1 1 5\n");
   EXPECT_EQ(text_of(read("1 1 1 5\n2 1 1 1e39\n", {.missing = 1e39})), "1 1 1 5\n");
   EXPECT_EQ(text_of(read("1 1 1 1e8\n2 1 1 99999999\n", {.missing = 99999999})), "1 1 1 1e+08\n");
-  EXPECT_TRUE(refused("1 1 1 -2\n", "1: the value -2 is negative", {.missing = -1}));
+  EXPECT_TRUE(refused("1 1 1 -2\n2 1 1 5\n", "1: the value -2 is negative", {.missing = -1}));
 }
 
 TEST_F(Columns, NamesTheLineAndTheCause) {
   const Cases cases = {
-      {"1 1 1 -1", "the value -1 is negative; if it marks a missing cell, pass --missing -1"},
-      {"1 1 1 -1e-60", "the value -1e-60 is negative"},
+      {"1 1 1 -1", "the value -1 is negative"},
       {"1 1 1 inf", R"(the value "inf" is not finite)"},
       {"1 1 1 1e39", "the value 1e39 is too large"},
       {"1 1 1 5#2", R"(the value "5#2" is not a number)"},
@@ -117,13 +116,13 @@ TEST_F(Columns, NamesTheLineAndTheCause) {
       {"1 1 1 4ms", R"(the value "4ms" is not a number)"},
       {"1 1 1 4,500", R"(the comma in the value "4,500" may mark decimals or thousands)"},
       {"1 1 1 \x1b[2J", R"(the value "\x1b[2J" is not a number)"},
-      {"1 1 1", "expected 4 fields (three ids and a value), found 3"},
-      {"1 1 1 ", "expected 4 fields (three ids and a value), found 3"},
-      {"1 1 1 1 1", "expected 4 fields (three ids and a value), found 5"},
+      {"1 1 1", "expected 4 fields (3 ids and a value), found 3"},
+      {"1 1 1 ", "expected 4 fields (3 ids and a value), found 3"},
+      {"1 1 1 1 1", "expected 4 fields (3 ids and a value), found 5"},
       {"1 \"\" 1 1", "an id is empty"},
       {"1 \"a 1 1", "a quote is not closed"},
       {"user service time value", R"(the value "value" is not a number)"},
-      {"1;1;1;1", "expected 4 fields (three ids and a value), found 1"},
+      {"1;1;1;1", "expected 4 fields (3 ids and a value), found 1"},
       {"caf\xe9 1 1 1", R"(the id "caf\xe9" is not UTF-8 text)"},
       {std::string(kMaxIdBytes + 1, 'x') + " 1 1 1", "the id \"xxx"},
       {"1 1 1 0." + std::string(kMaxLineBytes, '1'), "the line is longer than 1 MiB"}};
@@ -202,7 +201,7 @@ TEST_F(Columns, KeepsTheOrderAndTheRepeatsOfQueries) {
       read_queries(dir.write("q", "9 1 1\n2 1 1 -1\n9.0 1 1 NA\n2\t1\t1\t\n9 1 1"));
   EXPECT_EQ(queries.labels, (Labels{{{"2", "9"}, {"1"}, {"1"}}}));
   EXPECT_EQ(queries.cells,
-            (std::vector<Index>{{1, 0, 0}, {0, 0, 0}, {1, 0, 0}, {0, 0, 0}, {1, 0, 0}}));
+            (std::vector<Cell>{{1, 0, 0}, {0, 0, 0}, {1, 0, 0}, {0, 0, 0}, {1, 0, 0}}));
 
   const Queries many = read_queries(dir.write("q", many_lines(90'000)), {.threads = 4});
   ASSERT_EQ(many.cells.size(), 90'000);

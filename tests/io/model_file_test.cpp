@@ -11,6 +11,7 @@
 #include "io/descriptor.hpp"
 #include "io/npy.hpp"
 #include "io/zip_archive.hpp"
+#include "support/models.hpp"
 #include "support/refusal.hpp"
 #include "support/temp_dir.hpp"
 #include "tenfill/io.hpp"
@@ -23,17 +24,16 @@ using Names = std::set<std::string>;
 
 /// The content of the two fixtures.
 Model small_model() {
-  return {.labels = {{{"-1", "7"}, {"0", "1.5", "2000000000"}, {"42"}}},
-          .rank = 2,
-          .factors = {{{1, 2, 3, 4}, {0.5, 0, 1.5, 2.5, 3.5, 4.5}, {0.25, 0.125}}},
-          .biases = {{{10, 20}, {30, 40, 50}, {60}}},
-          .meta = R"({"model":"pairwise","note":"é"})"};
+  Model model = plain_of({{{"-1", "7"}, {"0", "1.5", "2000000000"}, {"42"}}},
+                         {.pairwise_rank = 2,
+                          .pairwise = {{{1, 2, 3, 4}, {0.5, 0, 1.5, 2.5, 3.5, 4.5}, {0.25, 0.125}}},
+                          .biases = {{{10, 20}, {30, 40, 50}, {60}}}});
+  model.meta = R"({"model":"pairwise","note":"é"})";
+  return model;
 }
 
 bool same(const Model& a, const Model& b) {
-  return a.labels == b.labels && a.rank == b.rank && a.factors == b.factors &&
-         a.biases == b.biases && a.cp_rank == b.cp_rank && a.cp_factors == b.cp_factors &&
-         a.meta == b.meta;
+  return a.labels() == b.labels() && factors_of(a) == factors_of(b) && a.meta == b.meta;
 }
 
 std::string floats(const ArrayShape& shape, const std::vector<float>& items) {
@@ -93,8 +93,8 @@ TEST_F(ModelFile, SavesTheSameArraysAsVersion1AndNoTimeOfDay) {
 
 TEST_F(ModelFile, KeepsAnyTextAndLeavesOutAbsentBiases) {
   Model plain = model;
-  plain.labels[1] = {"", "東京 🙂 Ā", "<script>\x1b"};
-  plain.biases = {};
+  plain.modes[1].labels = {"", "東京 🙂 Ā", "<script>\x1b"};
+  factors_of(plain).biases = {};
   save_model(plain, path);
   EXPECT_TRUE(same(load_model(path), plain));
   EXPECT_FALSE(ZipReader(path).has("a.npy"));
@@ -102,18 +102,18 @@ TEST_F(ModelFile, KeepsAnyTextAndLeavesOutAbsentBiases) {
 
 TEST_F(ModelFile, KeepsAThreeWayTermWithOrWithoutThePairwiseOne) {
   Model full = model;
-  full.cp_rank = 1;
-  full.cp_factors = {{{1, 2}, {3, 4, 5}, {6}}};
+  factors_of(full).cp_rank = 1;
+  factors_of(full).cp = {{{1, 2}, {3, 4, 5}, {6}}};
   EXPECT_TRUE(same(load_model(TENFILL_FIXTURES "/model_v1_full.npz"), full));
   save_model(full, path);
   EXPECT_TRUE(same(load_model(path), full));
 
-  full.rank = 0;
-  full.factors = {};
+  factors_of(full).pairwise_rank = 0;
+  factors_of(full).pairwise = {};
   save_model(full, path);
   EXPECT_TRUE(same(load_model(path), full));
   EXPECT_FALSE(ZipReader(path).has("U.npy"));
-  full.cp_factors[1][0] = -1;
+  factors_of(full).cp[1][0] = -1;
   EXPECT_TRUE(refuses([&] { save_model(full, path); }, "B holds a negative value"));
 }
 
@@ -140,7 +140,7 @@ TEST_F(ModelFile, RefusesOtherFormats) {
   EXPECT_TRUE(refused_with("meta", strings({}, {"{}"}), "not a tenfill model"));
   EXPECT_TRUE(refused_with("meta", strings({}, {"{"}), "meta is not a JSON object"));
   EXPECT_TRUE(refused_with("meta", strings({}, {std::string(9999, '[')}), "nested too deeply"));
-  EXPECT_TRUE(refused_with("meta", strings({}, {R"({"format_version":2})"}), "2 is newer"));
+  EXPECT_TRUE(refused_with("meta", strings({}, {R"({"format_version":3})"}), "3 is newer"));
   EXPECT_TRUE(refuses([&] { load_model(dir.write("t", "1 1 1 5\n")); }, "t: not a tenfill model"));
   EXPECT_TRUE(refuses([&] { load_model(dir.write("t", "")); }, "t: not a tenfill model"));
   EXPECT_TRUE(refuses([&] { load_model(dir.path()); }, "a folder, not a file"));
@@ -168,7 +168,7 @@ TEST_F(ModelFile, NoDamagedByteChangesTheModelUnnoticed) {
 TEST_F(ModelFile, AFailedSaveLeavesTheOldFileAndNoOther) {
   dir.write("m.npz", "old");
   Model diverged = model;
-  diverged.factors[0][0] = INFINITY;
+  factors_of(diverged).pairwise[0][0] = INFINITY;
   EXPECT_TRUE(refuses([&] { save_model(diverged, path); }, "U holds a value that is not finite"));
 
   rlimit limit{};
@@ -249,10 +249,11 @@ TEST_F(ModelFile, CheckWritableNamesTheCauseAndChangesNothing) {
 
 TEST_F(ModelFile, Version1WithNamesBinsAndCountsOpens) {
   const Model named = load_model(TENFILL_FIXTURES "/model_v1_named.npz");
-  EXPECT_EQ(named.labels,
+  EXPECT_EQ(named.labels(),
             (Labels{{{"ann", "bob"}, {"web"}, {"2024-05-13", "2024-05-14", "2024-05-15"}}}));
-  EXPECT_EQ(named.schema, (Schema{{"user", "service", "time", "ms"}, 86400, DateOrder::kDayFirst}));
-  EXPECT_EQ(named.counts[2], (std::vector<std::uint32_t>{1, 0, 1}));
+  EXPECT_EQ(named.schema(),
+            (Schema{{"user", "service", "time"}, "ms", 86400, DateOrder::kDayFirst}));
+  EXPECT_EQ(named.modes[2].counts, (std::vector<std::uint32_t>{1, 0, 1}));
 }
 
 }  // namespace

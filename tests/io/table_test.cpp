@@ -4,9 +4,17 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <numeric>
 #include "data/dates.hpp"
 #include "data/random.hpp"
+
+#include <numeric>
+#include "data/cells.hpp"
+#include "data/random.hpp"
 #include "support/refusal.hpp"
+
+#include "data/cells.hpp"
+#include "data/random.hpp"
 #include "support/temp_dir.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/text.hpp"
@@ -74,12 +82,12 @@ TEST_F(Tables, ColumnsAreChosenByNameOrPosition) {
   const std::string text =
       "title,with,five,full,fields\nms,note,Day,user,city\n3,\"a\nb\",9,ann,x\n";
   EXPECT_EQ(cells(text, {.columns = {"user", "city", "day", "ms"}}), "ann|x|9=3 ");
-  EXPECT_EQ(read(text, {.columns = {"user", "5", "day", "1"}}).schema.columns,
-            (std::array<std::string, 4>{"user", "city", "Day", "ms"}));
+  EXPECT_EQ(read(text, {.columns = {"user", "5", "day", "1"}}).schema,
+            (Schema{{"user", "city", "Day"}, "ms"}));
   EXPECT_EQ(cells("3 - 9 ann x\n", {.columns = {"4", "5", "3", "1"}}), "ann|x|9=3 ");
   expect_refused(
       {{"a,b,c,d,e\n1,2,3,4,5\n",
-        R"(t:1: there are 5 columns; choose the three ids and the value with --columns, by name or position. The columns are "a", "b")"}});
+        R"(t:1: there are 5 columns; choose the ids and the value with --columns, by name or position. The columns are "a", "b")"}});
   expect_refused({{"a,b,x,d\n1,2,3,4\n", R"(t:1: there is no column named "c")"},
                   {"1,2,3,4\n", "there is no header"},
                   {"a,b,c,d,c\n1,2,3,4,5\n", "several columns are named"}},
@@ -148,7 +156,7 @@ TEST_F(Tables, BinsKeepTheirEmptySlices) {
             (Ids{"2011-01-31T23:30", "2011-01-31T23:45", "2011-02-01"}));
   EXPECT_EQ(times({"20110109", "2011-01-10"}, {.bin_seconds = parse_duration("1w")}),
             (Ids{"2011-01-03", "2011-01-10"}));
-  expect_refused({{"a,b,17,1\n", "t:1: the third id \"17\" cannot be binned"},
+  expect_refused({{"a,b,17,1\n", "t:1: the last id \"17\" cannot be binned"},
                   {"a,b,1011-01-01,1\na,b,2011-01-01,1\n", "use a longer --bin"}},
                  quarters);
   for (const char* text : {"15", "m", "0m", "1.5h", "1M", "99999999999999999999s"}) {
@@ -172,18 +180,61 @@ TEST_F(Tables, ADeclaredShapeKeepsItsEmptySlices) {
   EXPECT_EQ(read("// GenTen\nsptensor\n3\n2 1 1\n1\n0 0 0 5\n").labels,
             (Labels{{{"0", "1"}, {"0"}, {"0"}}}));
   EXPECT_EQ(cells("sptensor indices-start-at-one\n3\n2 2 2\n1\n2 1 2 5\n"), "2|1|2=5 ");
-  EXPECT_EQ(shape_of(read("3\n4\t5\t6\n1\t1\t2\t5\n").labels), (Shape{4, 5, 6}));
+  EXPECT_EQ(TensorPart(read("3\n4\t5\t6\n1\t1\t2\t5\n")).shape(), (Shape{4, 5, 6}));
   expect_refused(
       {{"sptensor\n3\n2 2 2\n2\n1 1 1 5\n", "declares 2 entries, and there are 1"},
        {"3\n2 2 2\n1 1 1 5\n1 3 1 5\n", "t:4: the id \"3\" is outside the declared size of 2"},
        {"3\n2 2 2\n0 2 1 5\n", "t:2: the ids count from 0"},
        {"3\n2000000000 2 2\n1 1 1 5\n", "t:2: the size 2000000000 leaves over"},
-       {"sptensor\n4\n2 2 2 2\n1\n1 1 1 1 5\n", "t:2: the tensor has 4 modes"},
-       {"sptensor\n3\n2 2\n", "t:3: expected the three sizes"}});
+       {"sptensor\n9\n2 2 2 2 2 2 2 2 2\n1\n", "t:2: the tensor has 9 modes"},
+       {"sptensor\n3\n2 2\n", "t:3: expected the 3 sizes"}});
+}
+
+TEST_F(Tables, HaveOneToEightIds) {
+  const auto sizes = [&](std::string_view text, const ReadOptions& options = {}) {
+    return sizes_of(read(text, options).labels);
+  };
+  using Sizes = std::vector<std::size_t>;
+  EXPECT_EQ(sizes("hour,degrees\n1,-2.5\n2,-1\n3,4\n"), Sizes{3});
+  EXPECT_EQ(sizes("ann,jaws,4\nbob,jaws,5\n"), (Sizes{2, 1}));
+  EXPECT_EQ(sizes("1 1 1 1 1 1 1 2 0.5\n2 1 1 1 1 1 1 1 3\n"), (Sizes{2, 1, 1, 1, 1, 1, 1, 2}));
+  EXPECT_EQ(sizes("sptensor\n4\n2 3 4 5\n1\n1 1 1 1 5\n"), (Sizes{2, 3, 4, 5}));
+  EXPECT_EQ(sizes("a,b,c,d,value\nx,y,z,1,2\nx,y,z,2,2\n"), (Sizes{1, 1, 1, 2}));
+  EXPECT_EQ(sizes("a,b,c,d,ms\nx,y,z,1,2\nx,y,z,2,2\n", {.columns = {"d", "a", "b", "c", "ms"}}),
+            (Sizes{2, 1, 1, 1}));
+}
+
+TEST_F(Tables, TheOrderOfTheRowsOfManyIdsDoesNotMatter) {
+  std::vector<std::string> rows;
+  Random random(1);
+  for (int n = 0; n < 500; ++n) {
+    for (int mode = 0; mode < 5; ++mode)
+      (mode == 0 ? rows.emplace_back() : rows.back()) += std::to_string(random.bits() % 3) + ' ';
+    rows.back() += std::to_string(n) + '\n';
+  }
+  const Tensor tensor = read(std::accumulate(rows.begin(), rows.end(), std::string()));
+  EXPECT_GT(tensor.merged, 200);
+  EXPECT_TRUE(std::ranges::is_sorted(tensor.entries, {},
+                                     [&](const Entry& entry) { return cell_of(entry, tensor); }));
+  random.shuffle(std::span(rows));
+  const Tensor shuffled = read(std::accumulate(rows.begin(), rows.end(), std::string()));
+  EXPECT_TRUE(shuffled.entries == tensor.entries && shuffled.prefixes == tensor.prefixes);
+}
+
+TEST_F(Tables, NegativeValuesAreDataUnlessTheyLookLikeAMark) {
+  const std::string signs = "1,4\n2,-0.3\n3,-1\n4,2\n";
+  EXPECT_TRUE(read(signs).schema.is_signed);
+  expect_refused({{"1,4\n2,-1\n3,-1\n",
+                   "t:2: the value -1 is negative, and no other value is; if it marks a missing "
+                   "cell, pass --missing -1, and if it is data, pass --signed"},
+                  {signs + "5,-999\n", "t:5: the value -999"}});
+  EXPECT_EQ(read(signs + "5,-999\n", {.missing = -999}).missing, 1);
+  EXPECT_EQ(read(signs + "5,-999\n", {.is_signed = true}).entries.size(), 5);
+  EXPECT_EQ(read("1,4\n2,-1\n", {.like = read(signs).schema}).entries.size(), 2);
 }
 
 TEST_F(Tables, QueriesAreMatchedByName) {
-  const ReadOptions like = {.like = Schema{{"user", "city", "shift", "ms"}}};
+  const ReadOptions like = {.like = Schema{{"user", "city", "shift"}, "ms"}};
   const auto ids = [&](std::string_view text) {
     return read_queries(dir.write("q", text), like).labels;
   };
@@ -201,7 +252,7 @@ TEST_F(Tables, QuotedLineEndsSurviveChunks) {
   for (int row = 0; row < 20000; ++row)
     text += fmt::format("{},5\" x,1,\"one\n\"\"two\"\",\n3,4,5,6,7\",2\n", row);
   const ReadOptions options = {.threads = 3, .columns = {"u", "s", "t", "v"}};
-  EXPECT_EQ(shape_of(read(text, options).labels), (Shape{20000, 1, 1}));
+  EXPECT_EQ(TensorPart(read(text, options)).shape(), (Shape{20000, 1, 1}));
   expect_refused({{text + "1,1,1,,x\n", "t:60002: the value"}}, options);
 }
 

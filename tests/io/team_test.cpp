@@ -116,7 +116,8 @@ TEST_F(TeamReading, Arrays) {
   expect_alike(dir.write("a.npy", npy.replace(npy.find("False"), 5, "True ")), 3);
 
   values.back() = values[values.size() / 2] = -1;
-  expect_same_refusal(dir.write("a.npy", encode_numbers({40, 31, 29}, values)), "-1 at [20, 0, 0]");
+  expect_same_refusal(dir.write("a.npy", encode_numbers({40, 31, 29}, values)),
+                      "at [20, 0, 0] of the array, the value -1");
 }
 
 TEST_F(TeamReading, TheFirstBadLineIsNamedWhoeverReadsIt) {
@@ -152,13 +153,14 @@ TEST_F(TeamReading, RefusesWhatNotAllCanRead) {
 TEST(Dealing, BalancesEntriesAndRowsThoughTheFirstIdsAreTheBusiest) {
   constexpr std::uint32_t kRows = 4000;
   ThreadTeam::run(4, [](Team& team) {
-    Tensor tensor = {{numbered_labels(0, 2000), numbered_labels(0, kRows), numbered_labels(0, 1)}};
+    Tensor tensor = {
+        {{numbered_labels(0, 2000), numbered_labels(0, kRows), numbered_labels(0, 1)}}};
     for (std::uint32_t j = 0; team.leads() && j < kRows; ++j) {
       for (std::uint32_t i = 0; i < 2000 / std::pow(j + 1, 0.7); ++i)
         tensor.entries.push_back({{i, j, 0}, 1});
     }
     const auto all = static_cast<double>(total(team, tensor.entries.size()));
-    const Shard shard = deal_out(team, tensor, 1);
+    const Shard shard = deal_out({1, team}, tensor);
     EXPECT_EQ(shard.axis(), 1);
     EXPECT_NEAR(static_cast<double>(tensor.entries.size()), all / 4, 0.02 * all / 4);
     EXPECT_NEAR(static_cast<double>(shard.own_rows()), kRows / 4.0, 0.1 * kRows / 4);

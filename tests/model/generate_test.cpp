@@ -15,7 +15,7 @@ namespace {
 
 std::vector<double> row_counts(const Tensor& tensor, std::size_t mode) {
   std::vector<double> counts(tensor.labels[mode].size());
-  for (const Entry& entry : tensor.entries) ++counts.at(entry.index[mode]);
+  for (const Entry& entry : tensor.entries) ++counts.at(cell_of(entry, tensor)[mode]);
   return counts;
 }
 
@@ -28,7 +28,7 @@ std::string fault_in(const GenerateOptions& options) {
     if (n > 0 && tensor.entries[n - 1].index >= entry.index) return "a cell out of order";
     if (!std::isfinite(entry.value) || entry.value <= 0) return "a value";
   }
-  for (std::size_t mode = 0; mode < kAxes; ++mode) {
+  for (std::size_t mode = 0; mode < options.shape.size(); ++mode) {
     if (std::ranges::min(row_counts(tensor, mode)) == 0) return "a label without entries";
     std::size_t previous = 0;
     for (const std::string& label : tensor.labels[mode]) {
@@ -43,8 +43,10 @@ std::string fault_in(const GenerateOptions& options) {
 TEST(Generate, GivesAValidTensorForAnyRequest) {
   EXPECT_TRUE(rc::check([] {
     const auto size = rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, 20));
-    const Shape shape = {*size, *size, *size};
-    const std::size_t cells = shape[0] * shape[1] * shape[2];
+    std::vector<std::size_t> shape(
+        *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, kMaxModes + 1)));
+    std::size_t cells = 1;
+    for (std::size_t& ids : shape) cells *= ids = shape.size() > kAxes ? 1 + *size % 3 : *size;
     const std::size_t few = *rc::gen::inRange<std::size_t>(0, cells);
     const std::string fault = fault_in({.shape = shape,
                                         .entries = *rc::gen::element(few + 1, cells - few),
@@ -77,7 +79,7 @@ TEST(Generate, CountsFollowTheSkewButNotTheIds) {
   constexpr std::size_t kRows = 20;
   constexpr std::size_t kEntries = 50'000;
   for (std::size_t mode = 0; mode < kAxes; ++mode) {
-    Shape shape = {20'000, 20'000, 20'000};
+    std::vector<std::size_t> shape = {20'000, 20'000, 20'000};
     shape[mode] = kRows;
     auto counts = row_counts(generate({.shape = shape, .entries = kEntries, .skew = 0.5}), mode);
     ASSERT_EQ(counts.size(), kRows);

@@ -11,6 +11,7 @@
 
 #include "data/random.hpp"
 #include "model/baselines.hpp"
+#include "support/models.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -18,21 +19,21 @@ namespace {
 
 /// Rank 2 with ids {1, 2} x {1, 2} x {5}.
 Model small_model() {
-  return {.labels = {{{"1", "2"}, {"1", "2"}, {"5"}}},
-          .rank = 2,
-          .factors = {{{1, 2, 3, 4}, {0, 1, 2, 1}, {1, 0}}},
-          .biases = {{{10, 20}, {100, 300}, {1000}}}};
+  return plain_of({{{"1", "2"}, {"1", "2"}, {"5"}}},
+                  {.pairwise_rank = 2,
+                   .pairwise = {{{1, 2, 3, 4}, {0, 1, 2, 1}, {1, 0}}},
+                   .biases = {{{10, 20}, {100, 300}, {1000}}}});
 }
 
 Prediction predict_one(const Model& model, const char* i, const char* j, const char* k) {
-  return predict(model, {.labels = {{{i}, {j}, {k}}}, .cells = {Index{}}}).at(0);
+  return predict(model, {.labels = {{{i}, {j}, {k}}}, .cells = {Cell{}}}).at(0);
 }
 
 TEST(Predict, FollowsTheFormula) {
   Model model = small_model();
   EXPECT_EQ(predict_one(model, "2", "2", "5").value, 10 + 3 + 2 + 1320);
   EXPECT_TRUE(predict_one(model, "2", "2", "5").known);
-  model.biases = {};
+  factors_of(model).biases = {};
   EXPECT_EQ(predict_one(model, "2", "2", "5").value, 10 + 3 + 2);
 }
 
@@ -43,29 +44,42 @@ TEST(Predict, GivesAnUnknownIdTheMeanRow) {
   EXPECT_EQ(predict_one(small_model(), "7", "7", "7").value, 5 + 2 + 1 + 1215);
 }
 
-TEST(Predict, IsNeverInfiniteOrNegative) {
+TEST(Predict, IsFiniteAndWithinTheBounds) {
   Model model = small_model();
-  model.factors[0][0] = model.factors[1][0] = 1e30F;
+  auto& factors = factors_of(model).pairwise;
+  factors[0][0] = factors[1][0] = 1e30F;
   EXPECT_EQ(predict_one(model, "1", "1", "5").value, std::numeric_limits<float>::max());
-  model.factors[0][0] = -1e30F;
-  EXPECT_EQ(predict_one(model, "1", "1", "5").value, 0);
+  factors[0][0] = -1e30F;
+  EXPECT_EQ(predict_one(model, "1", "1", "5").value, std::numeric_limits<float>::lowest());
+  model.bounds = {1, 5};
+  EXPECT_EQ(predict_one(model, "1", "1", "5").value, 1);
+  EXPECT_EQ(predict_one(model, "2", "2", "5").value, 5);
+}
+
+TEST(Predict, IsTheMeanOfTheMembersThroughTheirViews) {
+  Model model = small_model();
+  Member other = model.members[0];
+  other.view.transform = {{{{1}}, {0, 65, -1}, {1, 2, 3}}};
+  model.members.push_back(other);
+  EXPECT_EQ(predict_one(model, "2", "2", "5").value, (1335 + 65 + 2 * 1335) / 2);
+  EXPECT_EQ(predict_one(model, "7", "7", "7").value, (1223 - 1 + 3 * 1223) / 2.0);
 }
 
 TEST(Predict, RefusesAModelWhoseSizesDisagree) {
   Model model = small_model();
-  model.factors[1].pop_back();
+  factors_of(model).pairwise[1].pop_back();
   EXPECT_THROW(predict_one(model, "1", "1", "5"), InputError);
 }
 
 /// Scores the constant `prediction` on `values`.
 Scores score_constant(float prediction, const std::vector<float>& values) {
-  const Model model{.labels = {{{"1"}, {"1"}, {"1"}}},
-                    .rank = 1,
-                    .factors = {{{0}, {0}, {0}}},
-                    .biases = {{{prediction}, {0}, {0}}}};
+  const Tensor tensor = {{{{"1"}, {"1"}, {"1"}}}};
+  const Model model = plain_of(
+      tensor.labels,
+      {.pairwise_rank = 1, .pairwise = {{{0}, {0}, {0}}}, .biases = {{{prediction}, {0}, {0}}}});
   std::vector<Entry> entries(values.size());
   for (std::size_t n = 0; n < values.size(); ++n) entries[n].value = values[n];
-  return score(model, entries, match_labels(model.labels, model.labels), 1);
+  return score({1}, model, {tensor, entries});
 }
 
 TEST(Score, MatchesAWorkedExampleAtAnyScale) {
@@ -95,12 +109,13 @@ TEST(Score, HasNoRelativeScoresForZeros) {
 /// About `density` of the cells, over most of the ids below `shape`. A tenth of the values are 0.
 Tensor random_tensor(const Shape& shape, double density, double scale, Random& random) {
   Tensor tensor;
+  tensor.labels.resize(kAxes);
   for (std::size_t mode = 0; mode < kAxes; ++mode) {
     for (std::size_t id = 0; id < shape[mode]; ++id) {
       if (id == 0 || random.uniform() < 0.8) tensor.labels[mode].push_back(std::to_string(id));
     }
   }
-  const Shape rows = shape_of(tensor.labels);
+  const Shape rows = TensorPart(tensor).shape();
   for (std::size_t cell = 0; cell < rows[0] * rows[1] * rows[2]; ++cell) {
     if (cell != 0 && random.uniform() >= density) continue;
     const bool zero = cell != 0 && random.uniform() < 0.1;
@@ -117,19 +132,19 @@ struct Case {
   Case(const Shape& shape, std::size_t rank, double density, double scale, Random random)
       : train(random_tensor(shape, density, scale, random)),
         held_out(random_tensor(shape, density, scale, random)),
-        model{.labels = train.labels, .rank = rank} {
+        model(plain_of(train.labels, {.pairwise_rank = rank})) {
     for (std::size_t mode = 0; mode < kAxes; ++mode) {
-      model.factors[mode].resize(model.labels[mode].size() * rank);
-      model.biases[mode].resize(model.labels[mode].size());
-      for (float& x : model.factors[mode])
+      factors_of(model).pairwise[mode].resize(model.modes[mode].labels.size() * rank);
+      factors_of(model).biases[mode].resize(model.modes[mode].labels.size());
+      for (float& x : factors_of(model).pairwise[mode])
         x = static_cast<float>(std::sqrt(scale) * random.uniform());
-      for (float& x : model.biases[mode]) x = static_cast<float>(scale * random.uniform());
+      for (float& x : factors_of(model).biases[mode])
+        x = static_cast<float>(scale * random.uniform());
     }
   }
 
   Baselines baselines(int threads) const {
-    return score_baselines(train.entries, held_out.entries,
-                           match_labels(held_out.labels, train.labels), threads);
+    return score_baselines({threads}, {}, TensorPart(train), TensorPart(held_out));
   }
 
   Tensor train;
@@ -148,26 +163,28 @@ Case random_case() {
 
 /// An id's factors and then its bias: the mean over its own row or, if it has none, over all rows.
 std::vector<double> plain_row(const Model& model, std::size_t mode, const std::string& id) {
-  const auto& labels = model.labels[mode];
+  const auto& labels = model.modes[mode].labels;
   const bool known = std::count(labels.begin(), labels.end(), id) == 1;
   const double weight = known ? 1 : 1 / static_cast<double>(labels.size());
-  std::vector<double> result(model.rank + 1);
+  std::vector<double> result(factors_of(model).pairwise_rank + 1);
   for (std::size_t row = 0; row < labels.size(); ++row) {
     if (known && labels[row] != id) continue;
-    for (std::size_t r = 0; r < model.rank; ++r) {
-      result[r] += weight * model.factors[mode][row * model.rank + r];
+    for (std::size_t r = 0; r < factors_of(model).pairwise_rank; ++r) {
+      result[r] +=
+          weight * factors_of(model).pairwise[mode][row * factors_of(model).pairwise_rank + r];
     }
-    result.back() += weight * model.biases[mode][row];
+    result.back() += weight * factors_of(model).biases[mode][row];
   }
   return result;
 }
 
-double plain_prediction(const Model& model, const Labels& labels, const Index& index) {
+double plain_prediction(const Model& model, const Labels& labels, const Cell& index) {
   const auto u = plain_row(model, 0, labels[0][index[0]]);
   const auto v = plain_row(model, 1, labels[1][index[1]]);
   const auto w = plain_row(model, 2, labels[2][index[2]]);
   double sum = u.back() + v.back() + w.back();
-  for (std::size_t r = 0; r < model.rank; ++r) sum += u[r] * v[r] + u[r] * w[r] + v[r] * w[r];
+  for (std::size_t r = 0; r < factors_of(model).pairwise_rank; ++r)
+    sum += u[r] * v[r] + u[r] * w[r] + v[r] * w[r];
   return sum;
 }
 
@@ -206,7 +223,7 @@ bool is_close(double actual, double expected, double tolerance = 1e-11) {
 
 void check_model(const Case& c) {
   Queries queries{.labels = c.held_out.labels};
-  for (const Entry& entry : c.held_out.entries) queries.cells.push_back(entry.index);
+  for (const Entry& entry : c.held_out.entries) queries.cells.push_back(cell_of(entry, c.held_out));
   std::vector<double> values;
   std::size_t unknown = 0;
   for (const Prediction& prediction : predict(c.model, queries)) {

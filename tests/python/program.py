@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import subprocess
 import tempfile
 import unittest
@@ -16,6 +17,11 @@ def examples(page, language):
     """The code blocks of a page of the docs."""
     text = (ROOT / "docs" / page).read_text()
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def gaps_of(name):
+    """A real array with gaps, and one that has only the values to find."""
+    return runpy.run_path(str(SHARED / "data" / "gaps.py"))["load"](name)
 
 
 class FolderTest(unittest.TestCase):

@@ -1,5 +1,7 @@
 """tenfill.Completer and tenfill.complete."""
 
+import functools
+import os
 import pickle
 import unittest
 
@@ -8,7 +10,7 @@ import pandas as pd
 import pyttb
 import tenfill
 from numpy.testing import assert_allclose, assert_array_equal
-from program import FolderTest
+from program import SHARED, FolderTest, gaps_of
 from samples import planted, table
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -43,13 +45,29 @@ class Conventions(unittest.TestCase):
         self.assertEqual(copy.history_, fitted.history_)
         self.assertEqual(len(copy.history_), copy.n_iter_)
 
-    def test_a_warm_start_takes_in_new_ids_and_keeps_the_rest(self):
+    def test_a_pickle_without_a_newer_parameter_gets_its_default(self):
+        state = quick().fit(X, Y).__getstate__()
+        del state["signed"]
+        copy = Completer.__new__(Completer)
+        copy.__setstate__(state)
+        self.assertEqual(copy.get_params(), quick().get_params())
+
+    def test_a_warm_start_takes_in_new_ids_and_forgets_nothing(self):
         old = X[:, 0] < 11
-        completer = quick(warm_start=True).fit(FRAME[old], Y[old])
-        before = completer.predict(FRAME)
-        after = completer.fit(FRAME[~old].iloc[:, ::-1], Y[~old]).predict(FRAME)
-        assert_array_equal(after[old], before[old])
-        self.assertLess(np.abs(after - Y)[~old].mean(), 0.5 * np.abs(before - Y)[~old].mean())
+        for factors_only in (False, True):
+            completer = quick(warm_start=True, factors_only=factors_only).fit(FRAME[old], Y[old])
+            before = np.abs(completer.predict(FRAME) - Y)
+            completer.fit(FRAME[~old].iloc[:, ::-1], Y[~old])
+            after = np.abs(completer.predict(FRAME) - Y)
+            self.assertLessEqual(after[old].mean(), before[old].mean())
+            self.assertLess(after[~old].mean(), 0.5 * before[~old].mean())
+            self.assertEqual(completer.report_["observations"], 0 if factors_only else len(Y))
+
+    def test_what_the_command_line_would_say_is_a_warning(self):
+        with self.assertWarnsRegex(UserWarning, "99999 at .* is far from all other values"):
+            quick().fit(X, np.where(np.arange(len(Y)) == 7, 99999, Y))
+        with self.assertWarnsRegex(UserWarning, "worse than the pair-mean baseline"):
+            quick(solver="sgd", max_iter=1).fit(X, Y)
 
     def test_given_validation_never_trains(self):
         report = quick().fit(X[200:], Y[200:], validation=(X[:200], Y[:200])).report_
@@ -103,6 +121,17 @@ class Inputs(unittest.TestCase):
         with self.assertRaisesRegex(InputError, "X has the columns"):
             completer.predict(FRAME[["service", "user", "day"]].rename(columns={"day": "t"}))
 
+    def test_one_to_eight_columns_of_signed_values(self):
+        random = np.random.default_rng(0)
+        for modes, ids in ((1, 50), (2, 30), (4, 6), (8, 3)):
+            cells = random.integers(0, ids, (3000, modes))
+            values = random.normal(size=(modes, ids))[np.arange(modes), cells].sum(axis=1)
+            completer = Completer(bounds=(None, 9)).fit(cells, values)
+            self.assertEqual(completer.n_features_in_, modes)
+            self.assertGreater(completer.score(cells, values), 0.9 if modes > 1 else 0)
+            self.assertEqual(len(completer.top(None, *cells[0, 1:], k=3)), 3)
+            self.assertRaisesRegex(InputError, f"have {modes} col", completer.predict, X)
+
     def test_large_integers_stay_apart(self):
         cells = X.astype(np.uint64) + np.uint64(2**63)
         self.assertEqual(len(quick().fit(cells, Y).labels_[1]), 25)
@@ -116,10 +145,12 @@ class Inputs(unittest.TestCase):
     def test_mistakes_raise_with_their_cause(self):
         at_seven = np.arange(len(Y)) == 7
         for cause, parameters, cells, values in (
-            ("row 7: the value -1 is negative", {}, X, np.where(at_seven, -1, Y)),
+            ("row 7: the value -1 is negative.*signed=True", {}, X, np.where(at_seven, -1, Y)),
             ("row 7: the value inf", {}, X, np.where(at_seven, np.inf, Y)),
             ("row 7: the id in column 0 is missing", {}, np.where(at_seven[:, None], np.nan, X), Y),
-            ("three columns", {}, X[:, :2], Y),
+            ("1 to 8 columns", {}, np.tile(X, 3), Y),
+            ("solver='nag' cannot fit", {"solver": "nag"}, X, Y - 1),
+            ("bounds must be a pair", {"bounds": 5}, X, Y),
             ("y has the shape", {}, X, Y[1:]),
             ("real numbers", {}, X, Y * 1j),
             ("no row has a value", {}, X[:0], Y[:0]),
@@ -141,8 +172,8 @@ class Answers(FolderTest):
     def test_python_and_the_command_line_give_one_model_that_both_open(self):
         values = pd.Series(Y.astype(np.float32), name="ms")
         FRAME.assign(ms=values).to_csv(self.folder / "t.csv", index=False)
-        self.train("t.csv --rank 3 --max-iters 15 --test none")
-        quick().fit(FRAME, values).save(self.folder / "own.npz")
+        self.train("t.csv --test none")
+        Completer().fit(FRAME, values).save(self.folder / "own.npz")
         self.assertEqual(
             (self.folder / "own.npz").read_bytes(), (self.folder / "model.npz").read_bytes()
         )
@@ -188,6 +219,28 @@ class Answers(FolderTest):
             (self.folder / "again.ktensor").read_text(), (self.folder / "m.ktensor").read_text()
         )
 
+    def test_a_model_that_is_more_than_its_factors_is_exported_as_a_new_fit(self):
+        completer = Completer().fit(X, Y + 1000)
+        with self.assertWarnsRegex(UserWarning, "a plain one was fitted"):
+            self.assertEqual(completer.to_tensorly().shape, (12, 25, 10))
+
+
+@unittest.skipUnless(os.environ.get("TENFILL_SHARED_DIR"), "TENFILL_SHARED_DIR is not set")
+class RealData(unittest.TestCase):
+    def test_arrays_of_any_shape_and_sign(self):
+        for name, most in (
+            ("il2.point20", 0.047),
+            ("serology.point20", 0.65),
+            ("etth1.point10", 0.55),
+        ):
+            given, truth = gaps_of(name)
+            self.assertLess(np.sqrt(np.nanmean((tenfill.complete(given) - truth) ** 2)), most, name)
+
+    def test_a_matrix_of_ratings(self):
+        train, test = (pd.read_csv(SHARED / f"data/douban.{n}.csv.gz") for n in ("train", "test"))
+        predicted = Completer().fit(train.iloc[:, :2], train.iloc[:, 2]).predict(test)
+        self.assertLess(np.sqrt(np.mean((predicted - test.iloc[:, 2]) ** 2)), 0.74)
+
 
 class Dense(unittest.TestCase):
     def test_only_the_gaps_are_filled_in_any_layout(self):
@@ -202,6 +255,14 @@ class Dense(unittest.TestCase):
         for form in (np.asfortranarray(holed), strided, np.ma.array(truth - 9 * gaps, mask=gaps)):
             assert_array_equal(tenfill.complete(form, max_iter=60), filled)
 
+    def test_one_to_five_axes(self):
+        random = np.random.default_rng(2)
+        self.assertEqual(tenfill.complete([3, np.nan, 3]).tolist(), [3, 3, 3])
+        for shape in ((40, 30), (6, 5, 4, 5), (4, 3, 4, 3, 4)):
+            truth = functools.reduce(np.multiply.outer, [random.normal(size=n) for n in shape])
+            filled = tenfill.complete(np.where(random.random(shape) < 0.2, np.nan, truth))
+            assert_allclose(filled, truth, atol=0.1 * truth.std())
+
     def test_a_slice_without_values_is_filled_and_the_type_is_kept(self):
         holed = planted().astype(np.float32)
         holed[3] = np.nan
@@ -211,8 +272,8 @@ class Dense(unittest.TestCase):
 
     def test_mistakes_raise_with_their_cause(self):
         for cause, array in (
-            ("3-dimensional", np.ones((2, 2))),
+            ("1 to 8 axes", np.ones((1,) * 9)),
             ("every value is missing", np.full((2, 2, 2), np.nan)),
-            (r"-1 at \[0, 0, 1\].*make it NaN", [[[np.nan, -1]]]),
+            (r"at \[0, 0, 1\].*-1 is negative.*NaN in its place", [[[np.nan, -1, 2]]]),
         ):
             self.assertRaisesRegex(InputError, cause, tenfill.complete, array)

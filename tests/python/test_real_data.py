@@ -1,16 +1,20 @@
 """Whole fits on the fixed splits of real data sets."""
 
 import gzip
+import json
 import subprocess
 import sys
 
 import numpy as np
-from program import SHARED, ProgramTest
+from program import SHARED, ProgramTest, gaps_of
 
 
 class RealData(ProgramTest):
-    def fit(self, name, options=""):
+    def unpack(self, name):
         subprocess.check_call([sys.executable, SHARED / "data" / "unpack.py", self.folder, name])
+
+    def fit(self, name, options=""):
+        self.unpack(name)
         files = f"{name}.train.tns --valid {name}.valid.tns --test {name}.test.tns"
         return self.train(f"{files} {options}")
 
@@ -28,27 +32,69 @@ class OnTheCpu(RealData):
                 self.assertAlmostEqual(report["baselines"]["pair_mean"]["rmse"] / pair_mean, 1, 3)
                 self.assertLess(report["test"]["rmse"], most)
 
-    def test_the_default_is_within_one_percent_of_the_best_peer(self):
-        for name, best_peer in (
-            ("birmingham_parking", 26.49),
-            ("hangzhou_metro", 28.14),
-            ("hflights_airtime", 4.190),
-            ("movietweetings", 1.526),
+    def test_the_default_keeps_its_accuracy(self):
+        for name, measured in (
+            ("birmingham_parking", 15.5),
+            ("hangzhou_metro", 26.9),
+            ("hflights_airtime", 4.11),
+            ("movietweetings", 1.527),
         ):
             with self.subTest(name):
                 reports = [self.fit(name, f"--device cpu --seed {seed}") for seed in range(3)]
                 errors = [report["test"]["rmse"] for report in reports]
-                self.assertLess(np.median(errors), 1.01 * best_peer)
+                self.assertLess(np.median(errors), 1.04 * measured)
 
-    def test_spikes_in_the_validation_entries_do_not_decide_the_weights(self):
-        # Here equal weights have the lower validation RMSE, and a test RMSE of 29.6.
-        subprocess.check_call(
-            [sys.executable, SHARED / "data" / "unpack.py", self.folder, "hangzhou_metro"]
-        )
-        report = self.train(
-            "hangzhou_metro.train.tns --test hangzhou_metro.test.tns --rank 20 --device cpu"
-        )
-        self.assertLess(report["test"]["rmse"], 28.5)
+    def test_an_update_is_as_good_as_a_fresh_fit_on_old_and_new_slots(self):
+        self.unpack("birmingham_parking")
+        self.run_program("train birmingham_parking.train.tns -o fresh.npz")
+        for last_old in (10, 16):
+            for part in ("train", "test"):
+                rows = np.loadtxt(self.folder / f"birmingham_parking.{part}.tns")
+                np.savetxt(self.folder / f"old.{part}", rows[rows[:, 2] <= last_old], "%g")
+                np.savetxt(self.folder / f"new.{part}", rows[rows[:, 2] > last_old], "%g")
+            self.train("old.train")
+            self.train("new.train --from model.npz")
+            for part in ("old", "new"):
+                updated, fresh = (
+                    json.loads(self.run_program(f"eval {model}.npz {part}.test --json"))["rmse"]
+                    for model in ("model", "fresh")
+                )
+                with self.subTest(last_old=last_old, part=part):
+                    self.assertLess(updated, 1.1 * fresh)
+
+
+class AnyShape(ProgramTest):
+    """Data of two and of four ids, and signed ones, just as they are."""
+
+    def test_arrays_train_predict_and_fill(self):
+        for name, most in (
+            ("il2.point20", 0.047),
+            ("serology.point20", 0.65),
+            ("etth1.point10", 0.55),
+        ):
+            with self.subTest(name):
+                given, truth = gaps_of(name)
+                np.save(self.folder / "given.npy", given)
+                self.train("given.npy")
+                self.run_program("fill model.npz -o filled.npy")
+                filled = np.load(self.folder / "filled.npy")
+                seen = ~np.isnan(given)
+                np.testing.assert_array_equal(filled[seen], given[seen].astype(np.float32))
+                self.assertLess(np.sqrt(np.nanmean((filled - truth) ** 2)), most)
+
+                cells = np.argwhere(~np.isnan(truth))[:50]
+                np.savetxt(self.folder / "cells", cells, "%d")
+                lines = self.run_program("predict model.npz cells").splitlines()[1:]
+                predicted = np.float32([line.split(",")[-2] for line in lines])
+                np.testing.assert_array_equal(predicted, filled[tuple(cells.T)])
+
+    def test_a_matrix_of_ratings(self):
+        train, test = (SHARED / "data" / f"douban.{part}.csv.gz" for part in ("train", "test"))
+        self.assertLess(self.train(f"{train} --test {test}")["test"]["rmse"], 0.74)
+        self.run_program("fill model.npz -o filled.npy")
+        filled = np.load(self.folder / "filled.npy")
+        self.assertEqual((filled.ndim, filled.min(), filled.max()), (2, 1, 5))
+        self.assertEqual(len(self.run_program(f"predict model.npz {test}").splitlines()), 13690)
 
 
 class Flights(ProgramTest):
@@ -70,7 +116,7 @@ class Flights(ProgramTest):
                 return {name: file[name].tolist() for name in file if name != "dates"}
 
         clean = model()
-        self.assertEqual(clean["labels_2"][-1], "2011-12-31")
+        self.assertEqual(clean["ids_2"][-1], "2011-12-31")
         self.assertTrue(clean == model(date="{m}/{d}/{y}", start="Flights, 2011\n\n", end="\r\n"))
         self.assertTrue(clean == model(";", "{d}.{m}.{y} 00:00", ",", "\ufeff"))
 

@@ -83,7 +83,7 @@ Command compare_command() {
            rare({"--max-iters", "N", fmt::format("Most iterations [{}]", train.max_iterations),
                  set_count(train.max_iterations)}),
            rare({"--tol", "X",
-                 fmt::format("Stop at a smaller relative gain; 0 never [{}]", train.tolerance),
+                 fmt::format("Stop at a smaller relative gain; 0 never [{}]", kDefaultTolerance),
                  set_amount(train.tolerance)}),
            rare({"--max-seconds", "S", "Time limit of each fit [none]",
                  set_amount(train.max_seconds)}),

@@ -1,7 +1,9 @@
 #include "console.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
+#include <algorithm>
 
 #include <cerrno>
 #include <cstdio>
@@ -35,8 +37,17 @@ std::string counted(std::size_t count, std::string_view one, std::string_view ma
   return fmt::format("{} {}", grouped(count), count == 1 ? one : many);
 }
 
-std::string shape_text(const Shape& shape) {
-  return fmt::format("{} x {} x {}", grouped(shape[0]), grouped(shape[1]), grouped(shape[2]));
+std::string shape_text(const std::vector<std::size_t>& shape, std::string_view between) {
+  std::vector<std::string> sizes(shape.size());
+  std::ranges::transform(shape, sizes.begin(), grouped);
+  return fmt::to_string(fmt::join(sizes, between));
+}
+
+std::string listed(std::vector<std::string> words, std::string_view last_word) {
+  if (words.size() < 2) return words.empty() ? "" : words.front();
+  const std::string last = words.back();
+  words.pop_back();
+  return fmt::format("{} {} {}", fmt::join(words, ", "), last_word, last);
 }
 
 std::string line(std::string_view topic, std::string_view text) {

@@ -4,8 +4,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-
-#include "tenfill/entry.hpp"
+#include <vector>
 
 namespace tenfill::cli {
 
@@ -24,8 +23,11 @@ std::string grouped(std::size_t count);
 /// "1 entry", "1,234 entries"
 std::string counted(std::size_t count, std::string_view one, std::string_view many);
 
-/// "142 x 4,500 x 64"
-std::string shape_text(const Shape& shape);
+/// "142 x 4,500 x 64", or the same with another sign between the numbers.
+std::string shape_text(const std::vector<std::size_t>& shape, std::string_view between = " x ");
+
+/// "a", "a and b" or "a, b and c", with `last_word` for "and".
+std::string listed(std::vector<std::string> words, std::string_view last_word = "and");
 
 /// One line of a summary, with control codes escaped.
 std::string line(std::string_view topic, std::string_view text);

@@ -6,8 +6,10 @@
 #include "files.hpp"
 #include "options.hpp"
 #include "tenfill/answers.hpp"
+#include "tenfill/error.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/kruskal.hpp"
+#include "tenfill/train.hpp"
 
 namespace tenfill::cli {
 namespace {
@@ -16,10 +18,31 @@ struct ExportArguments {
   std::filesystem::path model, output;
 };
 
+/// Says so if that takes a new fit.
+Model load_plain_model(const std::filesystem::path& path) {
+  Model model = load_model(path);
+  const bool is_exact = is_kruskal(model);
+  try {
+    model = plain_model(std::move(model));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+  if (!is_exact)
+    tell(
+        "the model is more than its factors, so a plain one was fitted to the data that it holds; "
+        "their predictions differ");
+  return model;
+}
+
 void run(const ExportArguments& arguments) {
   check_output(arguments.output, {arguments.model});
+  if (arguments.output.extension() == ".npz") {
+    save_model(load_plain_model(arguments.model), arguments.output);
+    tell(fmt::format("wrote {}, a plain model that holds no data", arguments.output.string()));
+    return;
+  }
   check_output(labels_beside(arguments.output), {arguments.model});
-  const auto labels_file = write_ktensor(load_model(arguments.model), arguments.output);
+  const auto labels_file = write_ktensor(load_plain_model(arguments.model), arguments.output);
   tell(fmt::format("wrote {}; the ids are in {}", arguments.output.string(), labels_file.string()));
 }
 
@@ -28,10 +51,11 @@ void run(const ExportArguments& arguments) {
 Command export_command() {
   const auto arguments = std::make_shared<ExportArguments>();
   return {.name = "export",
-          .summary = "Write a model as the Tensor Toolbox's ktensor",
+          .summary = "Write a model's plain factors, without its data",
           .example = "tenfill export model.npz -o model.ktensor",
           .options = {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
-                      {"-o,--output", "FILE", "The text file to write", set_path(arguments->output),
+                      {"-o,--output", "FILE", "A model if it ends in .npz, and else a ktensor",
+                       set_path(arguments->output),
                        /*required=*/true}},
           .run = [arguments] { run(*arguments); }};
 }

@@ -25,23 +25,23 @@ void run(const FillArguments& arguments) {
   }
   const Model model = load_model(arguments.model);
   Labels slice = chosen_ids(model, arguments.choices);
-  for (std::size_t mode = 0; mode < kAxes; ++mode) {
-    if (slice[mode].empty()) slice[mode] = model.labels[mode];
+  for (std::size_t mode = 0; mode < slice.size(); ++mode) {
+    if (slice[mode].empty()) slice[mode] = model.modes[mode].labels;
   }
   const bool with_data = !arguments.data.empty();
   const Tensor observed =
-      with_data ? read_tensor(arguments.data, matching(arguments.read, model.schema)) : Tensor();
+      with_data ? read_tensor(arguments.data, matching(arguments.read, model)) : Tensor();
 
   const FillReport report = fill(model, slice, observed, arguments.output, arguments.read.threads);
-  std::string message =
-      fmt::format("wrote {}, {}", counted(report.cells, "cell", "cells"),
-                  with_data ? fmt::format("{} of them observed", grouped(report.observed))
-                            : "all predicted; --data keeps the observed values");
+  std::string message = fmt::format(
+      "wrote {}, {}", counted(report.cells, "cell", "cells"),
+      with_data || model.observations ? fmt::format("{} of them observed", grouped(report.observed))
+                                      : "all predicted; --data keeps the observed values");
   if (!report.labels_file.empty()) message += "; the ids are in " + report.labels_file.string();
   tell(message);
-  if (arguments.choices.empty() && report.observed < observed.entries.size()) {
+  if (arguments.choices.empty() && report.left_out > 0) {
     tell(fmt::format("left out {} with an id that the model lacks; train --from takes them in",
-                     counted(observed.entries.size() - report.observed, "entry", "entries")));
+                     counted(report.left_out, "entry", "entries")));
   }
 }
 
@@ -55,7 +55,8 @@ Command fill_command() {
           .options = with_read_options(
               {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
                choices_option(arguments->choices, "The ids of a slice [all]"),
-               {"--data", "FILE", "Observed values, which are kept", set_path(arguments->data)},
+               {"--data", "FILE", "Values to keep, beside those that the model holds",
+                set_path(arguments->data)},
                {"-o,--output", "FILE", ".csv, .tns or .npy, and .gz [CSV to the output]",
                 set_path(arguments->output)}},
               arguments->read, /*with_bin=*/false),

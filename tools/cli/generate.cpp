@@ -1,6 +1,7 @@
 #include "tenfill/generate.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -22,10 +23,10 @@ struct GenerateArguments {
   GenerateOptions options;
 };
 
-Setter set_shape(Shape& shape) {
+Setter set_shape(std::vector<std::size_t>& shape) {
   return [&shape](const std::string& text) {
-    const auto sizes = split_three(text, 'x', "100x1000x32");
-    for (std::size_t mode = 0; mode < kAxes; ++mode) shape[mode] = parse_count(sizes[mode]);
+    shape.clear();
+    for (const std::string_view size : split(text, 'x')) shape.push_back(parse_count(size));
     if (std::ranges::min(shape) == 0) throw InputError("each size must be at least 1");
   };
 }
@@ -58,16 +59,16 @@ void run(const GenerateArguments& arguments) {
   const Tensor tensor = generate(options);
   write_tensor(tensor, arguments.output, options.threads);
   tell(fmt::format("wrote {} with {} ids to {}", counted(options.entries, "entry", "entries"),
-                   shape_text(shape_of(tensor.labels)), arguments.output.string()));
+                   shape_text(sizes_of(tensor.labels)), arguments.output.string()));
 }
 
 std::vector<Option> options_for(GenerateArguments& arguments) {
   GenerateOptions& options = arguments.options;
-  const Shape& shape = options.shape;
   return {
       {"-o,--output", "FILE", "Required: the file to write, gzipped if it ends in .gz",
        set_path(arguments.output), /*required=*/true},
-      {"--shape", "IxJxK", fmt::format("Ids in each mode [{}x{}x{}]", shape[0], shape[1], shape[2]),
+      {"--shape", "IxJx...",
+       fmt::format("Ids in each of 1 to {} modes [{}]", kMaxModes, fmt::join(options.shape, "x")),
        set_shape(options.shape)},
       {"--entries", "N", fmt::format("Cells to observe [half, at most {}]", options.entries),
        set_count(arguments.entries)},

@@ -77,8 +77,9 @@ void run(const HingeArguments& arguments) {
   validate(arguments.options);
   check_training_files(arguments.output, arguments.data, {arguments.test});
   const HingeOutcome outcome = train_and_save(arguments);
-  print(arguments.json ? hinge_json(arguments.options, outcome)
-                       : hinge_summary(arguments.options, outcome));
+  print(arguments.json
+            ? to_json(arguments.options, outcome.report, outcome.test, outcome.output) + '\n'
+            : hinge_summary(arguments.options, outcome));
   if (arguments.json && !outcome.report.certified) {
     tell(fmt::format("the model is not certified: it may be up to {:.3g} above the optimum",
                      outcome.report.objective - outcome.report.lower_bound));

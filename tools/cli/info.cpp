@@ -21,7 +21,7 @@ struct InfoArguments {
   bool json = false;
 };
 
-using Counts = std::array<std::vector<std::uint32_t>, kAxes>;
+using Counts = std::vector<std::vector<std::uint32_t>>;
 
 /// A description, both as lines and as JSON.
 struct Description {
@@ -29,9 +29,9 @@ struct Description {
   nlohmann::ordered_json json;
 
   void add_modes(const Labels& labels, Counts counts, const Schema& schema) {
-    text += line("Shape", shape_text(shape_of(labels)));
-    json["shape"] = shape_of(labels);
-    for (std::size_t mode = 0; mode < kAxes; ++mode) {
+    text += line("Shape", shape_text(sizes_of(labels)));
+    json["shape"] = sizes_of(labels);
+    for (std::size_t mode = 0; mode < labels.size(); ++mode) {
       const std::vector<std::string>& ids = labels[mode];
       auto& entry = json["modes"][mode] = {{"name", schema.name(mode)},
                                            {"ids", ids.size()},
@@ -63,13 +63,14 @@ struct Description {
 Description describe_data(const Tensor& tensor, const TrainOptions& options) {
   Counts counts;
   double cells = 1;
-  for (std::size_t mode = 0; mode < kAxes; ++mode) {
-    counts[mode].resize(tensor.labels[mode].size());
-    cells *= static_cast<double>(counts[mode].size());
+  for (const std::vector<std::string>& ids : tensor.labels) {
+    counts.emplace_back(ids.size());
+    cells *= static_cast<double>(ids.size());
   }
   double sum = 0;
   for (const Entry& entry : tensor.entries) {
-    for (std::size_t mode = 0; mode < kAxes; ++mode) ++counts[mode][entry.index[mode]];
+    const Cell cell = cell_of(entry, tensor);
+    for (std::size_t mode = 0; mode < counts.size(); ++mode) ++counts[mode][cell[mode]];
     sum += entry.value;
   }
   const auto [lowest, highest] = std::ranges::minmax(tensor.entries, {}, &Entry::value);
@@ -88,7 +89,7 @@ Description describe_data(const Tensor& tensor, const TrainOptions& options) {
   data.text +=
       line("Entries", fmt::format("{}, {:.3g}% of the cells", grouped(tensor.entries.size()),
                                   100 * entries / cells)) +
-      input_notes("data", {tensor.missing, tensor.merged}) +
+      input_notes("data", tensor.missing, tensor.merged) +
       line("Values",
            fmt::format("{:g} to {:g}, mean {:.5g}", lowest.value, highest.value, sum / entries)) +
       line("Memory", fmt::format("about {} MB to train{}",
@@ -97,24 +98,35 @@ Description describe_data(const Tensor& tensor, const TrainOptions& options) {
   return data;
 }
 
-Description describe_model(const Model& model) {
-  const bool bias = !model.biases[0].empty();
-  const std::size_t rank = model.term_rank();
-  Description result = {line("Model", fmt::format("{}, rank {}{}", name_of(model.form()), rank,
-                                                  bias ? "" : ", no biases")),
-                        {{"kind", "tensor"},
-                         {"model", name_of(model.form())},
-                         {"rank", rank},
-                         {"bias", bias},
-                         {"meta", nlohmann::ordered_json::parse(model.meta)}}};
-  result.add_modes(model.labels, model.counts, model.schema);
+Description describe_tensor_model(const std::filesystem::path& path) {
+  std::size_t observations = 0;
+  const Model model = load_model_without_observations(path, &observations);
+  const MemberSummary member = summarise(model.members.front());
+  const bool bias = model.members.front().factors.has_biases();
+  const std::string form = member.rank > 0 ? name_of(member.form) : "means";
+  Description result = {
+      line("Model", member.rank == 0 ? form
+                                     : fmt::format("{}, rank {}{}{}", form, member.rank,
+                                                   member.is_signed ? ", signed" : "",
+                                                   bias ? "" : ", no biases")) +
+          model_notes(model.schema(), member, model.bounds, observations),
+      {{"kind", "tensor"},
+       {"model", form},
+       {"rank", member.rank},
+       {"bias", bias},
+       {"plain", model.is_plain() && observations == 0},
+       {"observations", observations},
+       {"meta", nlohmann::ordered_json::parse(model.meta)}}};
+  Counts counts(model.modes.size());
+  std::ranges::transform(model.modes, counts.begin(), &Mode::counts);
+  result.add_modes(model.labels(), counts, model.schema());
   result.add_figure("/lambda", "Fit", "lambda");
   result.add_figure("/valid/rmse", "Valid", "RMSE");
   result.add_figure("/test/rmse", "Test", "RMSE");
   return result;
 }
 
-Description describe_model(const hinge::Model& model) {
+Description describe_hinge_model(const hinge::Model& model) {
   Description result = {
       line("Model", fmt::format("hinge, classes {} and {}, {}", model.classes[0], model.classes[1],
                                 counted(model.weights.size(), "weight", "weights"))),
@@ -131,8 +143,8 @@ Description describe(const InfoArguments& arguments) {
   const std::string kind = saved_kind(arguments.file);
   if (kind.empty())
     return describe_data(read_tensor(arguments.file, arguments.read), arguments.options);
-  if (kind == "hinge") return describe_model(hinge::load_model(arguments.file));
-  if (kind != "checkpoint") return describe_model(load_model(arguments.file));
+  if (kind == "hinge") return describe_hinge_model(hinge::load_model(arguments.file));
+  if (kind != "checkpoint") return describe_tensor_model(arguments.file);
   return {"A checkpoint. To resume, run the command that wrote it again.\n", {{"kind", kind}}};
 }
 

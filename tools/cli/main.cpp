@@ -20,6 +20,6 @@ int main(int argc, char** argv) {
       hinge_train_command(),
       hinge_predict_command(),
       hinge_compare_command()};
-  return run_program({"tenfill", "Completes non-negative three-way tensors.", commands}, argc, argv,
+  return run_program({"tenfill", "Fills in the missing cells of a tensor.", commands}, argc, argv,
                      team);
 }

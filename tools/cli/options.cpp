@@ -27,6 +27,12 @@ std::optional<Number> to_number(std::string_view text) {
 
 }  // namespace
 
+double parse_number(std::string_view text) {
+  const auto number = to_number<double>(text);
+  if (!number) throw InputError("expected a finite number");
+  return *number;
+}
+
 double parse_amount(std::string_view text) {
   const auto number = to_number<double>(text);
   if (!number || *number < 0) throw InputError("expected a finite number, 0 or above");
@@ -55,15 +61,15 @@ std::size_t parse_choice(std::string_view text, std::span<const std::string_view
   return found - names.begin();
 }
 
-std::vector<std::string_view> split_three(std::string_view text, char separator,
-                                          std::string_view example) {
-  if (std::count(text.begin(), text.end(), separator) != 2) {
-    throw InputError(fmt::format("expected three numbers, as in {}", example));
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+    end = std::min(text.find(separator, start), text.size());
+    std::string_view& part = parts.emplace_back(text.substr(start, end - start));
+    while (part.starts_with(' ')) part.remove_prefix(1);
+    while (part.ends_with(' ')) part.remove_suffix(1);
   }
-  const std::size_t first = text.find(separator);
-  const std::size_t second = text.rfind(separator);
-  return {text.substr(0, first), text.substr(first + 1, second - first - 1),
-          text.substr(second + 1)};
+  return parts;
 }
 
 Setter set_flag(bool& target, bool value) {

@@ -17,6 +17,9 @@
 
 namespace tenfill::cli {
 
+/// A finite number.
+double parse_number(std::string_view text);
+
 /// A finite number, 0 or above.
 double parse_amount(std::string_view text);
 
@@ -32,9 +35,8 @@ Enum parse_enum(std::string_view text) {
   return static_cast<Enum>(parse_choice(text, kNames<Enum>));
 }
 
-/// The three parts of a text such as `example`.
-std::vector<std::string_view> split_three(std::string_view text, char separator,
-                                          std::string_view example);
+/// The parts between the separators, without the spaces around them.
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 template <class Target>
 Setter set_amount(Target& target) {

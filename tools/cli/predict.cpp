@@ -28,9 +28,11 @@ void print_csv(const Queries& queries, const std::vector<Prediction>& prediction
   constexpr std::size_t kRowsPerWrite = 1 << 13;
   fmt::memory_buffer text;
   for (std::size_t n = 0; n < predictions.size(); ++n) {
-    const Index& cell = queries.cells[n];
-    fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{},{},{},{}\n"), fields[0][cell[0]],
-                   fields[1][cell[1]], fields[2][cell[2]], predictions[n].value,
+    for (std::size_t mode = 0; mode < fields.size(); ++mode) {
+      text.append(fields[mode][queries.cells[n][mode]]);
+      text.push_back(',');
+    }
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("{},{}\n"), predictions[n].value,
                    predictions[n].known);
     if ((n + 1) % kRowsPerWrite == 0 || n + 1 == predictions.size()) {
       print({text.data(), text.size()});
@@ -40,10 +42,10 @@ void print_csv(const Queries& queries, const std::vector<Prediction>& prediction
 }
 
 void run(const PredictArguments& arguments) {
-  const Model model = load_model(arguments.model);
-  const Queries queries = read_queries(arguments.queries, matching(arguments.read, model.schema));
+  const Model model = load_model_without_observations(arguments.model);
+  const Queries queries = read_queries(arguments.queries, matching(arguments.read, model));
   const std::vector<Prediction> predictions = predict(model, queries, arguments.read.threads);
-  print(csv_header(model.schema) + ",prediction,known\n");
+  print(csv_header(model));
   print_csv(queries, predictions);
 
   const auto unknown = std::count_if(predictions.begin(), predictions.end(),
@@ -63,7 +65,7 @@ Command predict_command() {
           .example = "tenfill predict model.npz cells.txt > predictions.csv",
           .options = with_read_options(
               {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
-               {"QUERIES", "", "A table of three ids; a header matches by name",
+               {"QUERIES", "", "A table of ids; a header matches by name",
                 set_path(arguments->queries)}},
               arguments->read, /*with_bin=*/false),
           .run = [arguments] { run(*arguments); }};

@@ -14,13 +14,13 @@ namespace tenfill::cli {
 std::vector<Option> with_read_options(std::vector<Option> options, ReadOptions& read,
                                       bool with_bin);
 
-/// The options for a further file, whose columns and bins must match `schema`.
-ReadOptions matching(ReadOptions read, const Schema& schema);
+/// The options for a further file, whose columns and bins must match the model's.
+ReadOptions matching(ReadOptions read, const Model& model);
 
 /// The ids that words such as "carrier=AA" choose; a mode without any has none.
 Labels chosen_ids(const Model& model, const std::vector<std::string>& choices);
 
-/// "carrier,dest,date"
-std::string csv_header(const Schema& schema);
+/// "carrier,dest,date,prediction,known", and a newline.
+std::string csv_header(const Model& model);
 
 }  // namespace tenfill::cli

@@ -15,28 +15,22 @@
 
 namespace tenfill::cli {
 
-/// The records of one file that did not become entries of their own.
-struct InputCounts {
-  std::size_t missing = 0;
-  std::size_t merged = 0;
-};
+/// The lines on the records of a file that did not become entries of their own, if there were any.
+std::string input_notes(std::string_view file, std::optional<std::size_t> missing,
+                        std::optional<std::size_t> merged);
 
-/// The lines on them, if there were any.
-std::string input_notes(std::string_view file, const InputCounts& counts);
+/// The lines on what a model is made of, beside its factors, and on what its file holds.
+std::string model_notes(const Schema& schema, const MemberSummary& member, const Bounds& bounds,
+                        std::size_t observations);
 
 struct TrainOutcome {
   TrainReport report;
-  std::optional<InputCounts> valid_file;
-  std::optional<InputCounts> test_file;
   bool wanted_split = false;  ///< Whether any entries were to be split off.
   std::filesystem::path output;
 };
 
 std::string train_summary(const TrainOutcome& outcome);
-std::string train_json(const TrainOutcome& outcome);
-
-std::string eval_summary(const Scores& scores, const InputCounts& counts);
-std::string eval_json(const Scores& scores, const InputCounts& counts);
+std::string eval_summary(const Scores& scores);
 
 std::string top_json(const Schema& schema, const Labels& slice,
                      const std::vector<RankedCell>& cells);
@@ -51,7 +45,6 @@ struct HingeOutcome {
 };
 
 std::string hinge_summary(const hinge::Options& options, const HingeOutcome& outcome);
-std::string hinge_json(const hinge::Options& options, const HingeOutcome& outcome);
 
 /// "84.99% correct of 16,281 rows, hinge loss 0.35120", without a newline.
 std::string hinge_scores_text(const hinge::Scores& scores);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -33,35 +34,41 @@ std::string table_row(std::string_view name, const Scores& scores) {
   return table_row(name, {scores.rmse, scores.mae, scores.nmae, scores.mre, scores.npre});
 }
 
-std::string unknown_note(std::string_view part, const std::optional<Scores>& scores) {
-  if (!scores || scores->unknown == 0) return {};
+std::string unknown_note(std::string_view part, const Scores& scores) {
+  if (scores.unknown == 0) return {};
   return line("Unknown", fmt::format("{} of the {} with an id unseen in training",
-                                     entries_text(scores->unknown), part));
+                                     entries_text(scores.unknown), part));
+}
+
+bool goes_on(const TrainReport& report) {
+  return report.continuation && !report.continuation->started_afresh;
 }
 
 std::string holdout_note(const TrainOutcome& outcome) {
   const TrainReport& report = outcome.report;
-  if (!outcome.wanted_split || (report.options.holdout == Holdout::kCells && !report.continuation))
+  if (!outcome.wanted_split || (report.options.holdout == Holdout::kCells && !goes_on(report)))
     return {};
   const std::string pieces = report.run_length != 0
                                  ? fmt::format("runs of {} slices", report.run_length)
                                  : name_of(report.options.holdout);
-  return line("Held out", pieces + (report.continuation ? ", only of entries with a new id" : ""));
+  return line(
+      "Held out",
+      pieces + (goes_on(report) ? ", only of entries that the saved model has not seen" : ""));
 }
 
 std::string start_notes(const TrainReport& report) {
   std::string notes;
   if (report.continuation) {
-    const auto by_mode = [](const Shape& counts) {
-      return fmt::format("{} + {} + {}", grouped(counts[0]), grouped(counts[1]),
-                         grouped(counts[2]));
-    };
-    const auto& [new_ids, kept_ids] = *report.continuation;
-    notes += line("Start", fmt::format("a saved model, with {} new ids", by_mode(new_ids)));
-    if (kept_ids != Shape{}) {
+    const TrainReport::Continuation& update = *report.continuation;
+    notes +=
+        line("Start", fmt::format("a saved model, with {} new ids and {}{}",
+                                  shape_text(update.new_ids, " + "),
+                                  counted(update.new_entries, "new entry", "new entries"),
+                                  update.started_afresh ? "; fitted afresh to old and new" : ""));
+    if (std::ranges::max(update.kept_ids) > 0) {
       notes +=
-          line("Kept", fmt::format("{} ids as they were: the data have under half of their entries",
-                                   by_mode(kept_ids)));
+          line("Kept", fmt::format("{} ids as they were: the data lack entries that trained them",
+                                   shape_text(update.kept_ids, " + ")));
     }
   }
   if (report.resumed_at != 0)
@@ -73,16 +80,34 @@ std::string start_notes(const TrainReport& report) {
   return notes;
 }
 
+std::string columns_line(const TrainReport& report) {
+  const Schema& schema = report.schema;
+  if (!schema.has_names()) return {};
+  return line("Columns", fmt::format("{} by {}", schema.value_name,
+                                     listed(schema.names(report.shape.size()))));
+}
+
+std::string wild_lines(const TrainReport& report) {
+  std::string lines;
+  for (const auto& [ids, value] : report.wild_values)
+    lines +=
+        line("Wild", fmt::format("{} at {}: far from all other values, so the factors ignore it",
+                                 value, fmt::join(ids, ", ")));
+  return lines;
+}
+
 std::string data_lines(const TrainOutcome& outcome) {
   const TrainReport& report = outcome.report;
   const auto& entries = report.entries;
-  return line("Shape", shape_text(report.shape)) +
+  const Scores valid = report.valid.value_or(Scores());
+  const Scores test = report.test.value_or(Scores());
+  return columns_line(report) + line("Shape", shape_text(report.shape)) +
          line("Entries", fmt::format("{} training, {} validation, {} test", grouped(entries.train),
                                      grouped(entries.valid), grouped(entries.test))) +
-         holdout_note(outcome) + input_notes("data", {entries.missing, entries.merged}) +
-         input_notes("validation file", outcome.valid_file.value_or(InputCounts{})) +
-         input_notes("test file", outcome.test_file.value_or(InputCounts{})) +
-         unknown_note("validation set", report.valid) + unknown_note("test set", report.test) +
+         holdout_note(outcome) + input_notes("data", entries.missing, entries.merged) +
+         input_notes("validation file", valid.missing, valid.merged) +
+         input_notes("test file", test.missing, test.merged) + wild_lines(report) +
+         unknown_note("validation set", valid) + unknown_note("test set", test) +
          start_notes(report);
 }
 
@@ -107,9 +132,9 @@ std::string choice_line(const TrainReport& report) {
 }
 
 std::string ranks_line(const TrainReport& report) {
-  if (!report.sharing) return {};
-  using Rank = TrainReport::Sharing::Rank;
-  const std::vector<Rank>& ranks = report.sharing->ranks;
+  if (!report.teamwork) return {};
+  using Rank = TrainReport::Teamwork::Rank;
+  const std::vector<Rank>& ranks = report.teamwork->ranks;
   const auto [least, most] = std::ranges::minmax(ranks, {}, &Rank::entries);
   return line("Ranks", fmt::format("{} of {}, with {} to {} training entries each", ranks.size(),
                                    counted(ranks.front().threads, "thread", "threads"),
@@ -122,12 +147,16 @@ std::string fit_lines(const TrainReport& report) {
   const std::string why = report.device_reason.empty() ? "" : " (" + report.device_reason + ")";
   const std::string refit =
       report.refit_iterations == 0 ? "" : fmt::format(", refit {:.2f}", seconds.refit);
-  return line("Model",
-              fmt::format("{}, rank {}{}, lambda {:.3g}{}{}", name_of(options.form),
-                          report.fitted().rank, options.bias ? "" : ", no biases", report.lambda,
-                          options.weights == Weights::kLevel ? ", level weights" : "",
-                          options.loss == Loss::kAbsolute ? ", absolute loss" : "")) +
-         choice_line(report) +
+  const MemberSummary& member = report.members.front();
+  const std::string model =
+      member.rank == 0
+          ? "only means, since factors did worse on validation"
+          : fmt::format("{}, rank {}{}{}, lambda {:.3g}{}{}", name_of(member.form), member.rank,
+                        member.is_signed ? ", signed" : "", options.bias ? "" : ", no biases",
+                        report.lambda, options.weights == Weights::kLevel ? ", level weights" : "",
+                        options.loss == Loss::kAbsolute ? ", absolute loss" : "");
+  return line("Model", model) + choice_line(report) +
+         model_notes(report.schema, member, report.bounds, report.observations) +
          line("Device", fmt::format("{}, {} path{}", report.device, name_of(report.path), why)) +
          ranks_line(report) +
          line("Fit", fmt::format("{}, {} after {}; kept iteration {}", name_of(options.solver),
@@ -142,7 +171,7 @@ std::string fit_lines(const TrainReport& report) {
 std::string score_table(const TrainOutcome& outcome) {
   const TrainReport& report = outcome.report;
   if (!report.valid && !report.test) {
-    if (outcome.wanted_split && report.continuation) {
+    if (outcome.wanted_split && goes_on(report)) {
       return "There are no scores: the saved model may have trained on these entries. Name "
              "--test.\n";
     }
@@ -167,16 +196,49 @@ std::string score_table(const TrainOutcome& outcome) {
 
 }  // namespace
 
-std::string input_notes(std::string_view file, const InputCounts& counts) {
+std::string input_notes(std::string_view file, std::optional<std::size_t> missing,
+                        std::optional<std::size_t> merged) {
   std::string notes;
-  if (counts.missing != 0) {
+  if (missing > 0U) {
     notes += line("Missing", fmt::format("{} without a value in the {}, left out",
-                                         counted(counts.missing, "record", "records"), file));
+                                         counted(*missing, "record", "records"), file));
   }
-  if (counts.merged != 0) {
+  if (merged > 0U) {
     notes += line("Merged", fmt::format("{} of a cell in the {}, averaged",
-                                        counted(counts.merged, "repeat", "repeats"), file));
+                                        counted(*merged, "repeat", "repeats"), file));
   }
+  return notes;
+}
+
+std::string model_notes(const Schema& schema, const MemberSummary& member, const Bounds& bounds,
+                        std::size_t observations) {
+  const auto names_of = [&](const std::vector<std::size_t>& modes) {
+    std::vector<std::string> names(modes.size());
+    std::ranges::transform(modes, names.begin(),
+                           [&](std::size_t mode) { return schema.name(mode); });
+    return listed(names);
+  };
+  std::string notes;
+  for (const std::vector<std::size_t>& modes : member.axes) {
+    if (modes.size() > 1) notes += line("View", names_of(modes) + " share an axis");
+  }
+  for (const auto& [modes, offsets, scales] : member.transform) {
+    const std::string_view numbers =
+        std::array{"no change", "an offset", "a scale",
+                   "an offset and a scale"}[(offsets ? 1 : 0) + (scales ? 2 : 0)];
+    notes += line("View", fmt::format("{} for {}", numbers,
+                                      modes.empty() ? "all values" : "each " + names_of(modes)));
+  }
+  if (std::isfinite(bounds.highest)) {
+    notes += line("Bounds", std::isfinite(bounds.lowest)
+                                ? fmt::format("{:g} to {:g}", bounds.lowest, bounds.highest)
+                                : fmt::format("at most {:g}", bounds.highest));
+  } else if (std::isfinite(bounds.lowest)) {
+    notes += line("Bounds", fmt::format("at least {:g}", bounds.lowest));
+  }
+  if (observations > 0)
+    notes += line("Holds", fmt::format("the data, {}, for updates; --factors-only leaves them out",
+                                       entries_text(observations)));
   return notes;
 }
 
@@ -187,9 +249,10 @@ std::string train_summary(const TrainOutcome& outcome) {
                      printable(outcome.output.string()));
 }
 
-std::string eval_summary(const Scores& scores, const InputCounts& counts) {
-  return line("Entries", grouped(scores.entries)) + input_notes("data", counts) +
-         unknown_note("data", scores) + '\n' + table_header() + table_row("Model", scores);
+std::string eval_summary(const Scores& scores) {
+  return line("Entries", grouped(scores.entries)) +
+         input_notes("data", scores.missing, scores.merged) + unknown_note("data", scores) + '\n' +
+         table_header() + table_row("Model", scores);
 }
 
 std::string devices_summary(const std::vector<DeviceStatus>& devices) {

@@ -23,29 +23,28 @@ struct TopArguments {
 };
 
 void run(const TopArguments& arguments) {
-  const Model model = load_model(arguments.model);
-  const Schema& schema = model.schema;
+  const Model model = load_model_without_observations(arguments.model);
+  const Schema schema = model.schema();
   Labels slice = chosen_ids(model, arguments.choices);
   const auto has_one = [](const std::vector<std::string>& ids) { return ids.size() == 1; };
-  if (std::ranges::count_if(slice, has_one) != 2) {
-    throw InputError(fmt::format("fix exactly two of {}, {} and {}, as in {}={}", schema.name(0),
-                                 schema.name(1), schema.name(2), schema.name(0),
-                                 model.labels[0].front()));
+  if (std::ranges::count_if(slice, has_one) != std::ssize(slice) - 1) {
+    throw InputError(fmt::format("fix one id in all but one of {}, as in {}={}",
+                                 listed(schema.names(slice.size())), schema.name(0),
+                                 model.modes[0].labels.front()));
   }
   const auto mode =
       static_cast<std::size_t>(std::ranges::find_if_not(slice, has_one) - slice.begin());
-  if (slice[mode].empty()) slice[mode] = model.labels[mode];
+  if (slice[mode].empty()) slice[mode] = model.modes[mode].labels;
 
   const std::vector<RankedCell> cells = top(model, slice, mode, arguments.count, arguments.highest);
   if (arguments.json) {
     print(top_json(schema, slice, cells));
     return;
   }
-  std::string text = csv_header(schema) + ",prediction,known\n";
+  std::string text = csv_header(model);
   for (const auto& [cell, prediction] : cells) {
-    text +=
-        fmt::format("{},{},{},{},{}\n", csv_field(slice[0][cell[0]]), csv_field(slice[1][cell[1]]),
-                    csv_field(slice[2][cell[2]]), prediction.value, prediction.known);
+    for (std::size_t n = 0; n < slice.size(); ++n) text += csv_field(slice[n][cell[n]]) + ',';
+    text += fmt::format("{},{}\n", prediction.value, prediction.known);
   }
   print(text);
 }
@@ -54,17 +53,16 @@ void run(const TopArguments& arguments) {
 
 Command top_command() {
   const auto arguments = std::make_shared<TopArguments>();
-  return {
-      .name = "top",
-      .summary = "Rank the ids of one mode, with the other two fixed",
-      .example = "tenfill top model.npz user=ann time=latest -k 5",
-      .options = {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
-                  choices_option(arguments->choices, "Two ids to fix; more, to rank only those"),
-                  {"-k,--count", "N", "How many to list [10]", set_count(arguments->count)},
-                  {"--highest", "", "List the highest values, not the lowest",
-                   set_flag(arguments->highest, true)},
-                  json_option(arguments->json)},
-      .run = [arguments] { run(*arguments); }};
+  return {.name = "top",
+          .summary = "Rank the ids of one mode, with the others fixed",
+          .example = "tenfill top model.npz user=ann time=latest -k 5",
+          .options = {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
+                      choices_option(arguments->choices, "The ids to fix, and any to rank alone"),
+                      {"-k,--count", "N", "How many to list [10]", set_count(arguments->count)},
+                      {"--highest", "", "List the highest values, not the lowest",
+                       set_flag(arguments->highest, true)},
+                      json_option(arguments->json)},
+          .run = [arguments] { run(*arguments); }};
 }
 
 }  // namespace tenfill::cli

@@ -52,7 +52,8 @@ Setter set_part(Part& part) {
 
 Setter set_split(Part& valid, Part& test) {
   return [&valid, &test](const std::string& text) {
-    const auto parts = split_three(text, '/', "80/10/10");
+    const auto parts = split(text, '/');
+    if (parts.size() != 3) throw InputError("expected three numbers, as in 80/10/10");
     const std::array shares = {parse_amount(parts[0]), parse_amount(parts[1]),
                                parse_amount(parts[2])};
     const double sum = shares[0] + shares[1] + shares[2];
@@ -60,6 +61,16 @@ Setter set_split(Part& valid, Part& test) {
     if (!std::isfinite(sum)) throw InputError("the shares are too large");
     valid.share = shares[1] / sum;
     test.share = shares[2] / sum;
+  };
+}
+
+Setter set_bounds(std::optional<Bounds>& bounds) {
+  return [&bounds](const std::string& text) {
+    const std::vector<std::string_view> ends = split(text, ',');
+    if (ends.size() != 2) throw InputError("expected two numbers, as in 1,5");
+    bounds.emplace();
+    if (!ends[0].empty() && ends[0] != "-inf") bounds->lowest = parse_number(ends[0]);
+    if (!ends[1].empty() && ends[1] != "inf") bounds->highest = parse_number(ends[1]);
   };
 }
 
@@ -74,11 +85,6 @@ HeldOut read_part(const Part& part, const ReadOptions& options, Team& team) {
   return {.share = 0, .given = read_tensor(part.file, options, team)};
 }
 
-std::optional<InputCounts> counts_of(const HeldOut& part) {
-  if (!part.given) return std::nullopt;
-  return InputCounts{part.given->missing, part.given->merged};
-}
-
 std::string progress_text(const HistoryPoint& point) {
   return fmt::format(
       "Iteration {}, {:.1f} s: RMSE {:#.5g} training{}", point.iteration, point.seconds,
@@ -90,12 +96,13 @@ std::string progress_text(const HistoryPoint& point) {
 Model load_start(const TrainArguments& arguments) {
   Model model = load_model(arguments.start);
   const TrainOptions& options = arguments.options;
-  const std::size_t rank = model.term_rank();
-  if (options.rank.value_or(rank) != rank || (!options.bias && !model.biases[0].empty()) ||
-      (options.form != Form::kAuto && options.form != model.form())) {
+  const Factors& factors = model.members.front().factors;
+  const std::size_t rank = factors.term_rank();
+  if (rank > 0 && (options.rank.value_or(rank) != rank || (!options.bias && factors.has_biases()) ||
+                   (options.form != Form::kAuto && options.form != factors.form()))) {
     throw InputError(fmt::format(
         "{}: a model that is continued keeps its rank, {}, its biases and its terms, {}",
-        arguments.start.string(), rank, name_of(model.form())));
+        arguments.start.string(), rank, name_of(factors.form())));
   }
   return model;
 }
@@ -103,11 +110,11 @@ Model load_start(const TrainArguments& arguments) {
 TrainingData read_data(const TrainArguments& arguments, Team& team) {
   TrainingData data;
   ReadOptions read = arguments.read;
-  if (!arguments.start.empty()) read.like = data.start.emplace(load_start(arguments)).schema;
+  if (!arguments.start.empty()) read.like = data.start.emplace(load_start(arguments)).schema();
   data.tensor = read_tensor(arguments.data, read, team);
   // Names carry over to the other files through the schema, wherever those have the columns.
-  if (!data.tensor.schema.columns[0].empty()) read.columns.clear();
-  if (!read.like || !data.tensor.schema.columns[0].empty()) read.like = data.tensor.schema;
+  if (data.tensor.schema.has_names()) read.columns.clear();
+  if (!read.like || data.tensor.schema.has_names()) read.like = data.tensor.schema;
   data.valid = read_part(arguments.valid, read, team);
   data.test = read_part(arguments.test, read, team);
   return data;
@@ -150,9 +157,7 @@ TrainOutcome train_and_save(const TrainArguments& arguments, TrainOptions option
   const std::jthread gpu_start =
       start_device(options.device, options.path, likely_entries(arguments.data), team);
   TrainingData data = read_data(arguments, team);
-  TrainOutcome outcome{.valid_file = counts_of(data.valid),
-                       .test_file = counts_of(data.test),
-                       .wanted_split = data.valid.share > 0 || data.test.share > 0};
+  TrainOutcome outcome{.wanted_split = data.valid.share > 0 || data.test.share > 0};
   const double read_seconds = seconds_since(start);
 
   catch_interrupts();
@@ -196,7 +201,7 @@ void run(TrainArguments arguments, Team& team) {
   validate(options);
   if (team.leads()) check_files(arguments);
   const TrainOutcome outcome = train_and_save(arguments, options, team);
-  print(arguments.json ? train_json(outcome) : train_summary(outcome));
+  print(arguments.json ? to_json(outcome.report, outcome.output) + '\n' : train_summary(outcome));
 }
 
 std::vector<Option> options_for(TrainArguments& arguments) {
@@ -207,8 +212,12 @@ std::vector<Option> options_for(TrainArguments& arguments) {
        {"-o,--output", "FILE", "The model to write [a new file named after DATA]",
         set_path(arguments.output)},
        {"--report", "FILE", "An HTML page on the fit and its errors", set_path(arguments.report)},
-       {"--from", "MODEL", "Continue from a saved model, taking in new ids",
+       {"--from", "MODEL", "Add DATA to a saved model, and go on from it",
         set_path(arguments.start)},
+       rare({"--factors-only", "", "Leave the data out of the model's file",
+             set_flag(options.factors_only, true)}),
+       rare({"--bounds", "LO,HI", "Of the predictions; leave one empty for none [from DATA]",
+             set_bounds(options.bounds)}),
        rare({"--valid", "FILE|none", "Entries that tune and stop the fit [split off DATA]",
              set_part(arguments.valid)}),
        {"--test", "FILE|none", "Entries that are only scored [split off DATA]",
@@ -242,7 +251,7 @@ std::vector<Option> options_for(TrainArguments& arguments) {
        rare({"--max-iters", "N", fmt::format("Most iterations [{}]", options.max_iterations),
              set_count(options.max_iterations)}),
        rare({"--tol", "X",
-             fmt::format("Stop at a smaller relative gain; 0 never [{}]", options.tolerance),
+             fmt::format("Stop at a smaller relative gain; 0 never [{}]", kDefaultTolerance),
              set_amount(options.tolerance)}),
        rare(
            {"--max-seconds", "S", "Time limit of the fit [none]", set_amount(options.max_seconds)}),

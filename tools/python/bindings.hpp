@@ -8,6 +8,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -55,6 +56,8 @@ Result<T> to_numpy(std::vector<T> values, std::vector<std::size_t> shape = {}) {
 class Settings {
  public:
   explicit Settings(nb::dict values) : values_(std::move(values)) {}
+
+  bool has(const char* name) const { return values_.contains(name); }
 
   template <class T>
   void read(const char* name, T& target) const {

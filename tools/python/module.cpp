@@ -69,6 +69,7 @@ NB_MODULE(_core, module) {
       },
       input_error.ptr());
   module.attr("version") = TENFILL_VERSION;
+  module.attr("max_modes") = tenfill::kMaxModes;
   module.def("saved_kind", &tenfill::saved_kind);
   module.def("devices", &devices);
   tenfill::python::bind_tensors(module);

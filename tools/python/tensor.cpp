@@ -8,10 +8,11 @@
 namespace tenfill::python {
 namespace {
 
-TableBuilder make_builder(std::size_t rows, const nb::dict& values, const Model* like) {
+ReadOptions read_options(const nb::dict& values) {
   const Settings settings(values);
   ReadOptions options;
   settings.read("dates", options.dates);
+  settings.read("signed", options.is_signed);
   settings.read("threads", options.threads);
   if (const nb::object bin = values["bin"]; !bin.is_none()) {
     try {
@@ -20,16 +21,24 @@ TableBuilder make_builder(std::size_t rows, const nb::dict& values, const Model*
       throw InputError(fmt::format("bin: {}", error.what()));
     }
   }
-  if (like != nullptr) options.like = like->schema;
-  return {rows, options};
+  return options;
 }
 
-Tensor tensor_of_slices(const Shape& shape, const nb::callable& slice) {
-  return tensor_of_array(shape, [&](std::size_t i, std::span<double> cells) {
-    const auto values = nb::cast<Vector<double>>(slice(i));
-    if (values.size() != cells.size()) throw InputError("a slice has another size than the shape");
-    std::ranges::copy(span_of(values), cells.begin());
-  });
+TableBuilder make_builder(std::size_t rows, std::size_t modes, const nb::dict& values,
+                          const Model* like) {
+  ReadOptions options = read_options(values);
+  if (like != nullptr) options.like = like->schema();
+  return {rows, options, modes};
+}
+
+Tensor tensor_of_slices(const std::vector<std::size_t>& shape, const nb::callable& slice,
+                        const nb::dict& values) {
+  const auto read = [&](std::size_t i, std::span<double> cells) {
+    const auto numbers = nb::cast<Vector<double>>(slice(i));
+    if (numbers.size() != cells.size()) throw InputError("a slice has another size than the shape");
+    std::ranges::copy(span_of(numbers), cells.begin());
+  };
+  return tensor_of_array(shape, read, read_options(values));
 }
 
 TrainOptions train_options(const Settings& settings) {
@@ -51,6 +60,11 @@ TrainOptions train_options(const Settings& settings) {
   settings.read("gpu", options.device.number);
   settings.read("threads", options.threads);
   settings.read("random_state", options.seed);
+  settings.read("factors_only", options.factors_only);
+  if (settings.has("lowest")) {
+    settings.read("lowest", options.bounds.emplace().lowest);
+    settings.read("highest", options.bounds->highest);
+  }
   validate(options);
   return options;
 }
@@ -75,10 +89,12 @@ nb::object while_device_starts(const nb::dict& values, std::size_t entries,
   return work();
 }
 
-/// Takes the entries out of the tensors. Returns the model, and the report as JSON.
-std::pair<Model, std::string> fit(Tensor& tensor, Tensor* valid, const Model* start,
-                                  const nb::dict& values, const nb::object& on_round,
-                                  const nb::object& on_candidate) {
+/// Takes the entries out of the tensors. Returns the model, the report as JSON, and any warnings.
+std::tuple<Model, std::string, std::vector<std::string>> fit(Tensor& tensor, Tensor* valid,
+                                                             const Model* start,
+                                                             const nb::dict& values,
+                                                             const nb::object& on_round,
+                                                             const nb::object& on_candidate) {
   const Settings settings(values);
   TrainOptions options = train_options(settings);
   TrainingData data = {.tensor = std::move(tensor), .test = {0}};
@@ -88,6 +104,8 @@ std::pair<Model, std::string> fit(Tensor& tensor, Tensor* valid, const Model* st
 
   Supervisor supervisor;
   options.interrupted = [&] { return supervisor.should_stop(); };
+  std::vector<std::string> warnings;
+  options.on_warning = [&](const std::string& text) { warnings.push_back(text); };
   if (!on_round.is_none()) {
     options.on_progress = [&](const HistoryPoint& point) {
       supervisor.call([&] { return static_cast<bool>(nb::bool_(on_round(to_dict(point)))); });
@@ -100,7 +118,7 @@ std::pair<Model, std::string> fit(Tensor& tensor, Tensor* valid, const Model* st
     };
   }
   TrainResult result = supervisor.run([&] { return train(std::move(data), options); });
-  return {std::move(result.model), to_json(result.report)};
+  return {std::move(result.model), to_json(result.report), std::move(warnings)};
 }
 
 Result<float> predict_values(const Model& model, const Queries& queries, int threads) {
@@ -112,45 +130,47 @@ Result<float> predict_values(const Model& model, const Queries& queries, int thr
   return to_numpy(std::move(values));
 }
 
-/// The cells are given by the model's own row numbers.
-Queries queries_of_rows(
-    const Model& model,
-    const nb::ndarray<const std::uint32_t, nb::shape<-1, kAxes>, nb::c_contig>& rows) {
-  Queries queries = {model.labels, std::vector<Index>(rows.shape(0))};
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (rows.data()[at] >= model.labels[at % kAxes].size())
-      throw InputError("a row number is beyond the model");
-    queries.cells[at / kAxes][at % kAxes] = rows.data()[at];
+/// The cells are given by the places of their ids among the model's labels.
+Queries queries_of_places(
+    const Model& model, const nb::ndarray<const std::uint32_t, nb::ndim<2>, nb::c_contig>& places) {
+  const std::size_t modes = model.modes.size();
+  Queries queries = {model.labels(), std::vector<Cell>(places.shape(0))};
+  for (std::size_t at = 0; at < places.size(); ++at) {
+    if (places.shape(1) != modes || places.data()[at] >= queries.labels[at % modes].size())
+      throw InputError("a cell is beyond the model");
+    queries.cells[at / modes][at % modes] = places.data()[at];
   }
   return queries;
 }
 
-/// The ids of the other two modes are spellings. Returns row numbers and predictions.
-std::vector<std::pair<std::uint32_t, float>> top_rows(const Model& model,
-                                                      const std::array<std::string, kAxes>& ids,
-                                                      std::size_t mode, std::size_t count,
-                                                      bool highest) {
+/// `ids` has a spelling for every mode but `mode`. Returns places among its labels, and
+/// predictions.
+std::vector<std::pair<std::uint32_t, float>> top_places(const Model& model,
+                                                        const std::vector<std::string>& ids,
+                                                        std::size_t mode, std::size_t count,
+                                                        bool highest) {
   Labels slice;
-  for (std::size_t n = 0; n < kAxes; ++n) {
-    slice[n] = n == mode ? model.labels[n] : std::vector{parse_id(ids[n], n, model.schema)};
-  }
-  std::vector<std::pair<std::uint32_t, float>> rows;
+  for (std::size_t n = 0; n < model.modes.size(); ++n)
+    slice.push_back(n == mode ? model.modes[n].labels
+                              : std::vector{label_for(model, n, ids.at(n))});
+  std::vector<std::pair<std::uint32_t, float>> places;
   for (const auto& [cell, prediction] : top(model, slice, mode, count, highest))
-    rows.emplace_back(cell[mode], prediction.value);
-  return rows;
+    places.emplace_back(cell[mode], prediction.value);
+  return places;
 }
 
-/// Copies, under the names of the model file.
+/// Copies of the first member's, under the names that they have in the model file.
 nb::dict arrays_of(const Model& model) {
+  const Factors& factors = model.members.front().factors;
   nb::dict arrays;
-  for (std::size_t mode = 0; mode < kAxes; ++mode) {
-    const auto name = [&](char first) { return std::string(1, static_cast<char>(first + mode)); };
-    const std::size_t rows = model.labels[mode].size();
-    if (model.rank > 0)
-      arrays[name('U').c_str()] = to_numpy(model.factors[mode], {rows, model.rank});
-    if (model.cp_rank > 0)
-      arrays[name('A').c_str()] = to_numpy(model.cp_factors[mode], {rows, model.cp_rank});
-    if (!model.biases[mode].empty()) arrays[name('a').c_str()] = to_numpy(model.biases[mode]);
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const auto name = [&](char first) { return std::string(1, static_cast<char>(first + axis)); };
+    const auto add = [&](char first, const std::vector<float>& matrix, std::size_t rank) {
+      if (rank > 0) arrays[name(first).c_str()] = to_numpy(matrix, {matrix.size() / rank, rank});
+    };
+    add('U', factors.pairwise[axis], factors.pairwise_rank);
+    add('A', factors.cp[axis], factors.cp_rank);
+    if (factors.has_biases()) arrays[name('a').c_str()] = to_numpy(factors.biases[axis]);
   }
   return arrays;
 }
@@ -158,9 +178,9 @@ nb::dict arrays_of(const Model& model) {
 nb::list kruskal_factors(const Model& model) {
   Kruskal kruskal = to_kruskal(model);
   nb::list factors;
-  for (std::size_t mode = 0; mode < kAxes; ++mode) {
-    factors.append(
-        to_numpy(std::move(kruskal.factors[mode]), {model.labels[mode].size(), kruskal.rank}));
+  for (std::vector<float>& matrix : kruskal.factors) {
+    const std::size_t rows = matrix.size() / kruskal.rank;
+    factors.append(to_numpy(std::move(matrix), {rows, kruskal.rank}));
   }
   return factors;
 }
@@ -171,25 +191,33 @@ void bind_tensors(nb::module_& module) {
   using nb::arg;
   nb::class_<Model>(module, "Model")
       .def_static("load", &load_model, WithoutGil())
-      .def_ro("labels", &Model::labels)
-      .def_ro("counts", &Model::counts)
+      .def_prop_ro("labels",
+                   [](const Model& model) -> std::vector<std::vector<std::string>> {
+                     return model.labels();
+                   })
       .def_ro("meta", &Model::meta)
-      .def_prop_ro("columns", [](const Model& model) { return model.schema.columns; })
+      .def_prop_ro("id_names", [](const Model& model) { return model.schema().id_names; })
+      .def_prop_ro("is_plain", &Model::is_plain)
+      .def_prop_ro("is_kruskal", &is_kruskal)
+      .def("plain", &plain_model, WithoutGil())
       .def("save", &save_model, WithoutGil())
       .def("predict", &predict_values)
-      .def("queries", &queries_of_rows)
-      .def("top", &top_rows)
+      .def("queries", &queries_of_places)
+      .def("top", &top_places)
       .def("arrays", &arrays_of)
       .def("kruskal_factors", &kruskal_factors)
       .def("write_ktensor", &write_ktensor, WithoutGil());
   const nb::class_<Queries> queries(module, "Queries");
   nb::class_<Tensor>(module, "Tensor")
       .def_static("of_slices", &tensor_of_slices)
-      .def("name_columns", [](Tensor& tensor, const decltype(Schema::columns)& names) {
-        tensor.schema.columns = names;
-      });
+      .def("name_columns",
+           [](Tensor& tensor, const std::vector<std::string>& ids, const std::string& value) {
+             tensor.schema.id_names = ids;
+             tensor.schema.value_name = value;
+           });
   nb::class_<TableBuilder>(module, "TableBuilder")
-      .def_static("make", &make_builder, arg("rows"), arg("settings"), arg("like").none())
+      .def_static("make", &make_builder, arg("rows"), arg("modes"), arg("settings"),
+                  arg("like").none())
       .def(
           "set_values",
           [](TableBuilder& builder, std::size_t first, const Vector<double>& values) {

@@ -1,4 +1,4 @@
-"""Completion of non-negative three-way tensors, and a sparse classifier under hinge loss."""
+"""Completion of tensors, and a sparse classifier under hinge loss."""
 
 from . import _core
 from ._completer import Completer

@@ -1,6 +1,7 @@
 """The tensor model as a scikit-learn regressor."""
 
 import json
+import warnings
 from collections.abc import Callable
 from operator import length_hint
 from pathlib import Path
@@ -14,7 +15,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _core, _tables
 from ._estimator import Callback, Estimator, FilePath, Progress
-from ._tables import MODES
 
 
 def describe_round(point: dict[str, Any]) -> str:
@@ -23,13 +23,14 @@ def describe_round(point: dict[str, Any]) -> str:
 
 
 class Completer(RegressorMixin, Estimator):
-    """Predicts a non-negative value from three ids, such as a user, a service and a time.
+    """Predicts a value from one to eight ids, such as a user, a service and a time.
 
     The parameters are the options of `tenfill train`; docs/python.md lists them. What is "auto" or
     None is chosen on a `validation_fraction` of the rows, which a short refit then takes in.
 
     Attributes:
         factors_: The arrays of the model file by name: "U", "V", "W", "A", "B", "C", "a", "b", "c".
+            Only those of a plain model give its predictions by themselves.
         labels_: For each mode, the id of each row.
         history_: A dict for each round of the fit.
         report_: What `tenfill train --json` prints; for a loaded model, its meta.
@@ -40,7 +41,7 @@ class Completer(RegressorMixin, Estimator):
 
     def __init__(
         self,
-        rank: int | str | None = 20,
+        rank: int | str | None = "auto",
         device: str = "auto",
         *,
         model: str = "auto",
@@ -51,11 +52,14 @@ class Completer(RegressorMixin, Estimator):
         regularization: float | None = None,
         momentum: float | None = None,
         max_iter: int = 1000,
-        tol: float = 5e-4,
+        tol: float | None = None,
         max_seconds: float | None = None,
         validation_fraction: float = 0.1,
         holdout: str = "cells",
         refit: bool = True,
+        bounds: tuple[float | None, float | None] | None = None,
+        factors_only: bool = False,
+        signed: bool = False,
         bin: str | None = None,
         dates: str = "auto",
         warm_start: bool = False,
@@ -78,6 +82,9 @@ class Completer(RegressorMixin, Estimator):
         self.validation_fraction = validation_fraction
         self.holdout = holdout
         self.refit = refit
+        self.bounds = bounds
+        self.factors_only = factors_only
+        self.signed = signed
         self.bin = bin
         self.dates = dates
         self.warm_start = warm_start
@@ -88,11 +95,12 @@ class Completer(RegressorMixin, Estimator):
     @classmethod
     def load(cls, path: FilePath) -> "Completer":
         model = _core.Model.load(path)
-        meta = json.loads(model.meta)
-        terms = model.arrays()
-        rank = max(array.shape[1] for array in terms.values() if array.ndim == 2)
-        completer = cls(rank, bias="a" in terms)
-        completer._adopt(model, meta)
+        completer = cls()
+        if model.is_plain:
+            terms = model.arrays()
+            rank = max(array.shape[1] for array in terms.values() if array.ndim == 2)
+            completer.set_params(rank=rank, bias="a" in terms)
+        completer._adopt(model, json.loads(model.meta))
         return completer
 
     def fit(
@@ -106,20 +114,20 @@ class Completer(RegressorMixin, Estimator):
         """Rows whose y is NaN are left out, and repeats of a cell are averaged.
 
         Args:
-            X: Three columns of ids: integers, strings or times.
-            y: A non-negative value for each row.
+            X: One to eight columns of ids: integers, strings or times.
+            y: A value for each row.
             validation: Other X and y, which tune and stop the fit and never train.
             callback: Gets each round of the history. If it returns True, the fit ends with the
                 best model so far.
         """
         start = self._model if self.warm_start and self.__sklearn_is_fitted__() else None
-        names = start.columns[:MODES] if start and any(start.columns) else _tables.column_names(X)
+        names = start.id_names if start and any(start.id_names) else _tables.column_names(X)
 
         def read(settings: dict[str, Any]) -> tuple[_core.Tensor, _core.Tensor | None]:
             tensor = _tables.to_tensor(X, y, settings, start, names if start and names else ())
-            if names and not (start and any(start.columns)):
+            if names and not (start and any(start.id_names)):
                 value_name = getattr(y, "name", None)
-                tensor.name_columns([*names, value_name if isinstance(value_name, str) else ""])
+                tensor.name_columns(names, value_name if isinstance(value_name, str) else "")
             if validation is None:
                 return tensor, None
             return tensor, _tables.to_tensor(*validation, settings, start, names or ())
@@ -134,37 +142,36 @@ class Completer(RegressorMixin, Estimator):
     def top(self, *ids: object, k: int = 10, highest: bool = False, **named: object) -> pd.Series:
         """The k lowest or highest predictions along one mode, indexed by its ids.
 
-        Fix the other two modes by position, `top("ann", None, "latest")`, or by the names of X's
+        Fix all other modes by position, `top("ann", None, "latest")`, or by the names of X's
         columns, `top(user="ann", time="latest")`. "latest" is a mode's last trained id.
         """
         check_is_fitted(self)
-        names = self._model.columns[:MODES]
+        names = self._model.id_names
         if unknown := set(named) - set(names):
             raise _core.InputError(f"the model has the columns {names}, not {sorted(unknown)}")
         fixed = [*ids, *(named.pop(name, None) for name in names[len(ids) :])]
         free = [mode for mode, value in enumerate(fixed) if value is None]
-        if named or len(fixed) != MODES or len(free) != 1 or k < 0:
-            raise _core.InputError("top needs one id in each of two modes, and k from 0")
-        spellings = [self._spelling(mode, value) for mode, value in enumerate(fixed)]
+        if named or len(fixed) != len(names) or len(free) != 1 or k < 0:
+            raise _core.InputError("top needs one id in each mode but one, and k from 0")
+        spellings = [_tables.spelling(value) for value in fixed]
         ranked = self._model.top(spellings, free[0], k, bool(highest))
         index = self.labels_[free[0]][[row for row, _ in ranked]]
         return pd.Series([value for _, value in ranked], index, np.float32, "prediction")
 
     def to_tensorly(self) -> Any:
-        """The same predictions as a TensorLy CPTensor, whose rows follow `labels_`.
+        """The model as a TensorLy CPTensor, whose rows follow `labels_`.
 
-        Biases and pairwise factors become further components, with ones in the other modes.
+        Biases and pairwise factors become further components, with ones in the other modes. If the
+        model is more than its factors, plain ones are fitted to the data that it holds, with a warning.
         """
         import tensorly
 
-        check_is_fitted(self)
-        factors = [tensorly.tensor(factor) for factor in self._model.kruskal_factors()]
+        factors = [tensorly.tensor(factor) for factor in self._plain_model().kruskal_factors()]
         return tensorly.cp_tensor.CPTensor((None, factors))
 
     def save_ktensor(self, path: FilePath) -> Path:
         """Writes those components as `ktensor` text, and returns the file that lists the ids."""
-        check_is_fitted(self)
-        return self._model.write_ktensor(path)
+        return self._plain_model().write_ktensor(path)
 
     @property
     def factors_(self) -> dict[str, NDArray[np.float32]]:
@@ -174,14 +181,19 @@ class Completer(RegressorMixin, Estimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = tags.input_tags.string = True
-        tags.target_tags.positive_only = True
         return tags
 
-    def _spelling(self, mode: int, value: object) -> str:
-        if not (isinstance(value, str) and value == "latest") or value in self.labels_[mode]:
-            return _tables.spelling(value)
-        counts = self._model.counts[mode]
-        return self._model.labels[mode][np.flatnonzero(counts)[-1] if counts else -1]
+    def _plain_model(self) -> _core.Model:
+        check_is_fitted(self)
+        if self._model.is_kruskal:
+            return self._model
+        plain = self._model.plain(self.threads or 0)
+        warnings.warn(
+            "the model is more than its factors, so a plain one was fitted to the data that it "
+            "holds; their predictions differ",
+            stacklevel=3,
+        )
+        return plain
 
     def _fit(
         self,
@@ -196,21 +208,32 @@ class Completer(RegressorMixin, Estimator):
         settings |= {"device": kind, "gpu": int(number)} if numbered else {"gpu": None}
         if self.rank == "auto":
             settings["rank"] = None
+        if self.bounds is not None:
+            if np.shape(self.bounds) != (2,):
+                raise _core.InputError(f"bounds must be a pair, not {self.bounds!r}")
+            settings["lowest"], settings["highest"] = self.bounds
         with Progress(self.verbose) as progress:
             on_round = progress.on_round(describe_round, callback)
             on_candidate = (
                 (lambda name: progress.show(f"Trying {name}")) if progress.shown else None
             )
-            model, report = _core.while_device_starts(
+            model, report, cautions = _core.while_device_starts(
                 settings,
                 entries,
                 lambda: _core.fit(*read(settings), start, settings, on_round, on_candidate),
             )
         self._adopt(model, json.loads(report))
+        for wild in self.report_["wild_values"]:
+            cautions.append(
+                f"{wild['value']:g} at {', '.join(wild['ids'])} is far from all other values, "
+                "so the factors ignore it"
+            )
+        for caution in cautions:
+            warnings.warn(caution, stacklevel=3)
         return self
 
     def _adopt(self, model: _core.Model, report: dict[str, Any]) -> None:
-        names = model.columns[:MODES]
+        names = model.id_names
         self._model = model
         self.history_: list[dict[str, Any]] = report.pop("history", [])
         self.report_ = report
@@ -219,7 +242,7 @@ class Completer(RegressorMixin, Estimator):
             _tables.typed(labels).rename(name or None)
             for labels, name in zip(model.labels, names, strict=True)
         ]
-        self.n_features_in_ = MODES
+        self.n_features_in_ = len(names)
         self.__dict__.pop("feature_names_in_", None)
         if all(names):
             self.feature_names_in_ = np.array(names, dtype=object)

@@ -7,20 +7,20 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._completer import Completer
-from ._tables import MODES
 
 CHUNK_CELLS = 1 << 20
 
 
 def complete(array: ArrayLike, **parameters: Any) -> NDArray[np.floating[Any]]:
-    """Returns a copy of a three-way array in which each NaN or masked cell is predicted.
+    """Returns a copy of an array of 1 to 8 axes in which each NaN or masked cell is predicted.
 
-    The parameters are those of Completer, except that the rank is chosen unless it is given.
+    The parameters are those of Completer.
     """
     source: Any = np.ma.asanyarray(array)
-    if source.ndim != MODES or source.dtype.kind not in "biuf":
+    if not 1 <= source.ndim <= _core.max_modes or source.dtype.kind not in "biuf":
         raise _core.InputError(
-            f"the array must be 3-dimensional and real, not {source.dtype} of shape {source.shape}"
+            f"the array must be real and have 1 to {_core.max_modes} axes, "
+            f"not be {source.dtype} of shape {source.shape}"
         )
     result = np.array(
         source.data, source.dtype if source.dtype.kind == "f" else np.float64, order="C"
@@ -28,12 +28,13 @@ def complete(array: ArrayLike, **parameters: Any) -> NDArray[np.floating[Any]]:
     if np.ma.is_masked(source):
         result[source.mask] = np.nan
 
-    def read(_: object) -> tuple[_core.Tensor, None]:
-        return _core.Tensor.of_slices(
-            result.shape, lambda i: result[i].astype(np.float64).ravel()
-        ), None
+    def slice_at(i: int) -> NDArray[np.float64]:
+        return result[i : i + 1].astype(np.float64).ravel()
 
-    completer = Completer(**{"rank": "auto", **parameters})
+    def read(settings: dict[str, Any]) -> tuple[_core.Tensor, None]:
+        return _core.Tensor.of_slices(result.shape, slice_at, settings), None
+
+    completer = Completer(**{"factors_only": True, **parameters})
     cells = result.reshape(-1)
     chunks = [
         (first, cells[first : first + CHUNK_CELLS]) for first in range(0, cells.size, CHUNK_CELLS)

@@ -84,7 +84,8 @@ class Estimator(BaseEstimator):
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
+        # A parameter that is newer than the pickle takes its default.
+        super().__setstate__(type(self)().get_params() | state)
         if "_model" in state:
             with tempfile.TemporaryDirectory() as folder:
                 (path := Path(folder, "model.npz")).write_bytes(state["_model"])

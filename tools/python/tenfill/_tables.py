@@ -9,7 +9,6 @@ import pandas as pd
 
 from . import _core
 
-MODES = 3
 CHUNK_ROWS = 1 << 18
 
 
@@ -39,7 +38,7 @@ def column_names(table: Any) -> list[str] | None:
 
 
 def id_columns(table: Any, names: Sequence[str] = ()) -> list[Any]:
-    """The three columns, by `names` if the table has them. Nothing is copied."""
+    """As many columns as there are `names`, and by those if the table has them. Nothing is copied."""
     if not isinstance(table, np.ndarray | pd.DataFrame):
         own_names = column_names(table)
         table = pd.DataFrame({name: table[name] for name in own_names} if own_names else table)
@@ -48,10 +47,14 @@ def id_columns(table: Any, names: Sequence[str] = ()) -> list[Any]:
             return [table[name] for name in names]
         if any(name in present and present.index(name) != n for n, name in enumerate(names)):
             raise _core.InputError(f"X has the columns {present}, and the model {list(names)}")
-    if table.ndim != 2 or table.shape[1] != MODES:
-        raise _core.InputError(f"X must have three columns of ids, but its shape is {table.shape}")
+    widths = [len(names)] if names else range(1, _core.max_modes + 1)
+    if table.ndim != 2 or table.shape[1] not in widths:
+        wanted = len(names) or f"1 to {_core.max_modes}"
+        raise _core.InputError(
+            f"X must have {wanted} columns of ids, but its shape is {table.shape}"
+        )
     cells = table.iloc if isinstance(table, pd.DataFrame) else np.asarray(table)
-    return [cells[:, mode] for mode in range(MODES)]
+    return [cells[:, mode] for mode in range(table.shape[1])]
 
 
 def set_ids(builder: _core.TableBuilder, columns: Sequence[Any]) -> None:
@@ -81,7 +84,7 @@ def to_tensor(
     values = pd.Series(values, copy=False)
     if values.dtype.kind in "cmM":
         raise _core.InputError(f"y must hold real numbers, not {values.dtype}")
-    builder = _core.TableBuilder.make(len(values), settings, like)
+    builder = _core.TableBuilder.make(len(values), len(columns), settings, like)
     for first in range(0, len(values), CHUNK_ROWS):
         chunk = values.iloc[first : first + CHUNK_ROWS].to_numpy(np.float64, na_value=np.nan)
         builder.set_values(first, np.ascontiguousarray(chunk))
@@ -90,8 +93,8 @@ def to_tensor(
 
 
 def to_queries(table: Any, model: _core.Model) -> _core.Queries:
-    columns = id_columns(table, model.columns[:MODES])
-    as_the_model = dict.fromkeys(("bin", "dates", "threads"))
-    builder = _core.TableBuilder.make(len(columns[0]), as_the_model, model)
+    columns = id_columns(table, model.id_names)
+    as_the_model = dict.fromkeys(("bin", "dates", "signed", "threads"))
+    builder = _core.TableBuilder.make(len(columns[0]), len(columns), as_the_model, model)
     set_ids(builder, columns)
     return builder.take_queries()

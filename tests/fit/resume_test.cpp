@@ -1,9 +1,6 @@
-// Models that are continued, and fits that are resumed.
+// Fits that are resumed from a checkpoint.
 
 #include <gtest/gtest.h>
-
-#include <algorithm>
-#include <numeric>
 
 #include "fit/planted.hpp"
 #include "support/refusal.hpp"
@@ -12,80 +9,6 @@
 
 namespace tenfill {
 namespace {
-
-/// The last two users and the last slice are the new ones.
-Tensor old_or_new_part(bool new_part) {
-  Tensor tensor = planted();
-  std::erase_if(tensor.entries, [&](const Entry& entry) {
-    return (entry.index[0] >= 12 || entry.index[2] >= 8) != new_part;
-  });
-  if (!new_part) {
-    tensor.labels[0].resize(12);
-    tensor.labels[2].resize(8);
-  }
-  return tensor;
-}
-
-using Continuing = WithEachSolver;
-INSTANTIATE_TEST_SUITE_P(, Continuing, testing::Bool(), solver_name);
-
-TEST_P(Continuing, TakesInNewIdsAndScoresOnlyTheirEntries) {
-  const Model old = train({old_or_new_part(false)}, given()).model;
-  const auto [model, report] = train({.tensor = planted(), .start = old}, {.max_iterations = 60});
-  EXPECT_EQ(model.rank, old.rank);
-  EXPECT_EQ(report.continuation->new_ids, (Shape{2, 0, 1}));
-  EXPECT_EQ(report.continuation->kept_ids, Shape{});
-  EXPECT_NEAR(static_cast<double>(report.entries.test),
-              0.1 * static_cast<double>(old_or_new_part(true).entries.size()), 40);
-  EXPECT_LT(evaluate(model, planted()).rmse,
-            1.03 * evaluate(train({planted()}, given()).model, planted()).rmse);
-
-  EXPECT_FALSE(train({.tensor = planted(), .start = model}, given()).report.test);
-}
-
-TEST_P(Continuing, OnTheNewEntriesAloneForgetsNothing) {
-  const Tensor before = old_or_new_part(false);
-  const Tensor added = old_or_new_part(true);
-  const Model old = train({before}, given()).model;
-  const Model model = train({.tensor = added, .start = old}, {.max_iterations = 60}).model;
-  EXPECT_EQ(evaluate(model, before).rmse, evaluate(old, before).rmse);
-  EXPECT_EQ(model.counts[1], old.counts[1]);
-  EXPECT_LT(evaluate(model, added).rmse, 0.5 * evaluate(old, added).rmse);
-}
-
-TEST(ContinuingByNag, RecoversFromZeros) {
-  Model start = train({planted()}, quick()).model;
-  const double fitted = evaluate(start, planted()).rmse;
-  for (auto& values : start.factors) std::ranges::fill(values, 0.0F);
-  for (auto& values : start.biases) std::ranges::fill(values, 0.0F);
-  EXPECT_LT(evaluate(train({.tensor = planted(), .start = start}, {}).model, planted()).rmse,
-            1.5 * fitted);
-}
-
-TEST_P(Continuing, KeepsTheMethodOfTheModel) {
-  TrainOptions options = given();
-  options.loss = Loss::kAbsolute;
-  const auto [old, first] = train({old_or_new_part(false)}, options);
-  const TrainReport next = train({.tensor = planted(), .start = old}, {.max_iterations = 5}).report;
-  EXPECT_EQ(describe(next.fitted()), describe(first.fitted()));
-  EXPECT_EQ(next.options.loss, Loss::kAbsolute);
-  EXPECT_NEAR(next.strengths.value_or(Strengths{})[1][2],
-              first.strengths.value_or(Strengths{})[1][2], 1e-9);
-}
-
-TEST(EmptySlices, TakeTheMeanRowAndAreNotKnown) {
-  Tensor tensor = planted();
-  tensor.labels[2].emplace_back("99");
-  const TempDir dir;
-  save_model(train({tensor}, quick()).model, dir / "m.npz");
-  const Model model = load_model(dir / "m.npz");
-  const auto predictions =
-      predict(model, {{{{"1"}, {"1"}, {"99", "100"}}}, {{0, 0, 0}, {0, 0, 1}}});
-  EXPECT_FALSE(predictions[0].known);
-  EXPECT_EQ(predictions[0].value, predictions[1].value);
-  const auto& biases = model.biases[2];
-  EXPECT_NEAR(biases.back(), std::accumulate(biases.begin(), biases.end() - 1, 0.0) / 9, 1e-6);
-}
 
 class Resuming : public testing::Test {
  protected:
@@ -195,14 +118,31 @@ TEST_F(Resuming, Version1Opens) {
   EXPECT_LT(evaluate(result.model, three_entries()).rmse, 0.05);
 }
 
+TEST_F(Resuming, Version2Opens) {
+  copy_file(std::filesystem::path(TENFILL_FIXTURES) / "checkpoint_v2.npz", options.checkpoint.path);
+  const TrainResult result = train(without_held_out(three_entries()), options);
+  EXPECT_EQ(result.report.resumed_at, 5);
+  EXPECT_LT(evaluate(result.model, three_entries()).rmse, 0.05);
+}
+
+// It was saved late in the fit. These values would now be rescaled.
+TEST_F(Resuming, Version1OfADefaultFitGoesOnWithTheValuesAsTheyAre) {
+  const Tensor tensor = read_tensor(TENFILL_FIXTURES "/../cases/mixed-units.csv");
+  options = {.device = {Device::Kind::kCpu}, .checkpoint = options.checkpoint};
+  copy_file(std::filesystem::path(TENFILL_FIXTURES) / "checkpoint_v1_search.npz",
+            options.checkpoint.path);
+  const TrainReport report = train({tensor}, options).report;
+  EXPECT_GT(report.resumed_at, 0);
+  EXPECT_GT(report.iterations, report.resumed_at);
+}
+
 TEST_F(Resuming, Version1OfAContinuedFitOpens) {
   copy_file(std::filesystem::path(TENFILL_FIXTURES) / "checkpoint_v1_continued.npz",
             options.checkpoint.path);
   TrainingData data = without_held_out(three_entries());
-  data.start = {.labels = data.tensor.labels,
-                .rank = 1,
-                .factors = {{{0.5F, 1}, {1, 0.25F}, {0.5F}}},
-                .biases = {{{0.5F, 1}, {0.25F, 1}, {0.25F}}}};
+  data.start = plain_of(data.tensor.labels, {.pairwise_rank = 1,
+                                             .pairwise = {{{0.5F, 1}, {1, 0.25F}, {0.5F}}},
+                                             .biases = {{{0.5F, 1}, {0.25F, 1}, {0.25F}}}});
   EXPECT_EQ(train(data, options).report.resumed_at, 5);
 }
 

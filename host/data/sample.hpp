@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "data/cells.hpp"
+#include "runtime/context.hpp"
+
+namespace tenfill {
+
+/// A small tensor that is like the entries of all ranks, and is the same on each of them.
+///
+/// It has all entries of a random choice of ids, so it is as dense as the data are. The choice is
+/// made for about `size` entries, and always has the ids of `wanted`.
+Tensor sample_of(const Context& context, const TensorPart& part, std::size_t size,
+                 std::span<const Entry> wanted, std::uint64_t seed);
+
+}  // namespace tenfill

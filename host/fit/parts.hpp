@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "data/cells.hpp"
+#include "data/split.hpp"
+#include "runtime/context.hpp"
+#include "shard.hpp"
+#include "tenfill/train.hpp"
+
+namespace tenfill {
+
+/// The entries of a run by their roles. It refers to the TrainingData that were split.
+struct Parts {
+  Shard shard;  ///< How they are dealt out.
+  Split split;  ///< Of the tensor; so without held-out entries that were given.
+  TensorPart train, valid, test;
+  std::size_t train_count, valid_count, test_count;  ///< On all ranks.
+
+  /// The tensor's entries that a choice may depend on: all but those for the test.
+  std::span<Entry> seen_entries() const {
+    return {split.train.data(), split.train.size() + split.valid.size()};
+  }
+
+  std::span<Entry> all_entries() const {
+    return {split.train.data(), seen_entries().size() + split.test.size()};
+  }
+};
+
+/// The length of the runs that are held out; 0 if the pieces are not runs.
+std::size_t run_length(const TrainOptions& options, const Labels& labels);
+
+/// Splits the tensor, which is dealt out as `shard` says. Unless `eligible` is empty, it says for
+/// each entry whether that may be held out. Throws InputError.
+Parts hold_out(const Context& context, TrainingData& data, const Shard& shard,
+               const TrainOptions& options, std::vector<bool> eligible = {});
+
+}  // namespace tenfill

@@ -1,0 +1,199 @@
+#include "fit/update.hpp"
+
+#include <algorithm>
+
+#include "data/deal.hpp"
+#include "fit/options.hpp"
+#include "model/check.hpp"
+#include "model/rescaling.hpp"
+#include "model/scores.hpp"
+#include "tenfill/error.hpp"
+
+namespace tenfill {
+namespace {
+
+Schema joint_schema(Schema schema, const Schema& of_model) {
+  if (schema.bin_seconds != of_model.bin_seconds)
+    throw InputError("the data must be binned as the model was; leave out ⟦bin⟧");
+  if (!schema.has_names() && schema.value_name.empty()) {
+    schema.id_names = of_model.id_names;
+    schema.value_name = of_model.value_name;
+  }
+  if (schema.dates == DateOrder::kAuto) schema.dates = of_model.dates;
+  schema.is_signed = schema.is_signed || of_model.is_signed;
+  return schema;
+}
+
+Labels joint_labels(const Model& model, const Tensor& tensor) {
+  Labels all;
+  for (std::size_t mode = 0; mode < model.modes.size(); ++mode) {
+    std::vector<std::string> old = model.modes[mode].labels;
+    if (!std::ranges::is_sorted(old, label_less)) std::ranges::sort(old, label_less);
+    std::ranges::set_union(old, tensor.labels[mode], std::back_inserter(all.emplace_back()),
+                           label_less);
+  }
+  if (tensor.schema.bin_seconds != 0) all.back() = all_bins(all.back(), tensor.schema.bin_seconds);
+  return all;
+}
+
+/// Every rank has all observations, and takes an equal share of them.
+Tensor take_observations(const Context& context, Model& model) {
+  Observations& observations = *model.observations;
+  Tensor old = {.labels = model.labels(),
+                .entries = std::move(observations.entries),
+                .prefixes = std::move(observations.prefixes),
+                .readers = observations.readers};
+  model.observations.reset();
+  if (const Team& team = context.team; team.size() > 1) {
+    const auto start_of = [&](std::size_t rank) {
+      return old.entries.data() + old.entries.size() * rank / team.size();
+    };
+    old.entries = Buffer<Entry>(start_of(team.rank()), start_of(team.rank() + 1));
+  }
+  return old;
+}
+
+void merge_observations(const Context& context, Tensor old, Tensor& tensor, ModelUpdate& update) {
+  widen(old, tensor.labels, context.threads);
+  std::vector<Cell> prefixes;
+  std::ranges::set_union(old.prefixes, tensor.prefixes, std::back_inserter(prefixes));
+  set_prefixes(old, prefixes);
+  set_prefixes(tensor, prefixes);
+  const bool old_is_larger =
+      total(context.team, old.entries.size()) > total(context.team, tensor.entries.size());
+  Tensor& larger = old_is_larger ? old : tensor;
+  update.shard = deal_out(context, larger);
+  deal_alike(context, update.shard, larger, old_is_larger ? tensor : old);
+
+  const auto cell_and_value = [](const Entry& entry) {
+    return std::pair(entry.index, entry.value);
+  };
+  std::ranges::set_difference(tensor.entries, old.entries, std::back_inserter(update.unseen), {},
+                              cell_and_value, cell_and_value);
+  Buffer<Entry> all;
+  all.reserve(old.entries.size() + update.unseen.size());
+  std::ranges::set_union(tensor.entries, old.entries, std::back_inserter(all), {}, &Entry::index,
+                         &Entry::index);
+  tensor.entries = std::move(all);
+  tensor.readers &= old.readers;
+}
+
+/// For each mode and each id of `labels`, whether the model has trained it.
+std::vector<std::vector<bool>> trained_ids(const Model& model, const Labels& labels) {
+  std::vector<std::vector<bool>> trained(labels.size());
+  for (std::size_t n = 0; n < labels.size(); ++n) {
+    const Mode& mode = model.modes[n];
+    for (const std::uint32_t id : match_ids(labels[n], mode.labels))
+      trained[n].push_back(id != kUnknownRow && mode.is_trained(id));
+  }
+  return trained;
+}
+
+Buffer<Entry> entries_with_new_ids(const Model& model, const Tensor& tensor) {
+  const std::vector<std::vector<bool>> trained = trained_ids(model, tensor.labels);
+  Buffer<Entry> entries;
+  std::ranges::copy_if(tensor.entries, std::back_inserter(entries), [&](const Entry& entry) {
+    const Cell cell = cell_of(entry, tensor);
+    for (std::size_t mode = 0; mode < trained.size(); ++mode) {
+      if (!trained[mode][cell[mode]]) return true;
+    }
+    return false;
+  });
+  return entries;
+}
+
+/// For each mode, the ids that have a frozen row.
+std::vector<std::size_t> count_kept_ids(const WarmStart& start, const Labels& labels) {
+  std::vector<std::size_t> counts(labels.size());
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const Groups& rows = start.member.view.axes[axis];
+    for (const std::size_t mode : rows.modes) {
+      std::vector<bool> is_kept(labels[mode].size());
+      for (std::size_t row = 0; row < start.frozen[axis].size(); ++row) {
+        if (start.frozen[axis][row]) is_kept[ids_of_group(rows, row)[mode]] = true;
+      }
+      counts[mode] = std::ranges::count(is_kept, true);
+    }
+  }
+  return counts;
+}
+
+/// The view, the form and the rank were chosen for fewer or other entries, or the options ask for
+/// others.
+bool has_outgrown(const Member& member, std::size_t entries, std::size_t unseen,
+                  const TrainOptions& options) {
+  constexpr std::size_t kEntriesForOneNew = 5;
+  const std::size_t since_choice =
+      entries - std::min(entries, member.tuning.chosen_on.value_or(entries));
+  const std::size_t rank = member.factors.term_rank();
+  return kEntriesForOneNew * std::max(unseen, since_choice) >= entries || rank == 0 ||
+         asks_for_plain_model(options) || options.rank.value_or(rank) != rank ||
+         (member.tuning.is_signed && !allows_signs(options));
+}
+
+}  // namespace
+
+std::vector<bool> ModelUpdate::unseen_flags(const Tensor& tensor) const {
+  std::vector<bool> flags(tensor.entries.size());
+  for (std::size_t n = 0, found = 0; n < flags.size() && found < unseen.size(); ++n) {
+    flags[n] = tensor.entries[n].index == unseen[found].index;
+    if (flags[n]) ++found;
+  }
+  return flags;
+}
+
+ModelUpdate add_to_model(const Context& context, Model& model, Tensor& tensor,
+                         const TrainOptions& options) {
+  check_sizes(model);
+  require_modes(tensor.labels.size(), model.modes.size());
+  tensor.schema = joint_schema(tensor.schema, model.schema());
+  widen(tensor, joint_labels(model, tensor), context.threads);
+
+  ModelUpdate update = {.has_all_entries = model.observations.has_value()};
+  if (update.has_all_entries) {
+    merge_observations(context, take_observations(context, model), tensor, update);
+  } else {
+    update.shard = deal_out(context, tensor);
+    update.unseen = entries_with_new_ids(model, tensor);
+  }
+  TrainReport::Continuation& counts = update.counts;
+  for (std::size_t mode = 0; mode < model.modes.size(); ++mode)
+    counts.new_ids.push_back(tensor.labels[mode].size() - model.modes[mode].labels.size());
+  counts.kept_ids.resize(model.modes.size());
+  counts.new_entries = total(context.team, update.unseen.size());
+  if (update.has_all_entries &&
+      has_outgrown(model.members.front(), total(context.team, tensor.entries.size()),
+                   counts.new_entries, options))
+    return update;
+
+  WarmStart& warm = update.warm.emplace(warm_start_from(context, model, TensorPart(tensor)));
+  if (!update.has_all_entries) {
+    warm.frozen = rows_not_covered(context, warm.member, TensorPart(tensor));
+    counts.kept_ids = count_kept_ids(warm, tensor.labels);
+  }
+  return update;
+}
+
+bool follows(const Context& context, const Model& model, const ModelUpdate& update,
+             const Parts& parts) {
+  constexpr double kMostGrowth = 2;
+  Buffer<Entry> unseen;
+  std::ranges::set_difference(update.unseen, parts.split.test, std::back_inserter(unseen), {},
+                              &Entry::index, &Entry::index);
+  // Without observations, new values of old cells cannot be told from the old values.
+  const bool knows_unseen = update.has_all_entries || update.counts.new_entries > 0;
+  const TensorPart part = knows_unseen ? parts.train.with(unseen) : parts.train;
+  if (total(context.team, part.entries.size()) == 0) return true;
+
+  const Scores scores = score(context, model, part);
+  const Tuning& before = update.warm->member.tuning;
+  if (before.valid_mae) {
+    return !(scores.mae > kMostGrowth * *before.valid_mae) ||
+           scores.nmae <= kMostGrowth * before.valid_nmae.value_or(0);
+  }
+  // A model that was never scored is expected to explain a good part of the spread.
+  const Rescaling spread = measure_step(context, part, {}, {{}, true, true});
+  return scores.mae <= spread.scales[0] / kMostGrowth;
+}
+
+}  // namespace tenfill

@@ -1,0 +1,39 @@
+#pragma once
+
+// New data for an earlier model: what is added to what, and whether its factors are a good start.
+
+#include <optional>
+#include <vector>
+
+#include "fit/parts.hpp"
+#include "fit/warm_start.hpp"
+
+namespace tenfill {
+
+struct ModelUpdate {
+  Shard shard;                    ///< How the tensor is now dealt out.
+  bool has_all_entries;           ///< Whether it now has the model's observations too.
+  Buffer<Entry> unseen;           ///< Its entries that the model cannot have trained on, in order.
+  std::optional<WarmStart> warm;  ///< Nothing if too much is new for the model's choices to stand.
+  TrainReport::Continuation counts;
+
+  /// For each entry of the tensor, before it is split, whether it is unseen.
+  std::vector<bool> unseen_flags(const Tensor& tensor) const;
+
+  /// Whether a fit from a random start would lose nothing.
+  bool may_start_afresh() const {
+    return has_all_entries || std::ranges::count(counts.kept_ids, 0) == std::ssize(counts.kept_ids);
+  }
+};
+
+/// Gives the tensor the model's labels too, moves the model's observations into it, and deals it
+/// out. A cell that both have keeps the tensor's value. Throws InputError.
+ModelUpdate add_to_model(const Context& context, Model& model, Tensor& tensor,
+                         const TrainOptions& options);
+
+/// Whether `model`, which went on from `update`, fits the new entries about as well as the earlier
+/// model fitted the old ones. Test entries play no part.
+bool follows(const Context& context, const Model& model, const ModelUpdate& update,
+             const Parts& parts);
+
+}  // namespace tenfill

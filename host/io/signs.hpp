@@ -1,0 +1,54 @@
+#pragma once
+
+// Negative values are data, but many files also write one, such as -1 or -999, for a missing cell.
+// Taken as data, it would silently spoil the model. Only all values together tell the two apart, so
+// each reader notes its lowest ones, and they are judged once at the end.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "tenfill/entry.hpp"
+
+namespace tenfill {
+
+/// The few lowest distinct negative values, each with the first place at which it stands.
+class LowestValues {
+ public:
+  struct Found {
+    float value = 0;  ///< 0 for none.
+    std::uint64_t place = 0;
+  };
+
+  /// Enough to see past three different marks.
+  using List = std::array<Found, 4>;
+
+  void note(float value, std::uint64_t place) {
+    if (value < 0 && value <= lowest_.back().value) insert({value, place});
+  }
+
+  /// The lowest first.
+  const List& list() const { return lowest_; }
+  bool any() const { return lowest_.front().value < 0; }
+
+ private:
+  void insert(Found found);
+
+  List lowest_;
+};
+
+struct Mark {
+  LowestValues::Found found;
+  std::string cause;  ///< It follows "the value".
+};
+
+/// The value that looks like the mark of a missing cell, if one does. `highest` is the highest of
+/// all values. With `expects_signs`, other negative values are known to be data.
+std::optional<Mark> find_mark(const LowestValues& lowest, float highest, bool expects_signs);
+
+/// The nearest float, with 0 for -0; nothing if that is not finite.
+std::optional<float> to_value(double number);
+
+}  // namespace tenfill

@@ -1,0 +1,44 @@
+#pragma once
+
+// What the ends of the data's range show: values that are wild, and bounds at which values pile up.
+
+#include <span>
+#include <vector>
+
+#include "data/cells.hpp"
+#include "runtime/context.hpp"
+#include "tenfill/model.hpp"
+
+namespace tenfill {
+
+struct ValueRange {
+  float lowest = INFINITY, highest = -INFINITY;
+};
+
+/// Of the entries of all ranks.
+ValueRange value_range(const Context& context, std::span<const Entry> entries);
+
+/// Leaves out the wild values at both ends of a sorted list. They are a few at most, beyond a gap
+/// that is ten times the range of all the others. `sorted` may be only the ends of `count` values.
+std::span<const double> tame_part(std::span<const double> sorted, std::size_t count);
+
+/// An entry, and its value as a transform shows it.
+struct Extreme {
+  double value;
+  Entry entry;
+};
+
+/// The few lowest and the few highest of the entries of all ranks, in rising order.
+std::vector<Extreme> extremes_of(const Context& context, const TensorPart& part,
+                                 const std::vector<Rescaling>& transform);
+
+/// The entries whose transformed values are wild. Two that differ in only one id confirm each
+/// other, as when a service is down for several users, and so are not among them.
+std::vector<Entry> wild_entries(const Context& context, const TensorPart& part,
+                                const std::vector<Rescaling>& transform);
+
+/// An end of the range is a bound if values pile up at it, as they do at five stars. Without that,
+/// the only bound is 0, for data that have no negative value.
+Bounds bounds_of(const Context& context, std::span<const Entry> entries);
+
+}  // namespace tenfill

@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(tenfill VERSION 0.1.0 LANGUAGES CXX
-        DESCRIPTION "Completion of non-negative three-way tensors")
+        DESCRIPTION "Fills in the missing cells of a tensor")
 
 option(TENFILL_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(TENFILL_MPI "Build tenfill-mpi if MPI is found" ${PROJECT_IS_TOP_LEVEL})

@@ -13,11 +13,13 @@
 namespace tenfill {
 namespace {
 
-/// In a matrix, both terms are plain dot products. The three-way one also has a weight for each
-/// column, in the spare axis, by which it can switch off the columns that it does not need.
-TrainOptions options_for_modes(TrainOptions options, std::size_t modes) {
+/// Implied options, narrowed down by the data.
+TrainOptions options_for_data(const TrainOptions& given, std::size_t modes, bool is_signed) {
+  TrainOptions options = implied_options(given);
+  // In a matrix, both terms are plain dot products. The three-way one also has a weight for each
+  // column, in the spare axis, by which it can switch off the columns that it does not need.
   if (modes < kAxes && options.form == Form::kAuto) options.form = Form::kCp;
-  return options;
+  return is_signed ? for_signed_factors(options) : options;
 }
 
 /// New rows need some steps. More would undo what early stopping gained.
@@ -103,7 +105,7 @@ MemberFit fit_member(const FitContext& context, const Parts& parts,
       prepared.has_negative_values() || (warm != nullptr && warm->member.tuning.is_signed);
   const TrainOptions implied =
       warm != nullptr ? options_near(warm->member, options, parts.valid_count > 0, is_signed)
-                      : options_for_modes(implied_options(options, is_signed), parts.train.modes());
+                      : options_for_data(options, parts.train.modes(), is_signed);
   Problem data = prepared.problem();
   data.geometry.is_signed = is_signed;
   data.layouts = std::make_shared<LayoutCache>();

@@ -82,7 +82,7 @@ std::string obstacle_to_signs(const TrainOptions& options) {
 
 }  // namespace
 
-TrainOptions implied_options(TrainOptions options, bool is_signed) {
+TrainOptions implied_options(TrainOptions options) {
   if (options.preset) apply_preset(*options.preset, options);
   if (options.solver == Solver::kAuto) {
     // These are the settings of the paper's solver, and lambda is the penalty of its model.
@@ -100,9 +100,11 @@ TrainOptions implied_options(TrainOptions options, bool is_signed) {
       (papers_solver || options.loss == Loss::kAbsolute || options.path == Path::kTables)) {
     options.weights = Weights::kEqual;
   }
-  if (!is_signed) return options;
-  if (const std::string obstacle = obstacle_to_signs(options); !obstacle.empty())
-    throw InputError("the data have negative values, which " + obstacle);
+  return options;
+}
+
+TrainOptions for_signed_factors(TrainOptions options) {
+  require_signs(options);
   options.solver = Solver::kAls;
   options.weights = Weights::kEqual;
   return options;
@@ -120,6 +122,11 @@ bool leaves_a_choice(const TrainOptions& options) {
 
 bool allows_signs(const TrainOptions& options) {
   return obstacle_to_signs(implied_options(options)).empty();
+}
+
+void require_signs(const TrainOptions& options) {
+  if (const std::string obstacle = obstacle_to_signs(implied_options(options)); !obstacle.empty())
+    throw InputError("the data have negative values, which " + obstacle);
 }
 
 TrainOptions with_candidate(TrainOptions options, const Candidate& candidate) {

@@ -142,14 +142,15 @@ std::vector<bool> ModelUpdate::unseen_flags(const Tensor& tensor) const {
   return flags;
 }
 
-ModelUpdate add_to_model(const Context& context, Model& model, Tensor& tensor,
+ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
                          const TrainOptions& options) {
   check_sizes(model);
   require_modes(tensor.labels.size(), model.modes.size());
   tensor.schema = joint_schema(tensor.schema, model.schema());
   widen(tensor, joint_labels(model, tensor), context.threads);
 
-  ModelUpdate update = {.has_all_entries = model.observations.has_value()};
+  ModelUpdate update = {.has_all_entries = model.observations.has_value(),
+                        .earlier_bounds = model.bounds};
   if (update.has_all_entries) {
     merge_observations(context, take_observations(context, model), tensor, update);
   } else {

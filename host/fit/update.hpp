@@ -15,6 +15,7 @@ struct ModelUpdate {
   bool has_all_entries;           ///< Whether it now has the model's observations too.
   Buffer<Entry> unseen;           ///< Its entries that the model cannot have trained on, in order.
   std::optional<WarmStart> warm;  ///< Nothing if too much is new for the model's choices to stand.
+  Bounds earlier_bounds;
   TrainReport::Continuation counts;
 
   /// For each entry of the tensor, before it is split, whether it is unseen.
@@ -28,7 +29,7 @@ struct ModelUpdate {
 
 /// Gives the tensor the model's labels too, moves the model's observations into it, and deals it
 /// out. A cell that both have keeps the tensor's value. Throws InputError.
-ModelUpdate add_to_model(const Context& context, Model& model, Tensor& tensor,
+ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
                          const TrainOptions& options);
 
 /// Whether `model`, which went on from `update`, fits the new entries about as well as the earlier

@@ -135,7 +135,8 @@ TrainOptions options_near(const Member& member, TrainOptions options, bool has_v
     options.solver = Solver::kAls;
   if (options.solver == Solver::kAuto && options.form == Form::kPairwise)
     options.solver = Solver::kNag;
-  options = implied_options(options, is_signed);
+  options = implied_options(options);
+  if (is_signed) options = for_signed_factors(options);
   options = with_candidate(options,
                            {options.form, factors.term_rank(),
                             options.solver == Solver::kAuto ? Solver::kAls : options.solver,

@@ -162,7 +162,7 @@ class Completer(RegressorMixin, Estimator):
         """The model as a TensorLy CPTensor, whose rows follow `labels_`.
 
         Biases and pairwise factors become further components, with ones in the other modes. If the
-        model is more than its factors, plain ones are fitted to the data that it holds, with a warning.
+        model is more than its factors, plain ones are fitted to its data, with a warning.
         """
         import tensorly
 

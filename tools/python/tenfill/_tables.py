@@ -38,7 +38,7 @@ def column_names(table: Any) -> list[str] | None:
 
 
 def id_columns(table: Any, names: Sequence[str] = ()) -> list[Any]:
-    """As many columns as there are `names`, and by those if the table has them. Nothing is copied."""
+    """One column for each of `names`, by those if the table has them. Nothing is copied."""
     if not isinstance(table, np.ndarray | pd.DataFrame):
         own_names = column_names(table)
         table = pd.DataFrame({name: table[name] for name in own_names} if own_names else table)

@@ -26,7 +26,7 @@ def fit_from_arrays(folder: Path) -> None:
     cells, values = np.load(folder / "cells.npy"), np.load(folder / "values.npy")
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     start = time.perf_counter()
-    report = tenfill.Completer(device="cpu").fit(cells, values).report_
+    report = tenfill.Completer(20, device="cpu").fit(cells, values).report_
     wall = time.perf_counter() - start
     peak = 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
     print(json.dumps(report | {"wall": wall, "peak": peak - pages * resource.getpagesize()}))

@@ -2,6 +2,7 @@
 
 #include "fit/choose_view.hpp"
 #include "fit/fallback.hpp"
+#include "fit/follows.hpp"
 #include "fit/member_fit.hpp"
 #include "fit/run_report.hpp"
 #include "model/baselines.hpp"

@@ -5,8 +5,6 @@
 #include "data/deal.hpp"
 #include "fit/options.hpp"
 #include "model/check.hpp"
-#include "model/rescaling.hpp"
-#include "model/scores.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -173,28 +171,6 @@ ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
     counts.kept_ids = count_kept_ids(warm, tensor.labels);
   }
   return update;
-}
-
-bool follows(const Context& context, const Model& model, const ModelUpdate& update,
-             const Parts& parts) {
-  constexpr double kMostGrowth = 2;
-  Buffer<Entry> unseen;
-  std::ranges::set_difference(update.unseen, parts.split.test, std::back_inserter(unseen), {},
-                              &Entry::index, &Entry::index);
-  // Without observations, new values of old cells cannot be told from the old values.
-  const bool knows_unseen = update.has_all_entries || update.counts.new_entries > 0;
-  const TensorPart part = knows_unseen ? parts.train.with(unseen) : parts.train;
-  if (total(context.team, part.entries.size()) == 0) return true;
-
-  const Scores scores = score(context, model, part);
-  const Tuning& before = update.warm->member.tuning;
-  if (before.valid_mae) {
-    return !(scores.mae > kMostGrowth * *before.valid_mae) ||
-           scores.nmae <= kMostGrowth * before.valid_nmae.value_or(0);
-  }
-  // A model that was never scored is expected to explain a good part of the spread.
-  const Rescaling spread = measure_step(context, part, {}, {{}, true, true});
-  return scores.mae <= spread.scales[0] / kMostGrowth;
 }
 
 }  // namespace tenfill

@@ -32,9 +32,4 @@ struct ModelUpdate {
 ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
                          const TrainOptions& options);
 
-/// Whether `model`, which went on from `update`, fits the new entries about as well as the earlier
-/// model fitted the old ones. Test entries play no part.
-bool follows(const Context& context, const Model& model, const ModelUpdate& update,
-             const Parts& parts);
-
 }  // namespace tenfill

@@ -157,6 +157,21 @@ TEST(Update, AModelWithoutObservationsSaysWhenItCannotFollow) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "cannot follow the new entries", warnings);
 }
 
+TEST(Update, OneIdThatChangesAmongManyIsNoticed) {
+  Tensor all = planted();
+  const auto is_last_slice = [](const Cell& cell) { return cell[2] == 8; };
+  const Model old =
+      train({part_of(all, std::not_fn(is_last_slice))}, {.solver = Solver::kAls}).model;
+  const auto follows = [&] {
+    return train({.tensor = part_of(all, is_last_slice), .start = old}, {})
+        .report.continuation.value()
+        .follows;
+  };
+  EXPECT_TRUE(follows());
+  for (Entry& entry : all.entries) entry.value *= entry.index[1] == 5 ? 3.0F : 1.0F;
+  EXPECT_FALSE(follows());
+}
+
 TEST(Update, GivenBoundsStayAndOthersGiveWayToNewValues) {
   const Tensor stars = read_case("stars.csv");
   Tensor more = stars;

@@ -1,0 +1,71 @@
+// An error has grown only if it is larger than before both as an amount and as a share of the
+// value. Either alone also grows if the new entries merely happen to be large, or small.
+
+#include "fit/follows.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/predictor.hpp"
+#include "model/rescaling.hpp"
+#include "model/scores.hpp"
+#include "runtime/collectives.hpp"
+
+namespace tenfill {
+namespace {
+
+/// Whether most entries of some id are far off, as those of one service that went down would be.
+/// The mean over all entries would hide that.
+bool misses_an_id(const Context& context, const Model& model, const TensorPart& part, double mae,
+                  double nmae) {
+  constexpr double kFarOff = 5;
+  constexpr std::uint64_t kLeastMisses = 3;
+  // For each mode and id: its entries, and then those of them that are far off.
+  std::vector<std::vector<std::uint64_t>> tallies;
+  for (const std::vector<std::string>& ids : part.labels) tallies.emplace_back(2 * ids.size());
+  Predictor(model, part.labels)
+      .for_entries(part, 0, part.entries.size(), [&](std::size_t n, Prediction prediction) {
+        const Entry& entry = part.entries[n];
+        const bool is_far_off = std::abs(prediction.value - entry.value) >
+                                kFarOff * std::max(mae, nmae * std::abs(entry.value));
+        const Cell cell = part.cell(entry);
+        for (std::size_t mode = 0; mode < part.modes(); ++mode) {
+          std::uint64_t* tally = &tallies[mode][std::size_t{2} * cell[mode]];
+          ++tally[0];
+          tally[1] += is_far_off ? 1 : 0;
+        }
+      });
+  bool misses = false;
+  for (std::vector<std::uint64_t>& tally : tallies) {
+    context.team.sum(std::span(tally));
+    for (std::size_t at = 0; at < tally.size(); at += 2)
+      misses = misses || (tally[at + 1] >= kLeastMisses && 2 * tally[at + 1] > tally[at]);
+  }
+  return misses;
+}
+
+}  // namespace
+
+bool follows(const Context& context, const Model& model, const ModelUpdate& update,
+             const Parts& parts) {
+  constexpr double kMostGrowth = 2;
+  Buffer<Entry> unseen;
+  std::ranges::set_difference(update.unseen, parts.split.test, std::back_inserter(unseen), {},
+                              &Entry::index, &Entry::index);
+  // Without observations, new values of old cells cannot be told from the old values.
+  const bool knows_unseen = update.has_all_entries || update.counts.new_entries > 0;
+  const TensorPart part = knows_unseen ? parts.train.with(unseen) : parts.train;
+  if (!update.warm || total(context.team, part.entries.size()) == 0) return true;
+
+  const Scores scores = score(context, model, part);
+  const Tuning& before = update.warm->member.tuning;
+  // A model that was never scored is expected to explain a good part of the spread.
+  if (!before.valid_mae)
+    return scores.mae <= measure_step(context, part, {}, {{}, true, true}).scales[0] / kMostGrowth;
+  const double mae = *before.valid_mae;
+  const double nmae = before.valid_nmae.value_or(0);
+  const bool has_grown = scores.mae > kMostGrowth * mae && !(scores.nmae <= kMostGrowth * nmae);
+  return !has_grown && !misses_an_id(context, model, part, mae, nmae);
+}
+
+}  // namespace tenfill

@@ -1,5 +1,6 @@
 #include "problem.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -16,6 +17,7 @@ void count_elsewhere(Problem& problem) {
   problem.train_elsewhere = total(team, problem.train.size()) - problem.train.size();
   problem.sum_of_squares = total(team, problem.sum_of_squares);
   problem.sum = total(team, problem.sum);
+  problem.has_negative_values = on_any_rank(team, problem.has_negative_values);
   problem.held_counts = problem.counts;
   for (const RowSpan rows : problem.shard.shared_rows(problem.geometry)) {
     const auto counts = std::span(problem.counts).subspan(rows.first, rows.count);
@@ -43,6 +45,7 @@ Problem make_problem(const Geometry& geometry, std::span<const Entry> train, int
   // Counts are exact, so each thread keeps its own; the values are summed in fixed ranges.
   std::vector<double> squares(divide_up(train.size(), kGrain));
   std::vector<double> sums(squares.size());
+  std::vector<float> least(squares.size());
   const std::size_t parts = std::clamp<std::size_t>(train.size() / rows, 1, thread_count(threads));
   std::vector<std::vector<std::uint32_t>> counts(parts, std::vector<std::uint32_t>(rows));
   parallel_for(parts, threads, [&](std::size_t part) {
@@ -51,12 +54,15 @@ Problem make_problem(const Geometry& geometry, std::span<const Entry> train, int
       const auto rest = train.subspan(range * kGrain);
       double sum = 0;
       double square = 0;
+      float lowest = 0;
       for (const Entry& entry : rest.first(std::min(kGrain, rest.size()))) {
         for (std::size_t axis = 0; axis < kAxes; ++axis) ++count[first[axis] + entry.index[axis]];
         sum += entry.value;
+        lowest = std::min(lowest, entry.value);
         square += static_cast<double>(entry.value) * entry.value;
       }
       sums[range] = sum;
+      least[range] = lowest;
       squares[range] = square;
     }
   });
@@ -64,12 +70,14 @@ Problem make_problem(const Geometry& geometry, std::span<const Entry> train, int
     for (std::size_t row = 0; row < rows; ++row) counts[0][row] += counts[part][row];
   }
 
-  Problem problem{.geometry = geometry,
-                  .train = train,
-                  .counts = std::move(counts[0]),
-                  .sum_of_squares = std::accumulate(squares.begin(), squares.end(), 0.0),
-                  .sum = std::accumulate(sums.begin(), sums.end(), 0.0),
-                  .shard = shard};
+  Problem problem{
+      .geometry = geometry,
+      .train = train,
+      .counts = std::move(counts[0]),
+      .sum_of_squares = std::accumulate(squares.begin(), squares.end(), 0.0),
+      .sum = std::accumulate(sums.begin(), sums.end(), 0.0),
+      .has_negative_values = std::ranges::any_of(least, [](float value) { return value < 0; }),
+      .shard = shard};
   if (!shard.is_whole()) count_elsewhere(problem);
   if (problem.sum_of_squares > 0) {
     problem.set_unit(

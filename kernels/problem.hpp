@@ -34,6 +34,7 @@ struct Problem {
   double unit = 1;                    ///< Back ends work on value / unit.
   double sum_of_squares = 0;          ///< Of the training values, in that unit.
   double sum = 0;                     ///< Likewise.
+  bool has_negative_values = false;   ///< Among the training values.
   bool alternating = false;           ///< Whether steps are those of AlternatingPasses.
   Weighting weighting = Weighting::kEqual;
   /// If set, back ends for copies of this problem share their layouts, whatever their method.

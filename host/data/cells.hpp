@@ -5,6 +5,7 @@
 #include <tsl/robin_map.h>
 #include <tsl/robin_set.h>
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 #include <span>
@@ -35,6 +36,16 @@ struct TensorPart {
 
   std::size_t modes() const { return labels.size(); }
   Cell cell(const Entry& entry) const { return cell_of(entry.index, modes(), prefixes); }
+
+  /// The same for a loop that reads the ids at once, where a copy of the whole cell would have to
+  /// wait for its parts. Ids beyond the last mode may be left as they are.
+  void read_cell(const Entry& entry, Cell& ids) const {
+    if (modes() > kAxes) {
+      ids = cell(entry);
+    } else {
+      std::ranges::copy(entry.index, ids.begin());
+    }
+  }
 
   /// Of the axes on which the entries are stored.
   Shape shape() const;

@@ -102,7 +102,7 @@ MemberFit fit_member(const FitContext& context, const Parts& parts,
                      const WarmStart* warm) {
   const Prepared prepared(context, parts, presentation, options.seed);
   const bool is_signed =
-      prepared.has_negative_values() || (warm != nullptr && warm->member.tuning.is_signed);
+      prepared.problem().has_negative_values || (warm != nullptr && warm->member.tuning.is_signed);
   const TrainOptions implied =
       warm != nullptr ? options_near(warm->member, options, parts.valid_count > 0, is_signed)
                       : options_for_data(options, parts.train.modes(), is_signed);
@@ -158,7 +158,7 @@ std::optional<MemberFit> refit_member(const FitContext& context, const Parts& pa
                                       const WarmStart* warm) {
   const Prepared prepared(context, parts, presentation, fitted.footing);
   Tuning& tuning = fitted.member.tuning;
-  const bool is_signed = tuning.is_signed || prepared.has_negative_values();
+  const bool is_signed = tuning.is_signed || prepared.problem().has_negative_values;
   const Recipe recipe = recipe_of(options_for_refit(fitted, is_signed), is_signed);
   const Problem problem = with_recipe(prepared.problem(), recipe);
   std::optional<PlacedBackend> placed = place_if_it_fits(context, problem, recipe);

@@ -19,9 +19,12 @@ Buffer<Entry> through_view(const TensorPart& part, const Labels& labels, const V
   const LevelFinder level_of(view.transform);
   Buffer<Entry> viewed(part.entries.size());
   parallel_ranges(viewed.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
+    Cell cell{};
     for (std::size_t n = begin; n < end; ++n) {
       const Entry& entry = part.entries[n];
-      const Cell cell = to_labels(part.cell(entry));
+      part.read_cell(entry, cell);
+      for (std::size_t mode = 0; mode < part.modes(); ++mode)
+        cell[mode] = to_labels.ids[mode][cell[mode]];
       viewed[n] = {rows_of(cell), static_cast<float>(level_of(cell).to_view(entry.value))};
       if (std::ranges::find(wild, entry) != wild.end()) viewed[n].index[0] = kUnknownRow;
     }
@@ -88,7 +91,6 @@ void Prepared::take_training(const Context& context, const Parts& parts, std::sp
     move_to_owners(*shard, train_);
     entries = train_;
   }
-  has_negative_values_ = value_range(context, entries).lowest < 0;
   places_ = shard->places();
   shard->to_own_rows(entries);
   problem_ = make_problem({shard->own(shape)}, entries, context.threads, *shard);
@@ -108,12 +110,13 @@ void Prepared::take_validation(const Context& context, Buffer<Entry> viewed) {
   valid_ = std::move(viewed);
   move_to_owners(shard, valid_);
   shard.to_own_rows(valid_);
+  const std::vector<bool> is_trained = problem_.trained_rows();
   const Shape first = {0, problem_.geometry.first_row(1), problem_.geometry.first_row(2)};
-  std::erase_if(valid_, [&](const Entry& entry) {
+  const auto has_untrained_row = [&](const Entry& entry) {
     const auto [i, j, k] = entry.index;
-    return !problem_.is_trained(i) || !problem_.is_trained(first[1] + j) ||
-           !problem_.is_trained(first[2] + k);
-  });
+    return !is_trained[i] || !is_trained[first[1] + j] || !is_trained[first[2] + k];
+  };
+  if (std::ranges::count(is_trained, false) > 0) std::erase_if(valid_, has_untrained_row);
   problem_.valid = valid_;
   problem_.valid_elsewhere = total(context.team, valid_.size()) - valid_.size();
 }

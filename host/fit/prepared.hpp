@@ -49,7 +49,6 @@ class Prepared {
   const Problem& problem() const { return problem_; }
 
   const RowSeeds& seeds() const { return seeds_; }
-  bool has_negative_values() const { return has_negative_values_; }
 
   /// Those that were left out, as the tensor has them.
   const std::vector<Entry>& wild() const { return wild_; }
@@ -73,7 +72,6 @@ class Prepared {
   Buffer<Entry> train_, valid_;
   std::vector<std::uint32_t> places_;  ///< Of this rank's rows of the cut axis.
   std::vector<Entry> wild_;
-  bool has_negative_values_ = false;
   RowSeeds seeds_;
   Problem problem_;
 };

@@ -37,13 +37,13 @@ void Predictor::operator()(std::span<const Cell> cells, std::span<Prediction> pr
   std::array<Cell, kBatch> own_cells;
   for (std::size_t first = 0; first < cells.size(); first += kBatch) {
     const std::span batch(own_cells.data(), std::min(kBatch, cells.size() - first));
-    std::ranges::copy(cells.subspan(first, batch.size()), batch.begin());
+    std::ranges::fill(batch, Cell{});
     std::array<bool, kBatch> known;
     known.fill(true);
     for (std::size_t mode = 0; mode < to_model_.ids.size(); ++mode) {
       const std::uint32_t* ids = to_model_.ids[mode].data();
       for (std::size_t n = 0; n < batch.size(); ++n) {
-        batch[n][mode] = ids[batch[n][mode]];
+        batch[n][mode] = ids[cells[first + n][mode]];
         known[n] = known[n] && batch[n][mode] != kUnknownRow;
       }
     }

@@ -25,7 +25,7 @@ class Predictor {
     std::array<Prediction, kBatch> predictions;
     for (; begin < end; begin += kBatch) {
       const std::size_t count = std::min(kBatch, end - begin);
-      for (std::size_t n = 0; n < count; ++n) cells[n] = part.cell(part.entries[begin + n]);
+      for (std::size_t n = 0; n < count; ++n) part.read_cell(part.entries[begin + n], cells[n]);
       (*this)({cells.data(), count}, predictions);
       for (std::size_t n = 0; n < count; ++n) use(begin + n, predictions[n]);
     }

@@ -35,10 +35,15 @@ class GroupFinder {
   /// kUnknownRow if there is none, or if one of the ids that decide it is unknown.
   std::uint32_t operator()(const Cell& cell) const {
     if (modes_.size() == 1) return cell[modes_[0]];
-    return modes_.empty() ? 0 : places_(only_modes(cell, modes_));
+    return modes_.empty() ? 0 : find_combination(cell);
   }
 
  private:
+  /// Not inline, so that the usual cases are.
+  [[gnu::noinline]] std::uint32_t find_combination(const Cell& cell) const {
+    return places_(only_modes(cell, modes_));
+  }
+
   const std::vector<std::size_t>& modes_;
   CellPlaces places_;
 };

@@ -36,6 +36,12 @@ RowHashes hash_rows(const Tensor& tensor, std::uint64_t seed) {
   return rows;
 }
 
+/// The order of the indices, with fewer branches than a comparison of the arrays takes.
+constexpr auto kComesBefore = [](const Entry& a, const Entry& b) {
+  const auto series = [](const Index& index) { return std::uint64_t{index[0]} << 32 | index[1]; };
+  return series(a.index) < series(b.index) + (a.index[2] < b.index[2] ? 1 : 0);
+};
+
 class PartChooser {
  public:
   PartChooser(const Tensor& tensor, const SplitRule& rule)
@@ -118,13 +124,45 @@ Split split_entries(Tensor& tensor, const SplitRule& rule, int threads) {
           entries.last(sizes[kTest])};
 }
 
-void undo_split(const Split& split) {
-  const std::span<Entry> all(split.train.data(),
-                             split.train.size() + split.valid.size() + split.test.size());
-  const auto held_out = all.begin() + std::ssize(split.train);
-  std::ranges::inplace_merge(held_out, held_out + std::ssize(split.valid), all.end(), {},
-                             &Entry::index);
-  std::ranges::inplace_merge(all, held_out, {}, &Entry::index);
+// Each thread takes a range of the training entries, and the held-out ones that sort among those.
+void undo_split(const Split& split, int threads) {
+  const std::span<Entry> train = split.train;
+  const std::size_t ranges = train.empty() ? 1 : thread_count(threads);
+  const auto start_of = [&](std::size_t n) { return train.size() * n / ranges; };
+  const auto among = [&](std::span<const Entry> part, std::size_t n) {
+    const auto bound = [&](std::size_t range) {
+      if (range == 0 || range == ranges) return range == 0 ? part.begin() : part.end();
+      return std::ranges::lower_bound(part, train[start_of(range)], kComesBefore);
+    };
+    return std::span(bound(n), bound(n + 1));
+  };
+  std::vector<Buffer<Entry>> held_out(ranges);
+  parallel_for(ranges, threads, [&](std::size_t n) {
+    held_out[n].resize(among(split.valid, n).size() + among(split.test, n).size());
+    std::ranges::merge(among(split.valid, n), among(split.test, n), held_out[n].begin(),
+                       kComesBefore);
+  });
+
+  // Each range moves to the start of its final place, and is then merged from its end.
+  std::vector<Entry*> places(ranges);
+  std::size_t room = split.valid.size() + split.test.size();
+  for (std::size_t n = ranges; n-- > 0;) {
+    room -= held_out[n].size();
+    places[n] = train.data() + start_of(n) + room;
+    if (room > 0)
+      std::copy_backward(train.data() + start_of(n), train.data() + start_of(n + 1),
+                         train.data() + start_of(n + 1) + room);
+  }
+  parallel_for(ranges, threads, [&](std::size_t n) {
+    Entry* const entries = places[n];
+    std::size_t kept = start_of(n + 1) - start_of(n);
+    for (std::size_t added = held_out[n].size(); added > 0; --added) {
+      const Entry entry = held_out[n][added - 1];
+      for (; kept > 0 && kComesBefore(entry, entries[kept - 1]); --kept)
+        entries[kept + added - 1] = entries[kept - 1];
+      entries[kept + added - 1] = entry;
+    }
+  });
 }
 
 }  // namespace tenfill

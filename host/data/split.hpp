@@ -31,6 +31,6 @@ struct SplitRule {
 Split split_entries(Tensor& tensor, const SplitRule& rule, int threads);
 
 /// Puts the parts back into one sorted list.
-void undo_split(const Split& split);
+void undo_split(const Split& split, int threads);
 
 }  // namespace tenfill

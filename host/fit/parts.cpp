@@ -33,7 +33,7 @@ Parts hold_out(const Context& context, TrainingData& data, const Shard& shard,
                     context.threads);
   // A handful of entries may all have been drawn.
   if (total(context.team, split.train.size()) == 0) {
-    undo_split(split);
+    undo_split(split, context.threads);
     split = {.train = tensor.entries};
   }
   const TensorPart valid =

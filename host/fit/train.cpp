@@ -76,7 +76,7 @@ TrainResult split_and_fit(const FitContext& context, TrainingData& data, const S
       hold_out(context, data, shard, request.options,
                goes_on ? request.update->unseen_flags(data.tensor) : std::vector<bool>());
   TrainResult result = fit_model(context, data, parts, request);
-  if (goes_on || !request.options.factors_only) undo_split(parts.split);
+  if (goes_on || !request.options.factors_only) undo_split(parts.split, context.threads);
   return result;
 }
 

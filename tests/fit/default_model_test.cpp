@@ -147,7 +147,7 @@ TEST(DefaultModel, TestEntriesDecideNeitherViewNorSignsNorBounds) {
   const Model model = train({tensor}, {.refit = false}).model;
   const Split split = split_entries(tensor, {0.1, 0.1}, 1);
   for (Entry& entry : split.test) entry.value = -1e6;
-  undo_split(split);
+  undo_split(split, 1);
   const Model other = train({tensor}, {.refit = false}).model;
   EXPECT_TRUE(std::ranges::equal(predict_entries(model, tensor), predict_entries(other, tensor), {},
                                  &Prediction::value, &Prediction::value));

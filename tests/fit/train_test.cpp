@@ -188,8 +188,17 @@ TEST(Split, KeepsEveryEntryInSortedPartsOfTheAskedShares) {
     EXPECT_NEAR(static_cast<double>(split.valid.size()), 500, 100);
     EXPECT_NEAR(static_cast<double>(split.test.size()), 1500, 150);
     EXPECT_TRUE(is_sorted(split.train) && is_sorted(split.valid) && is_sorted(split.test));
-    sort_and_merge(tensor, 1);
+    undo_split(split, 1 + static_cast<int>(seed % 5));
     EXPECT_TRUE(tensor.entries == original.entries);
+  }
+}
+
+TEST(Split, IsUndoneWhateverTheSizesOfItsParts) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const Tensor original = generate({.shape = {3, 3, 3}, .entries = 1 + seed % 9, .seed = seed});
+    Tensor tensor = original;
+    undo_split(split_entries(tensor, {0.3, 0.3, seed}, 1), 1 + static_cast<int>(seed % 7));
+    ASSERT_TRUE(tensor.entries == original.entries) << seed;
   }
 }
 

@@ -45,9 +45,10 @@ std::string loss_to_baseline(const TrainReport& report) {
   if (!scores || !report.baselines || report.members.front().rank == 0) return "";
   const Loss loss = report.options.loss.value_or(Loss::kSquared);
   const auto [baseline, error] = better_baseline(*report.baselines, loss);
-  // Where both are all but exact, a difference is only rounding.
+  // A difference that the figures would hardly show is none, nor is one between two exact answers.
+  constexpr double kLeastExcess = 1.001;
   constexpr double kRounding = 1e-5;
-  if (!(error_of(*scores, loss) > error) || scores->nmae < kRounding) return "";
+  if (!(error_of(*scores, loss) > kLeastExcess * error) || scores->nmae < kRounding) return "";
   return fmt::format("the model is worse than the {} baseline: its {} {} is {:.5g} against {:.5g}",
                      baseline == Baseline::kPairMean ? "pair-mean" : "mean",
                      report.test ? "test" : "validation", loss == Loss::kAbsolute ? "MAE" : "RMSE",

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/modes.hpp"
 #include "model/predictor.hpp"
 #include "model/rescaling.hpp"
 #include "model/scores.hpp"
@@ -44,6 +45,28 @@ bool misses_an_id(const Context& context, const Model& model, const TensorPart& 
   return misses;
 }
 
+/// Whether the model fits the old entries clearly worse than the earlier one did. Only new entries
+/// validate an update, so nothing else would show that.
+bool spoils_old_entries(const Context& context, const Model& model, const Member& earlier,
+                        std::span<const Entry> unseen, const Parts& parts) {
+  constexpr double kSample = 200'000;
+  constexpr double kMostGrowth = 1.15;
+  const double share = kSample / static_cast<double>(parts.train_count);
+  Buffer<Entry> old;
+  std::ranges::copy_if(parts.train.entries, std::back_inserter(old), [&](const Entry& entry) {
+    const auto [i, j, k] = entry.index;
+    return to_unit(hash(hash(i, j), k)) < share &&
+           !std::ranges::binary_search(unseen, entry.index, {}, &Entry::index);
+  });
+  if (total(context.team, old.size()) == 0) return false;
+  Model earlier_model = make_model(parts.train.labels, {.dates = DateOrder::kNone}, {earlier});
+  earlier_model.bounds = model.bounds;
+  const Scores before = score(context, earlier_model, parts.train.with(old));
+  const Scores after = score(context, model, parts.train.with(old));
+  // The median sees past wild values, and the mean sees the few groups that the median would miss.
+  return after.mae > kMostGrowth * before.mae || after.mre > kMostGrowth * before.mre;
+}
+
 }  // namespace
 
 bool follows(const Context& context, const Model& model, const ModelUpdate& update,
@@ -57,6 +80,7 @@ bool follows(const Context& context, const Model& model, const ModelUpdate& upda
   const TensorPart part = knows_unseen ? parts.train.with(unseen) : parts.train;
   if (!update.warm || total(context.team, part.entries.size()) == 0) return true;
 
+  if (spoils_old_entries(context, model, update.warm->member, update.unseen, parts)) return false;
   const Scores scores = score(context, model, part);
   const Tuning& before = update.warm->member.tuning;
   // A model that was never scored is expected to explain a good part of the spread.

@@ -36,11 +36,12 @@ Presentation present(const Context& context, const Parts& parts, const Request& 
           /*drops_wild_values=*/true};
 }
 
-Bounds bounds_for(const Context& context, std::span<const Entry> entries, const Request& request) {
+Bounds bounds_for(const Context& context, std::span<const Entry> entries, const TrainReport& report,
+                  const Request& request) {
   if (const std::optional<Bounds>& given = request.options.bounds)
     return {given->lowest, given->highest, true};
   if (request.is_plain) return {};
-  const Bounds own = bounds_of(context, entries);
+  const Bounds own = bounds_of(context, entries, report.wild_values);
   if (!request.lacks_old_entries()) return own;
   // An earlier bound stands until a value passes it.
   const Bounds& earlier = request.update->earlier_bounds;
@@ -89,7 +90,7 @@ TrainResult fit_model(const FitContext& context, const TrainingData& data, const
 
   Stopwatch stage;
   Model model = make_model(tensor.labels, tensor.schema, {});
-  model.bounds = bounds_for(context, parts.seen_entries(), request);
+  model.bounds = bounds_for(context, parts.seen_entries(), report, request);
   set_member(model, {fit.member.view, std::move(fit.member.factors), fit.member.tuning});
   report.valid = score_held_out(context, model, parts.valid, data.valid);
   const std::optional<Baseline> fallback = fallback_for(context, parts, report, request);
@@ -117,7 +118,7 @@ TrainResult fit_model(const FitContext& context, const TrainingData& data, const
     } else {
       context.on_warning("memory is too small for the refit, so the scored model is kept");
     }
-    model.bounds = bounds_for(context, all.entries, request);
+    model.bounds = bounds_for(context, all.entries, report, request);
     // Given entries are still unseen, so they can score the very model that is returned.
     if (data.valid.given) report.valid = score_held_out(context, model, parts.valid, data.valid);
     if (data.test.given) report.test = score_held_out(context, model, parts.test, data.test);

@@ -74,7 +74,7 @@ std::string obstacle_to_signs(const TrainOptions& options) {
     return fmt::format("⟦solver {}⟧ cannot fit; use ⟦solver als⟧ or the default",
                        name_of(options.solver));
   if (options.weights == Weights::kLevel) return "⟦weights level⟧ cannot weigh; leave it out";
-  if (options.extrapolation.value_or(Extrapolation::kProjected) != Extrapolation::kProjected)
+  if (options.extrapolation && options.extrapolation != Extrapolation::kProjected)
     return fmt::format("⟦extrapolation {}⟧ cannot reach; leave it out",
                        name_of(*options.extrapolation));
   return "";
@@ -153,8 +153,8 @@ void validate(const TrainOptions& options) {
     throw InputError("⟦run-length⟧ needs ⟦holdout runs⟧");
   }
   if (options.bounds &&
-      !(options.bounds->lowest <= options.bounds->highest && options.bounds->lowest < INFINITY &&
-        options.bounds->highest > -INFINITY)) {
+      !(options.bounds->lowest <= options.bounds->highest && options.bounds->lowest < kUnbounded &&
+        options.bounds->highest > -kUnbounded)) {
     throw InputError("⟦bounds⟧ must be the lowest value and then the highest");
   }
   require_range("⟦threads⟧", options.threads, 0, 1024);

@@ -53,6 +53,16 @@ Buffer<float> initial_parameters(const Problem& problem, const RowSeeds& seeds, 
   const auto spread_for = [&](double count) { return count / (count + 10 * rank); };
 
   const Shape shape = problem.whole_geometry().shape;
+  const auto draw = [&](std::size_t axis, double spread, Random& random, double size,
+                        std::span<float> factors) {
+    for (std::size_t column = 0; column < factors.size(); ++column) {
+      const double share = geometry.is_signed ? signed_draw(shape, axis, column, random)
+                                              : random.uniform(1 - spread, 1 + spread);
+      factors[column] = static_cast<float>(size * share);
+    }
+  };
+  const auto bias = static_cast<float>(level * (geometry.is_signed ? 1 : kBiasShare) / kAxes);
+
   Buffer<float> parameters(geometry.size());
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     parallel_ranges(
@@ -64,18 +74,10 @@ Buffer<float> initial_parameters(const Problem& problem, const RowSeeds& seeds, 
             const auto values =
                 std::span(parameters).subspan(row * geometry.stride(), geometry.stride());
             std::ranges::fill(values, 0.0F);
-            const auto draw = [&](std::span<float> factors, double size) {
-              for (std::size_t column = 0; column < factors.size(); ++column) {
-                const double share = geometry.is_signed ? signed_draw(shape, axis, column, random)
-                                                        : random.uniform(1 - spread, 1 + spread);
-                factors[column] = static_cast<float>(size * share);
-              }
-            };
-            draw(values.first(geometry.pairwise_rank), pair_factor);
-            draw(values.subspan(geometry.first_cp_column(), geometry.cp_rank), cp_factor);
-            if (geometry.bias)
-              values[geometry.pairwise_rank] =
-                  static_cast<float>(level * (geometry.is_signed ? 1 : kBiasShare) / kAxes);
+            draw(axis, spread, random, pair_factor, values.first(geometry.pairwise_rank));
+            draw(axis, spread, random, cp_factor,
+                 values.subspan(geometry.first_cp_column(), geometry.cp_rank));
+            if (geometry.bias) values[geometry.pairwise_rank] = bias;
           }
         });
   }

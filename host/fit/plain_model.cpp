@@ -21,7 +21,7 @@ Model plain_model(Model model, int threads) {
   if (!model.observations) {
     throw InputError(
         "the model is more than its factors, and holds no data to fit plain ones to; train with "
-        "⟦solver als⟧");
+        "⟦solver als⟧, and without ⟦bounds⟧");
   }
   Tensor tensor = {.labels = model.labels(),
                    .entries = std::move(model.observations->entries),

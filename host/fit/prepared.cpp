@@ -26,7 +26,8 @@ Buffer<Entry> through_view(const TensorPart& part, const Labels& labels, const V
       for (std::size_t mode = 0; mode < part.modes(); ++mode)
         cell[mode] = to_labels.ids[mode][cell[mode]];
       viewed[n] = {rows_of(cell), static_cast<float>(level_of(cell).to_view(entry.value))};
-      if (std::ranges::find(wild, entry) != wild.end()) viewed[n].index[0] = kUnknownRow;
+      if (!wild.empty() && std::ranges::binary_search(wild, entry.index, {}, &Entry::index))
+        viewed[n].index[0] = kUnknownRow;
     }
   });
   std::erase_if(viewed, [](const Entry& entry) { return !is_known(entry.index); });

@@ -9,6 +9,7 @@
 
 #include "data/canonical.hpp"
 #include "data/deal.hpp"
+#include "data/labels.hpp"
 #include "fit/fallback.hpp"
 #include "fit/model_fit.hpp"
 #include "fit/options.hpp"
@@ -37,10 +38,8 @@ Request request_for(TrainOptions options, const std::optional<Model>& start) {
     if (!options.bounds && start->bounds.are_given) options.bounds = start->bounds;
     if (!options.loss && options.weights != Weights::kLevel && !start->members.empty())
       options.loss = start->members.front().tuning.loss;
-    if (!start->observations) {
-      is_plain = start->is_plain();
-      options.factors_only = true;
-    }
+    is_plain = start->is_plain();
+    options.factors_only = options.factors_only || !start->observations;
   }
   options.factors_only = options.factors_only || is_plain;
   return {std::move(options), is_plain};

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "data/deal.hpp"
+#include "data/labels.hpp"
 #include "fit/options.hpp"
 #include "model/check.hpp"
+#include "model/view.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -125,8 +127,8 @@ bool has_outgrown(const Member& member, std::size_t entries, std::size_t unseen,
       entries - std::min(entries, member.tuning.chosen_on.value_or(entries));
   const std::size_t rank = member.factors.term_rank();
   return kEntriesForOneNew * std::max(unseen, since_choice) >= entries || rank == 0 ||
-         asks_for_plain_model(options) || options.rank.value_or(rank) != rank ||
-         (member.tuning.is_signed && !allows_signs(options));
+         (options.form != Form::kAuto && options.form != member.factors.form()) ||
+         options.rank.value_or(rank) != rank || (member.tuning.is_signed && !allows_signs(options));
 }
 
 }  // namespace

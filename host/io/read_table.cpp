@@ -8,6 +8,7 @@
 #include "io/entry_store.hpp"
 #include "io/fault.hpp"
 #include "io/table_parser.hpp"
+#include "runtime/collectives.hpp"
 #include "runtime/parallel.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/limits.hpp"

@@ -99,7 +99,7 @@ class Detector {
     if (rows_.empty()) return format_;
     format_.declaration = read_declaration(rows_);
     if (format_.declaration) {
-      follow_declaration();
+      follow_declaration(*format_.declaration);
     } else {
       find_header();
     }
@@ -130,10 +130,9 @@ class Detector {
     return filled < 2 ? kUsualModes : std::min(filled - 1, kUsualModes);
   }
 
-  void follow_declaration() {
-    const Declaration& declaration = *format_.declaration;
+  void follow_declaration(const Declaration& declaration) {
     const std::size_t modes = declaration.shape.size();
-    if (modes_.value_or(modes) != modes) {
+    if (modes_ && *modes_ != modes) {
       throw LineFault(declaration.sizes_line,
                       fmt::format("the tensor has {} modes, not {}", modes, *modes_));
     }

@@ -32,7 +32,8 @@ bool read_long_value(const char*& at, const char* end, float& value) {
                                                    PlainLine& record) {
   if (!read_id(at, record.ids[0])) return false;
   for (std::size_t mode = 1; mode < modes; ++mode) {
-    if (*at != separator || !read_id(++at, record.ids[mode])) return false;
+    if (*at != separator) return false;
+    if (!read_id(++at, record.ids[mode])) return false;
   }
   if (*at != separator) {
     record.value = 0;
@@ -120,7 +121,7 @@ const char* TableParser::parse_plain_lines(const char* line, const char* end) {
       PlainLine& plain = batch[count];
       if (!read_plain_line(at, end, separator, modes, needs_value, plain) ||
           plain.value == maybe_missing ||
-          !std::equal(&plain.ids[0], &plain.ids[0] + modes, largest_ids.begin(),
+          !std::equal(plain.ids.data(), plain.ids.data() + modes, largest_ids.begin(),
                       std::less_equal())) {
         break;
       }

@@ -13,6 +13,9 @@
 namespace tenfill {
 namespace {
 
+/// What word processors and web pages write for a minus.
+constexpr std::string_view kMinusSign = "\u2212";
+
 char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
 
 /// Whether `text` is like 1,234 or 12,345,678.
@@ -27,13 +30,14 @@ bool is_grouped(std::string_view text, char group_mark) {
 
 /// `text` with a decimal point and no groups; nothing if its groups are not of three digits.
 std::optional<std::string> with_decimal_point(std::string_view text, char mark) {
+  std::string plain(text);
+  if (plain.starts_with(kMinusSign)) text = plain.replace(0, kMinusSign.size(), "-");
   const char group_mark = other_mark(mark);
   const std::size_t point = std::min(text.find(mark), text.size());
   if (contains(text, group_mark) && (contains(text.substr(point), group_mark) ||
                                      !is_grouped(text.substr(0, point), group_mark))) {
     return std::nullopt;
   }
-  std::string plain(text);
   std::erase(plain, group_mark);
   std::ranges::replace(plain, mark, '.');
   return plain;
@@ -90,10 +94,12 @@ bool is_number(std::string_view text) {
 
 std::optional<float> parse_value(std::string_view text, const ValueRules& rules) {
   if (means_missing(text)) return std::nullopt;
-  if ((rules.decimal_mark != ',' && !contains(text, ',')) || !is_number(text)) {
+  const bool has_point_only = rules.decimal_mark != ',' && !contains(text, ',');
+  if ((has_point_only && !text.starts_with(kMinusSign)) || !is_number(text)) {
     return parse_plain_value(text, rules.missing);
   }
-  const char mark = rules.decimal_mark != 0 ? rules.decimal_mark : proven_decimal_mark(text);
+  const char given = has_point_only ? '.' : rules.decimal_mark;
+  const char mark = given != 0 ? given : proven_decimal_mark(text);
   if (mark == 0) {
     throw Fault(
         fmt::format("the comma in the value {} may mark decimals or thousands; pass "

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 
+#include "data/cells.hpp"
 #include "io/write_blocks.hpp"
 #include "tenfill/io.hpp"
 

@@ -1,7 +1,8 @@
 #include "model/extremes.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
+#include <map>
 
 #include "model/sums.hpp"
 #include "model/view.hpp"
@@ -10,7 +11,7 @@ namespace tenfill {
 namespace {
 
 /// At each end. More than that are a part of the data, however far they lie from the rest.
-constexpr std::size_t kMostWild = 10;
+constexpr std::size_t kMostWild = 200;
 
 /// Sorts, and keeps what `tame_part` needs to see.
 void keep_ends(std::vector<Extreme>& extremes) {
@@ -22,11 +23,11 @@ void keep_ends(std::vector<Extreme>& extremes) {
 }
 
 std::vector<Extreme> ends_of(std::span<const Entry> entries, const auto& value_of) {
-  constexpr std::size_t kRoom = 8 * kMostWild;
+  constexpr std::size_t kRoom = 4 * kMostWild;
   std::vector<Extreme> ends;
   // A value from `low` to `high` is already known not to be among them.
-  double low = INFINITY;
-  double high = -INFINITY;
+  double low = kUnbounded;
+  double high = -kUnbounded;
   for (const Entry& entry : entries) {
     const double value = value_of(entry);
     if (value >= low && value <= high) continue;
@@ -40,9 +41,42 @@ std::vector<Extreme> ends_of(std::span<const Entry> entries, const auto& value_o
   return ends;
 }
 
-bool differ_in_one_id(const Cell& a, const Cell& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0, std::plus(),
-                               std::not_equal_to()) == 1;
+/// The logarithm of a bound on the chance that `some` of `all` random entries have an id which has
+/// this share of the entries:  (all choose some) share^some.
+double log_chance(std::size_t some, std::size_t all, double share) {
+  double sum = 0;
+  for (std::size_t n = 0; n < some; ++n)
+    sum += std::log(share * static_cast<double>(all - n) / static_cast<double>(n + 1));
+  return sum;
+}
+
+/// Leaves those of `far` that have no id in which more of them gather than chance would explain.
+std::vector<Entry> scattered(const Context& context, const TensorPart& part,
+                             const std::vector<Extreme>& far) {
+  constexpr double kLeastChance = 0.01;
+  const auto entries = static_cast<double>(total(context.team, part.entries.size()));
+  std::vector<bool> gathers(far.size());
+  for (std::size_t mode = 0; mode < part.modes(); ++mode) {
+    std::vector<std::uint64_t> counts(part.labels[mode].size());
+    for (const Entry& entry : part.entries) ++counts[part.cell(entry)[mode]];
+    context.team.sum(std::span(counts));
+    std::map<std::uint32_t, std::size_t> far_counts;
+    for (const Extreme& one : far) ++far_counts[part.cell(one.entry)[mode]];
+    for (std::size_t n = 0; n < far.size(); ++n) {
+      const std::uint32_t id = part.cell(far[n].entry)[mode];
+      // Any id of any mode might have been the one.
+      const double limit =
+          std::log(kLeastChance / static_cast<double>(counts.size() * part.modes()));
+      if (far_counts[id] > 1 &&
+          log_chance(far_counts[id], far.size(), static_cast<double>(counts[id]) / entries) < limit)
+        gathers[n] = true;
+    }
+  }
+  std::vector<Entry> wild;
+  for (std::size_t n = 0; n < far.size(); ++n) {
+    if (!gathers[n]) wild.push_back(far[n].entry);
+  }
+  return wild;
 }
 
 }  // namespace
@@ -68,9 +102,10 @@ ValueRange value_range(const Context& context, std::span<const Entry> entries) {
 
 std::span<const double> tame_part(std::span<const double> sorted, std::size_t count) {
   constexpr std::size_t kLeastCount = 20;
+  constexpr std::size_t kEntriesForOneWild = 50;
   constexpr double kGap = 10;
   if (count < kLeastCount) return sorted;
-  const std::size_t most = std::min(kMostWild, 1 + count / 1000);
+  const std::size_t most = std::min(kMostWild, 2 + count / kEntriesForOneWild);
   const std::size_t last = sorted.size() - 1;
   const auto is_gap = [](double gap, double range) { return range > 0 && gap > kGap * range; };
   std::size_t low = 0;
@@ -111,23 +146,20 @@ std::vector<Entry> wild_entries(const Context& context, const TensorPart& part,
   std::erase_if(far, [&](const Extreme& one) {
     return one.value >= tame.front() && one.value <= tame.back();
   });
-
-  std::vector<Entry> wild;
-  for (const Extreme& one : far) {
-    const auto confirms = [&](const Extreme& other) {
-      return differ_in_one_id(part.cell(one.entry), part.cell(other.entry));
-    };
-    if (std::ranges::none_of(far, confirms)) wild.push_back(one.entry);
-  }
+  if (far.empty()) return {};
+  std::vector<Entry> wild = scattered(context, part, far);
+  std::ranges::sort(wild, {}, &Entry::index);
   return wild;
 }
 
-Bounds bounds_of(const Context& context, std::span<const Entry> entries) {
+Bounds bounds_of(const Context& context, std::span<const Entry> entries,
+                 std::span<const WildValue> wild) {
   constexpr std::size_t kLeastPile = 3;
   constexpr std::size_t kEntriesForOneOnPile = 1000;
   const std::size_t count = total(context.team, entries.size());
   const std::size_t least = std::min(count, std::max(kLeastPile, count / kEntriesForOneOnPile));
   const auto piles_up_at = [&](float value) {
+    if (std::ranges::count(wild, value, &WildValue::value) > 0) return false;
     const std::size_t own =
         sum_ranges(entries.size(), context.threads, [&](std::size_t begin, std::size_t end) {
           return static_cast<std::size_t>(

@@ -7,7 +7,7 @@
 
 #include "data/cells.hpp"
 #include "runtime/context.hpp"
-#include "tenfill/model.hpp"
+#include "tenfill/train.hpp"
 
 namespace tenfill {
 
@@ -18,8 +18,9 @@ struct ValueRange {
 /// Of the entries of all ranks.
 ValueRange value_range(const Context& context, std::span<const Entry> entries);
 
-/// Leaves out the wild values at both ends of a sorted list. They are a few at most, beyond a gap
-/// that is ten times the range of all the others. `sorted` may be only the ends of `count` values.
+/// Leaves out the wild values at both ends of a sorted list. They are about 2% at most, beyond a
+/// gap that is ten times the range of all the others. `sorted` may be only the ends of `count`
+/// values.
 std::span<const double> tame_part(std::span<const double> sorted, std::size_t count);
 
 /// An entry, and its value as a transform shows it.
@@ -32,13 +33,14 @@ struct Extreme {
 std::vector<Extreme> extremes_of(const Context& context, const TensorPart& part,
                                  const std::vector<Rescaling>& transform);
 
-/// The entries whose transformed values are wild. Two that differ in only one id confirm each
-/// other, as when a service is down for several users, and so are not among them.
+/// The entries whose transformed values are wild, in order. Far values that gather at one id, as
+/// those of a service that is down do, confirm each other and are not among them.
 std::vector<Entry> wild_entries(const Context& context, const TensorPart& part,
                                 const std::vector<Rescaling>& transform);
 
-/// An end of the range is a bound if values pile up at it, as they do at five stars. Without that,
-/// the only bound is 0, for data that have no negative value.
-Bounds bounds_of(const Context& context, std::span<const Entry> entries);
+/// An end of the range is a bound if values that are not wild pile up at it, as they do at five
+/// stars. Without that, the only bound is 0, for data that have no negative value.
+Bounds bounds_of(const Context& context, std::span<const Entry> entries,
+                 std::span<const WildValue> wild = {});
 
 }  // namespace tenfill

@@ -30,10 +30,10 @@ bool is_kruskal(const Model& model) {
   if (model.members.size() != 1 || model.modes.size() > kAxes) return false;
   const auto& [view, factors, tuning] = model.members.front();
   // Non-negative factors keep to a bound of 0 by themselves.
-  const double own_lowest = tuning.is_signed ? -INFINITY : 0;
+  const double own_lowest = tuning.is_signed ? -kUnbounded : 0;
   return factors.term_rank() > 0 && view.transform.empty() &&
          view.axes == plain_view(model.modes.size()).axes && model.bounds.lowest <= own_lowest &&
-         model.bounds.highest == INFINITY;
+         model.bounds.highest == kUnbounded;
 }
 
 Kruskal to_kruskal(const Model& model) {

@@ -141,6 +141,7 @@ Rescaling measure_step(const Context& context, const TensorPart& part,
 std::vector<Rescaling> measure_transform(const Context& context, const TensorPart& part,
                                          const std::vector<RescalingKind>& kinds) {
   std::vector<Rescaling> transform;
+  transform.reserve(kinds.size());
   for (const RescalingKind& kind : kinds)
     transform.push_back(measure_step(context, part, transform, kind));
   return transform;

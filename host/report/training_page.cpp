@@ -81,9 +81,9 @@ class TrainingPage {
   std::string overview() const {
     const auto& entries = report_.entries;
     const auto grouped = [](std::size_t count) { return fmt::group_digits(count); };
-    std::vector<std::string> sizes;
+    std::vector<std::string> sizes(modes());
     for (std::size_t mode = 0; mode < modes(); ++mode)
-      sizes.push_back(fmt::format("{} {}", grouped(report_.shape[mode]), mode_name(mode)));
+      sizes[mode] = fmt::format("{} {}", grouped(report_.shape[mode]), mode_name(mode));
     return fmt::format(
         "{}, with {} training, {} validation and {} test entries. Model: {}. "
         "On {}: {} "
@@ -162,7 +162,7 @@ class TrainingPage {
   Plot predicted_against_actual() const {
     Series dots = {"entries", {}, Style::kDots};
     double lowest = INFINITY;
-    double highest = -INFINITY;
+    double highest = -kUnbounded;
     for (const auto [actual, predicted] : diagnostics_.sample) {
       dots.points.push_back({actual, predicted});
       lowest = std::min<double>(lowest, actual);

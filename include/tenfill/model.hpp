@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -109,8 +110,10 @@ struct Member {
   Tuning tuning;
 };
 
+inline constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+
 struct Bounds {
-  double lowest = -INFINITY, highest = INFINITY;
+  double lowest = -kUnbounded, highest = kUnbounded;
   bool are_given = false;  ///< By the user, and so kept when the model is updated.
 
   bool any() const { return std::isfinite(lowest) || std::isfinite(highest); }

@@ -89,6 +89,22 @@ TEST(DefaultModel, WithstandsAndNamesAWildValueInAnyPart) {
   }
 }
 
+TEST(DefaultModel, WithstandsManyScatteredWildValues) {
+  const double usual = recovery(positive_cube()).rmse;
+  for (const std::size_t count : {3, 11, 100}) {
+    Planted planted = positive_cube();
+    std::vector<std::size_t> places(planted.noisy.entries.size());
+    std::iota(places.begin(), places.end(), 0);
+    Random(count).shuffle(std::span(places));
+    for (const std::size_t place : std::span(places).first(count))
+      planted.noisy.entries[place].value = 99999;
+    const auto [model, report] = train({planted.noisy}, {});
+    EXPECT_LT(evaluate(model, planted.truth).rmse, 1.3 * usual) << count;
+    EXPECT_EQ(report.wild_values.size(), count);
+    EXPECT_EQ(model.bounds.highest, kUnbounded);
+  }
+}
+
 TEST(DefaultModel, IsAsGoodOnALargeOffsetAsWithout) {
   // A spread of about 0.2 with a noise of 0.02. Near 1e5, floats are 0.008 apart.
   const Planted signal = changed(signed_array({30, 30, 20}, 0.17),

@@ -132,6 +132,13 @@ TEST(Update, ACellThatIsGivenAgainReplacesTheStoredValue) {
   EXPECT_EQ(report.continuation.value().new_entries, 1);
 }
 
+TEST(Update, NoSettingOfTheSolverMakesAModelLoseItsEntries) {
+  const TrainingData data = {.tensor = new_part(), .start = train({old_part()}, automatic()).model};
+  for (const TrainOptions& options :
+       std::vector<TrainOptions>{{.solver = Solver::kAls}, {.lambda = 0.01}, quick()})
+    EXPECT_TRUE(train(data, options).model.observations.value().entries == planted().entries);
+}
+
 TEST(Update, AServiceThatWentDownIsNoLongerRecommended) {
   const Tensor old = read_case("drift.old.csv");
   const Tensor added = read_case("drift.new.csv");
@@ -170,6 +177,18 @@ TEST(Update, OneIdThatChangesAmongManyIsNoticed) {
   EXPECT_TRUE(follows());
   for (Entry& entry : all.entries) entry.value *= entry.index[1] == 5 ? 3.0F : 1.0F;
   EXPECT_FALSE(follows());
+}
+
+TEST(Update, ANewIdInOtherUnitsDoesNotSpoilTheOldOnes) {
+  const auto is_added = [](const Cell& cell) { return cell[1] == 0; };
+  for (const float unit : {30.0F, 1000.0F}) {
+    Tensor all = planted_term(Form::kCp, 0.05);
+    for (Entry& entry : all.entries) entry.value *= entry.index[1] == 0 ? unit : 1;
+    const Tensor before = part_of(all, std::not_fn(is_added));
+    const Model old = train({before}, {}).model;
+    const Model model = train({.tensor = part_of(all, is_added), .start = old}, {}).model;
+    EXPECT_LT(evaluate(model, before).rmse, 1.3 * evaluate(old, before).rmse) << unit;
+  }
 }
 
 TEST(Update, GivenBoundsStayAndOthersGiveWayToNewValues) {

@@ -8,13 +8,9 @@
 #include "data/dates.hpp"
 #include "data/random.hpp"
 
-#include <numeric>
 #include "data/cells.hpp"
-#include "data/random.hpp"
 #include "support/refusal.hpp"
 
-#include "data/cells.hpp"
-#include "data/random.hpp"
 #include "support/temp_dir.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/text.hpp"
@@ -224,6 +220,8 @@ TEST_F(Tables, TheOrderOfTheRowsOfManyIdsDoesNotMatter) {
 TEST_F(Tables, NegativeValuesAreDataUnlessTheyLookLikeAMark) {
   const std::string signs = "1,4\n2,-0.3\n3,-1\n4,2\n";
   EXPECT_TRUE(read(signs).schema.is_signed);
+  EXPECT_TRUE(read("1,4\n2,\u22120.3\n3,\u22121\n4,2\n").entries == read(signs).entries);
+  EXPECT_TRUE(read("1;4\n2;\u22120,3\n3;\u22121\n4;2\n").entries == read(signs).entries);
   expect_refused({{"1,4\n2,-1\n3,-1\n",
                    "t:2: the value -1 is negative, and no other value is; if it marks a missing "
                    "cell, pass --missing -1, and if it is data, pass --signed"},

@@ -21,29 +21,33 @@ Tensor uniform_cube() {
 }
 
 TEST(Extremes, AreTheEndsOfTheSortedValues) {
-  EXPECT_TRUE(rc::check([](const std::vector<std::int8_t>& values) {
+  EXPECT_TRUE(rc::check([](std::uint64_t seed) {
+    Random random(seed);
     Tensor tensor;
-    for (const std::int8_t value : values)
+    std::vector<double> expected(random.bits() % 3000);
+    for (double& value : expected) {
+      value = static_cast<double>(random.bits() % 1000);
       tensor.entries.push_back({{}, static_cast<float>(value)});
-    std::vector<double> expected(values.begin(), values.end());
+    }
     std::ranges::sort(expected);
-    if (expected.size() > 22) expected.erase(expected.begin() + 11, expected.end() - 11);
+    if (expected.size() > 402) expected.erase(expected.begin() + 201, expected.end() - 201);
     RC_ASSERT(
         std::ranges::equal(extremes_of({}, TensorPart(tensor), {}), expected, {}, &Extreme::value));
   }));
 }
 
-TEST(WildEntries, AreFewFarAndAlone) {
+TEST(WildEntries, AreFewFarAndScattered) {
   Tensor tensor = uniform_cube();
   const auto wild = [&] { return wild_entries({}, TensorPart(tensor), {}); };
   tensor.entries[5].value = 10;
   EXPECT_TRUE(wild().empty());
   tensor.entries[5].value = 500;
   tensor.entries[1000].value = -500;
-  EXPECT_TRUE(wild() == (std::vector{tensor.entries[1000], tensor.entries[5]}));
-  tensor.entries[6].value = 400;  // The next cell of the same series confirms it.
+  EXPECT_TRUE(wild() == (std::vector{tensor.entries[5], tensor.entries[1000]}));
+  // With these, one id of the second mode has six of them.
+  for (std::size_t n = 6; n < 11; ++n) tensor.entries[n].value = 400;
   EXPECT_TRUE(wild() == std::vector{tensor.entries[1000]});
-  for (std::size_t n = 1; n < 9; ++n) tensor.entries[1000 + 31 * n].value = -500;
+  for (std::size_t n = 0; n < 100; ++n) tensor.entries[50 + 31 * n].value = -500;
   EXPECT_TRUE(wild().empty());
 }
 
@@ -53,9 +57,9 @@ TEST(BoundsOf, AreWhereValuesPileUpAndElseZero) {
     const Bounds found = bounds_of({}, tensor.entries);
     return std::pair(found.lowest, found.highest);
   };
-  EXPECT_EQ(bounds(), std::pair(0.0, double{INFINITY}));
+  EXPECT_EQ(bounds(), std::pair(0.0, kUnbounded));
   for (Entry& entry : tensor.entries) entry.value = std::min(entry.value - 1.5F, 0.25F);
-  EXPECT_EQ(bounds(), std::pair(-double{INFINITY}, 0.25));
+  EXPECT_EQ(bounds(), std::pair(-kUnbounded, 0.25));
 }
 
 TEST(Transform, GivesEachGroupNoOffsetAndUnitSpreadWhateverItsWildValue) {

@@ -64,7 +64,7 @@ class Conventions(unittest.TestCase):
             self.assertEqual(completer.report_["observations"], 0 if factors_only else len(Y))
 
     def test_what_the_command_line_would_say_is_a_warning(self):
-        with self.assertWarnsRegex(UserWarning, "99999 at .* is far from all other values"):
+        with self.assertWarnsRegex(UserWarning, "99999 at .* is far from the other values"):
             quick().fit(X, np.where(np.arange(len(Y)) == 7, 99999, Y))
         with self.assertWarnsRegex(UserWarning, "worse than the pair-mean baseline"):
             quick(solver="sgd", max_iter=1).fit(X, Y)

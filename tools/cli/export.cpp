@@ -38,12 +38,13 @@ void run(const ExportArguments& arguments) {
   check_output(arguments.output, {arguments.model});
   if (arguments.output.extension() == ".npz") {
     save_model(load_plain_model(arguments.model), arguments.output);
-    tell(fmt::format("wrote {}, a plain model that holds no data", arguments.output.string()));
+    tell(fmt::format("wrote {}, a plain model that holds no entries", arguments.output.string()));
     return;
   }
   check_output(labels_beside(arguments.output), {arguments.model});
   const auto labels_file = write_ktensor(load_plain_model(arguments.model), arguments.output);
-  tell(fmt::format("wrote {}; the ids are in {}", arguments.output.string(), labels_file.string()));
+  tell(fmt::format("wrote {} as ktensor text; the ids are in {}", arguments.output.string(),
+                   labels_file.string()));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
+#include <span>
 
 #include "console.hpp"
 #include "results.hpp"
@@ -88,11 +89,20 @@ std::string columns_line(const TrainReport& report) {
 }
 
 std::string wild_lines(const TrainReport& report) {
+  constexpr std::size_t kShown = 3;
+  const std::vector<WildValue>& all = report.wild_values;
   std::string lines;
-  for (const auto& [ids, value] : report.wild_values)
+  for (const auto& [ids, value] : std::span(all).first(std::min(kShown, all.size()))) {
     lines +=
-        line("Wild", fmt::format("{} at {}: far from all other values, so the factors ignore it",
+        line("Wild", fmt::format("{} at {}: far from the other values, so the factors ignore it",
                                  value, fmt::join(ids, ", ")));
+  }
+  if (all.size() > kShown) {
+    lines += line(
+        "",
+        fmt::format("and {} more, which --json lists; if they mark missing cells, pass --missing",
+                    all.size() - kShown));
+  }
   return lines;
 }
 
@@ -199,11 +209,11 @@ std::string score_table(const TrainOutcome& outcome) {
 std::string input_notes(std::string_view file, std::optional<std::size_t> missing,
                         std::optional<std::size_t> merged) {
   std::string notes;
-  if (missing > 0U) {
+  if (missing && *missing > 0) {
     notes += line("Missing", fmt::format("{} without a value in the {}, left out",
                                          counted(*missing, "record", "records"), file));
   }
-  if (merged > 0U) {
+  if (merged && *merged > 0) {
     notes += line("Merged", fmt::format("{} of a cell in the {}, averaged",
                                         counted(*merged, "repeat", "repeats"), file));
   }

@@ -22,6 +22,20 @@ def describe_round(point: dict[str, Any]) -> str:
     return f"Iteration {point['iteration']}: RMSE {point['train_rmse']:.5g} training{valid}"
 
 
+def cautions_in(report: dict[str, Any]) -> list[str]:
+    """What the command line's summary would point out."""
+    cautions = []
+    if wild := report["wild_values"]:
+        more = f", and {len(wild) - 1} more like it" if len(wild) > 1 else ""
+        cautions.append(
+            f"{wild[0]['value']:g} at {', '.join(wild[0]['ids'])} is far from the other values, "
+            f"so the factors ignore it{more}"
+        )
+    if report["members"][0]["model"] == "means":
+        cautions.append("the model predicts only means, since factors did worse on validation")
+    return cautions
+
+
 class Completer(RegressorMixin, Estimator):
     """Predicts a value from one to eight ids, such as a user, a service and a time.
 
@@ -223,11 +237,7 @@ class Completer(RegressorMixin, Estimator):
                 lambda: _core.fit(*read(settings), start, settings, on_round, on_candidate),
             )
         self._adopt(model, json.loads(report))
-        for wild in self.report_["wild_values"]:
-            cautions.append(
-                f"{wild['value']:g} at {', '.join(wild['ids'])} is far from all other values, "
-                "so the factors ignore it"
-            )
+        cautions += cautions_in(self.report_)
         for caution in cautions:
             warnings.warn(caution, stacklevel=3)
         return self

@@ -119,12 +119,12 @@ ViewErrors probe_view(const Context& context, const Parts& sample, const Kinds& 
 }
 
 /// A gain for quiet groups may cost the loss a little, and a very large gain may cost it anything.
-bool is_much_better(const ViewErrors& rival, const ViewErrors& plain) {
+bool is_much_better(const ViewErrors& rival, const ViewErrors& ungrouped) {
   constexpr double kLargeGain = 3;
   constexpr double kMostLoss = 1.2;
   constexpr double kVeryLargeGain = 15;
-  const double gain = plain.relative / rival.relative;
-  return gain > kVeryLargeGain || (gain > kLargeGain && rival.loss < kMostLoss * plain.loss);
+  const double gain = ungrouped.relative / rival.relative;
+  return gain > kVeryLargeGain || (gain > kLargeGain && rival.loss < kMostLoss * ungrouped.loss);
 }
 
 Kinds choose_kinds(const Context& context, const Parts& sample, const TrainOptions& options) {
@@ -135,16 +135,16 @@ Kinds choose_kinds(const Context& context, const Parts& sample, const TrainOptio
   const auto [lowest, highest] = value_range(context, sample.train.entries);
   if (lowest == highest) return {};
   const Rescaling overall = measure_step(context, sample.train, {}, {{}, true, true});
-  Kinds plain;
+  Kinds ungrouped;
   if (allows_signs(options) && std::abs(overall.offsets[0]) > kLargeOffset * overall.scales[0])
-    plain = {{.offsets = true, .scales = false}};
+    ungrouped = {{.offsets = true, .scales = false}};
 
   const Kinds centred =
       sample.valid.entries.empty() ? Kinds() : telling_groupings(context, sample, overall);
-  if (centred.empty()) return plain;
+  if (centred.empty()) return ungrouped;
   const std::vector<Rescaling> levels = measure_transform(context, sample.train, centred);
-  const ViewErrors plain_errors = probe_view(context, sample, plain, levels, options);
-  if (plain_errors.lost <= kMostLost) return plain;
+  const ViewErrors ungrouped_errors = probe_view(context, sample, ungrouped, levels, options);
+  if (ungrouped_errors.lost <= kMostLost) return ungrouped;
 
   // Scales alone leave non-negative values so, and with them the factors.
   Kinds scaled = centred;
@@ -152,11 +152,11 @@ Kinds choose_kinds(const Context& context, const Parts& sample, const TrainOptio
   std::vector<Kinds> rivals;
   if (lowest >= 0) rivals.push_back(scaled);
   if (allows_signs(options)) rivals.push_back(centred);
-  Kinds best = plain;
+  Kinds best = ungrouped;
   double least = INFINITY;
   for (const Kinds& rival : rivals) {
     const ViewErrors errors = probe_view(context, sample, rival, levels, options);
-    if (errors.relative < least && is_much_better(errors, plain_errors)) {
+    if (errors.relative < least && is_much_better(errors, ungrouped_errors)) {
       best = rival;
       least = errors.relative;
     }

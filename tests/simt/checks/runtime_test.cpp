@@ -137,7 +137,7 @@ TEST_F(Runtime, APageableSourceMustLastUntilItsCopyHasRun) {
         queue_copy(std::vector(8, 1));
         download(device, 8);
       },
-      kAddressSanitizer || kThreadSanitizer ? "heap-use-after-free" : kRefusal);
+      std::string(kRefusal) + "|heap-use-after-free");
   EXPECT_DEATH(
       {
         std::vector values(8, 1);

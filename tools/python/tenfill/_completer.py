@@ -223,7 +223,7 @@ class Completer(RegressorMixin, Estimator):
         if self.rank == "auto":
             settings["rank"] = None
         if self.bounds is not None:
-            if np.shape(self.bounds) != (2,):
+            if length_hint(self.bounds) != 2:
                 raise _core.InputError(f"bounds must be a pair, not {self.bounds!r}")
             settings["lowest"], settings["highest"] = self.bounds
         with Progress(self.verbose) as progress:

@@ -5,7 +5,7 @@ target_link_libraries(bench_harness PUBLIC tenfill_fit)
 add_executable(bench_cpu cpu.cpp cpu_kernels.cpp cpu_limits.cpp plain_loop.cpp)
 target_link_libraries(bench_cpu PRIVATE bench_harness tenfill)
 set_source_files_properties(cpu_limits.cpp plain_loop.cpp
-                            PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math;-DHWY_COMPILE_ONLY_STATIC")
+                            PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffast-math;-fno-finite-math-only;-DHWY_COMPILE_ONLY_STATIC")
 
 if(TENFILL_HAS_CUDA)
   # Without the back end, so that the tests can link it to the emulated one.

@@ -37,13 +37,11 @@ Labels joint_labels(const Model& model, const Tensor& tensor) {
 }
 
 /// Every rank has all observations, and takes an equal share of them.
-Tensor take_observations(const Context& context, Model& model) {
-  Observations& observations = *model.observations;
-  Tensor old = {.labels = model.labels(),
+Tensor take_observations(const Context& context, Labels labels, Observations observations) {
+  Tensor old = {.labels = std::move(labels),
                 .entries = std::move(observations.entries),
                 .prefixes = std::move(observations.prefixes),
                 .readers = observations.readers};
-  model.observations.reset();
   if (const Team& team = context.team; team.size() > 1) {
     const auto start_of = [&](std::size_t rank) {
       return old.entries.data() + old.entries.size() * rank / team.size();
@@ -151,8 +149,9 @@ ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
 
   ModelUpdate update = {.has_all_entries = model.observations.has_value(),
                         .earlier_bounds = model.bounds};
-  if (update.has_all_entries) {
-    merge_observations(context, take_observations(context, model), tensor, update);
+  if (model.observations) {
+    Tensor old = take_observations(context, model.labels(), std::move(*model.observations));
+    merge_observations(context, std::move(old), tensor, update);
   } else {
     update.shard = deal_out(context, tensor);
     update.unseen = entries_with_new_ids(model, tensor);

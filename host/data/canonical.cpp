@@ -4,7 +4,9 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -12,6 +14,7 @@
 
 #include "data/cells.hpp"
 #include "runtime/parallel.hpp"
+#include "tenfill/error.hpp"
 
 // A radix sort. The leading digits split the entries in place until a part fits a small scratch
 // array; the other digits then sort each part while it is in the cache. No linear index is formed,
@@ -125,19 +128,22 @@ void sort_part(std::span<Entry> entries, std::span<const Digit> digits) {
 }
 
 /// Sums in ascending order, so that rounding does not depend on the order of the records.
-float mean_value(std::span<Entry> repeats) {
+float merged_value(std::span<Entry> repeats, Merge merge) {
   std::ranges::sort(repeats, [](const Entry& a, const Entry& b) { return a.value < b.value; });
   double sum = 0;
   for (const Entry& entry : repeats) sum += entry.value;
-  return static_cast<float>(sum / static_cast<double>(repeats.size()));
+  if (merge == Merge::kMean) sum /= static_cast<double>(repeats.size());
+  if (std::abs(sum) > std::numeric_limits<float>::max())
+    throw InputError("the values of a cell add up to more than float32 holds (3.4e38)");
+  return static_cast<float>(sum);
 }
 
-void merge_repeats(Buffer<Entry>& entries) {
+void merge_repeats(Buffer<Entry>& entries, Merge merge) {
   auto kept = entries.begin();
   for (auto first = entries.begin(); first != entries.end();) {
     const auto last = std::find_if(first + 1, entries.end(),
                                    [&](const Entry& entry) { return !same_cell(entry, *first); });
-    if (last - first > 1) first->value = mean_value({first, last});
+    if (last - first > 1) first->value = merged_value({first, last}, merge);
     *kept++ = *first;
     first = last;
   }
@@ -175,7 +181,7 @@ void sort_and_merge(Tensor& tensor, int threads) {
     if (all_neighbours(entries, threads, ascending)) return;
   }
   const std::size_t records = entries.size();
-  merge_repeats(entries);
+  merge_repeats(entries, tensor.schema.merge);
   tensor.merged += records - entries.size();
 }
 

@@ -45,7 +45,7 @@ Queries to_queries(Tensor records) {
   std::vector<Cell> cells(records.entries.size());
   std::ranges::transform(records.entries, cells.begin(),
                          [&](const Entry& entry) { return cell_of(entry, records); });
-  return {std::move(records.labels), std::move(cells)};
+  return {std::move(records.labels), std::move(cells), std::move(records.notes)};
 }
 
 }  // namespace tenfill

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <chrono>
 #include <span>
 
@@ -120,11 +121,28 @@ bool read_date(Cursor& cursor, Stamp& stamp) {
   return third.digits == 4 || (third.digits == 2 && !is_version);
 }
 
-bool read_time(Cursor& cursor, Stamp& stamp) {
+/// ISO 8601's basic form, which is a date only because a time follows: 20110131T1415.
+bool read_basic_date(Cursor& cursor, Stamp& stamp) {
+  const Number date = cursor.number(8);
+  stamp = {.year = date.value / 10000, .month = date.value / 100 % 100, .day = date.value % 100};
+  return date.digits == 8 && !cursor.at_end() && date.value / 1'000'000 >= 19 &&
+         date.value / 1'000'000 <= 20;
+}
+
+/// A time needs its colon unless it `is_expected`. Then it may be 14.15.30, 14h15, 1415 or only 14.
+bool read_time(Cursor& cursor, Stamp& stamp, bool is_expected) {
   Number hour = cursor.number(2);
-  if (hour.digits == 0 || !cursor.skip(':')) return false;
-  const Number minute = cursor.number(2);
-  const Number second = cursor.skip(':') ? cursor.number(2) : Number{0, 2};
+  const char divider = cursor.take(is_expected ? ":.h" : ":");
+  if (hour.digits == 0 || (divider == 0 && !is_expected)) return false;
+  const auto two_digits_or_zero = [&] {
+    const Number found = cursor.number(2);
+    return found.digits == 0 ? Number{0, 2} : found;
+  };
+  const bool has_minute = divider == ':' || divider == '.';
+  const Number minute = has_minute ? cursor.number(2) : two_digits_or_zero();
+  Number second = {0, 2};
+  if (divider == 0) second = two_digits_or_zero();
+  if (has_minute && cursor.skip(divider)) second = cursor.number(2);
   if (cursor.take(".,") != 0) {
     Number fraction = cursor.number(9);
     for (; fraction.digits < 9; ++fraction.digits) fraction.value *= 10;
@@ -142,18 +160,30 @@ bool read_time(Cursor& cursor, Stamp& stamp) {
 }
 
 bool read_zone(Cursor& cursor, Stamp& stamp) {
-  if (cursor.skip('Z')) return true;
-  if (!cursor.skip_word("utc")) cursor.skip_word("gmt");
+  if (cursor.skip('Z') || cursor.skip_word("utc") || cursor.skip_word("gmt")) stamp.offset = 0;
   const char sign = cursor.take("+-");
   if (sign == 0) return true;
   const Number hours = cursor.number(2);
   cursor.skip(':');
-  stamp.seconds += (sign == '-' ? 60 : -60) * (hours.value * 60 + cursor.number(2).value);
+  stamp.offset = (sign == '-' ? -60 : 60) * (hours.value * 60 + cursor.number(2).value);
   return hours.digits > 0;
 }
 
-std::int64_t floor_to(std::int64_t value, std::int64_t multiple) {
-  return value - (value % multiple + multiple) % multiple;
+std::optional<Moment> moment_at(int year, unsigned month, unsigned day, std::int64_t seconds) {
+  const chrono::year_month_day date(chrono::year{year}, chrono::month{month}, chrono::day{day});
+  if (month > 12 || day > 31 || !date.ok()) return std::nullopt;
+  return Moment{chrono::sys_days(date).time_since_epoch().count() * kDaySeconds + seconds};
+}
+
+constexpr std::int64_t power_of_ten(int exponent) {
+  return exponent == 0 ? 1 : 10 * power_of_ten(exponent - 1);
+}
+
+/// Whether it has so many digits, of which the first four are a year from 1900 to 2099.
+template <int Digits>
+bool begins_with_year(std::int64_t number) {
+  constexpr std::int64_t kCentury = power_of_ten(Digits - 2);
+  return number >= 19 * kCentury && number < 21 * kCentury;
 }
 
 Stamp stamp_at(std::int64_t seconds) {
@@ -170,36 +200,118 @@ Stamp stamp_at(std::int64_t seconds) {
 std::optional<Stamp> parse_stamp(std::string_view text) {
   Stamp stamp;
   Cursor cursor(text);
-  if (read_date(cursor, stamp)) {
+  const auto from_the_start = [&](const auto& read) {
+    cursor = Cursor(text);
+    return read(cursor, stamp);
+  };
+  if (from_the_start(read_date) || from_the_start(read_basic_date)) {
     if (cursor.at_end()) return stamp;
-    const bool divided = cursor.take("T:,_") != 0;
-    if (!cursor.skip(' ') && !divided) return std::nullopt;
-    if (!read_time(cursor, stamp) || !read_zone(cursor, stamp)) return std::nullopt;
+    const char divider = cursor.take("T:,_");
+    const bool has_blank = cursor.skip(' ');
+    // 20110131_01 is more likely the name of a batch.
+    if ((divider == 0 && !has_blank) || !read_time(cursor, stamp, has_blank || divider == 'T') ||
+        !read_zone(cursor, stamp)) {
+      return std::nullopt;
+    }
   } else {
     stamp = {.form = Stamp::Form::kTimeOfDay};
     cursor = Cursor(text);
-    if (!read_time(cursor, stamp)) return std::nullopt;
+    if (!read_time(cursor, stamp, /*is_expected=*/false)) return std::nullopt;
   }
   return cursor.at_end() ? std::optional(stamp) : std::nullopt;
 }
 
-std::optional<Stamp> parse_numeric_stamp(std::string_view text) {
-  const std::optional<Decimal> number = parse_decimal(text);
-  if (!number || number->negative || number->point < 8 || number->point > 13) return std::nullopt;
-  const std::int64_t whole = whole_part(*number);
-  if (number->point > 8) return stamp_at(number->point > 11 ? whole / 1000 : whole);
-  const auto date = static_cast<std::int32_t>(whole);
-  return Stamp{.year = date / 10000, .month = date / 100 % 100, .day = date % 100};
+std::optional<Moment> parse_iso_moment(std::string_view text, bool may_drop_fraction) {
+  bool all_digits = true;
+  const auto two_digits = [&](std::size_t at) {
+    const auto tens = static_cast<unsigned>(text[at] - '0');
+    const auto ones = static_cast<unsigned>(text[at + 1] - '0');
+    all_digits = all_digits && tens < 10 && ones < 10;
+    return 10 * tens + ones;
+  };
+  const bool has_clock =
+      text.size() >= 16 && text[13] == ':' && (text[10] == 'T' || text[10] == ' ');
+  if ((!has_clock && text.size() != 10) || text[4] != '-' || text[7] != '-') return std::nullopt;
+  const bool has_second = text.size() >= 19 && text[16] == ':';
+  const unsigned hour = has_clock ? two_digits(11) : 0;
+  const unsigned minute = has_clock ? two_digits(14) : 0;
+  const unsigned second = has_second ? two_digits(17) : 0;
+  std::optional<Moment> moment =
+      moment_at(static_cast<int>(100 * two_digits(0) + two_digits(2)), two_digits(5), two_digits(8),
+                (hour * 60 + minute) * 60 + second);
+  if (!all_digits || !moment || hour > 23 || minute > 59 || second > 59) return std::nullopt;
+  if (text.size() <= (has_second ? 19 : 16)) return moment;
+
+  Cursor rest(text.substr(has_second ? 19 : 16));
+  if (rest.skip('.') && rest.number(9).value != 0 && !may_drop_fraction) return std::nullopt;
+  Stamp zone;
+  if (!rest.at_end() && (!read_zone(rest, zone) || !rest.at_end())) return std::nullopt;
+  moment->offset = zone.offset;
+  return moment;
 }
 
-std::optional<std::int64_t> to_seconds(const Stamp& stamp, DateOrder order) {
-  if (stamp.form == Stamp::Form::kTimeOfDay) return stamp.seconds;
+int month_named(std::string_view word) {
+  Cursor cursor(word);
+  const int month = cursor.name(kMonths);
+  return cursor.at_end() ? month : 0;
+}
+
+std::optional<Moment> compact_moment(std::int64_t number) {
+  constexpr std::int64_t kLeastWithSeconds = power_of_ten(13);
+  if (begins_with_year<17>(number)) number /= 1000;
+  if (begins_with_year<10>(number)) number *= 10'000;
+  if (begins_with_year<12>(number)) number *= 100;
+  if (number < power_of_ten(8)) number *= 1'000'000;
+  if (number < kLeastWithSeconds || number >= 10 * kLeastWithSeconds) return std::nullopt;
+  const auto pair_before = [&](int digits) {
+    return static_cast<unsigned>(number / power_of_ten(digits) % 100);
+  };
+  const unsigned hour = pair_before(4);
+  const unsigned minute = pair_before(2);
+  const unsigned second = pair_before(0);
+  const std::int64_t seconds = (hour * 60 + minute) * 60 + second;
+  if (minute > 59 || second > 60 || seconds > kDaySeconds) return std::nullopt;
+  return moment_at(static_cast<int>(number / power_of_ten(10)), pair_before(8), pair_before(6),
+                   seconds);
+}
+
+bool may_be_compact_or_unix(std::int64_t number) {
+  return begins_with_year<10>(number) || begins_with_year<12>(number);
+}
+
+std::optional<Moment> numeric_moment(std::int64_t number, DateOrder order) {
+  if (number < power_of_ten(8) || begins_with_year<14>(number) || begins_with_year<17>(number) ||
+      (order == DateOrder::kCompact && may_be_compact_or_unix(number))) {
+    return compact_moment(number);
+  }
+  if (number < power_of_ten(11)) return Moment{number, 0};
+  if (number < power_of_ten(13)) return Moment{number / power_of_ten(3), 0};
+  if (number < power_of_ten(14)) return std::nullopt;
+  if (number < power_of_ten(16)) return Moment{number / power_of_ten(6), 0};
+  if (number < power_of_ten(17)) return std::nullopt;
+  return Moment{number / power_of_ten(9), 0};
+}
+
+std::optional<std::int64_t> parse_numeric_time(std::string_view text) {
+  std::int64_t whole = 0;
+  const char* const end = text.data() + text.size();
+  const std::from_chars_result plain = std::from_chars(text.data(), end, whole);
+  if (plain.ec == std::errc{} && plain.ptr == end && whole >= 0) return whole;
+  const std::optional<Decimal> number = parse_decimal(text);
+  if (!number || number->negative || number->point > 19 ||
+      (number->point == 19 && compare(*number, {.head = "9", .point = 19}) >= 0)) {
+    return std::nullopt;
+  }
+  return whole_part(*number);
+}
+
+std::optional<Moment> to_moment(const Stamp& stamp, DateOrder order) {
+  if (!stamp.is_date()) return Moment{stamp.seconds};
   const bool swapped = stamp.needs_order() && order == DateOrder::kDayFirst;
-  const chrono::year_month_day date(chrono::year(stamp.year),
-                                    chrono::month(swapped ? stamp.day : stamp.month),
-                                    chrono::day(swapped ? stamp.month : stamp.day));
-  if (!date.ok()) return std::nullopt;
-  return chrono::sys_days(date).time_since_epoch().count() * kDaySeconds + stamp.seconds;
+  std::optional<Moment> moment = moment_at(stamp.year, swapped ? stamp.day : stamp.month,
+                                           swapped ? stamp.month : stamp.day, stamp.seconds);
+  if (moment) moment->offset = stamp.offset;
+  return moment;
 }
 
 std::string time_of_day_label(std::int64_t seconds, std::int32_t nanoseconds) {
@@ -221,11 +333,6 @@ std::string date_label(std::int64_t seconds, std::int32_t nanoseconds) {
     label.append("T").append(time_of_day_label(stamp.seconds, nanoseconds));
   }
   return label;
-}
-
-std::int64_t start_of_bin(std::int64_t seconds, std::int64_t bin_seconds) {
-  const std::int64_t origin = bin_seconds % (7 * kDaySeconds) == 0 ? 4 * kDaySeconds : 0;
-  return origin + floor_to(seconds - origin, bin_seconds);
 }
 
 }  // namespace tenfill

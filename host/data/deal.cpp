@@ -122,6 +122,11 @@ Shard deal_out(const Context& context, Tensor& tensor) {
   return shard;
 }
 
+void put_in_order(const Context& context, Tensor& tensor) {
+  sort_prefixes(tensor, context.team);
+  if (deal_out(context, tensor).is_whole()) sort_and_merge(tensor, context.threads);
+}
+
 void deal_alike(const Context& context, const Shard& shard, const Tensor& cut, Tensor& tensor) {
   if (shard.is_whole()) return;
   const std::vector<std::uint32_t> ranks = ranks_of_rows(shard);

@@ -29,7 +29,10 @@ std::vector<std::uint32_t> ranks_of_rows(const Shard& shard);
 /// counts those of all ranks. For a process alone, it changes nothing.
 Shard deal_out(const Context& context, Tensor& tensor);
 
-/// The same along the cut of another tensor.
+/// Sorts the prefixes and the entries, and merges repeated cells. In a team, it deals them out.
+void put_in_order(const Context& context, Tensor& tensor);
+
+/// `deal_out` along the cut of another tensor.
 void deal_alike(const Context& context, const Shard& shard, const Tensor& cut, Tensor& tensor);
 
 /// Puts rows of the cut axis together, each of `width` items. Every rank gets them all.

@@ -33,10 +33,16 @@ void trim_zeros(Decimal& number) {
   while (number.tail.empty() && number.head.ends_with('0')) number.head.remove_suffix(1);
 }
 
-bool magnitude_less(std::string_view a, std::string_view b) {
-  const std::size_t a_whole = std::min(a.find('.'), a.size());
-  const std::size_t b_whole = std::min(b.find('.'), b.size());
-  return a_whole != b_whole ? a_whole < b_whole : a < b;
+std::strong_ordering compare_sizes(const Decimal& a, const Decimal& b) {
+  if (a.digits() == 0 || b.digits() == 0) return a.digits() <=> b.digits();
+  if (a.point != b.point) return a.point <=> b.point;
+  const auto digit = [](const Decimal& number, std::size_t n) {
+    return n < number.head.size() ? number.head[n] : number.tail[n - number.head.size()];
+  };
+  for (std::int64_t n = 0; n < std::min(a.digits(), b.digits()); ++n) {
+    if (digit(a, n) != digit(b, n)) return digit(a, n) <=> digit(b, n);
+  }
+  return a.digits() <=> b.digits();
 }
 
 }  // namespace
@@ -100,11 +106,9 @@ std::optional<Decimal> parse_numeric_id(std::string_view text) {
   return number && std::abs(number->point) <= kMaxDigits ? number : std::nullopt;
 }
 
-bool spelling_less(std::string_view a, std::string_view b) {
-  const bool a_negative = take(a, '-');
-  const bool b_negative = take(b, '-');
-  if (a_negative != b_negative) return a_negative;
-  return a_negative ? magnitude_less(b, a) : magnitude_less(a, b);
+std::strong_ordering compare(const Decimal& a, const Decimal& b) {
+  if (a.negative != b.negative) return b.negative <=> a.negative;
+  return a.negative ? compare_sizes(b, a) : compare_sizes(a, b);
 }
 
 }  // namespace tenfill

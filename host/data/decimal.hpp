@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,7 +22,7 @@ struct Decimal {
 /// Reads all of `text` as `[+-]digits[.digits][e[+-]digits]`; `5.` and `.5` are numbers too.
 std::optional<Decimal> parse_decimal(std::string_view text);
 
-/// The value without its decimals, of which there may be 18 digits at most.
+/// The value without its decimals, which must fit.
 std::int64_t whole_part(const Decimal& number);
 
 /// The value, if it is an integer of at most 18 digits.
@@ -34,7 +35,7 @@ std::string canonical_spelling(const Decimal& number);
 /// The same as `parse_decimal`, but a number too long to be spelt out is a name.
 std::optional<Decimal> parse_numeric_id(std::string_view text);
 
-/// Compares two canonical spellings by exact value.
-bool spelling_less(std::string_view a, std::string_view b);
+/// By exact value.
+std::strong_ordering compare(const Decimal& a, const Decimal& b);
 
 }  // namespace tenfill

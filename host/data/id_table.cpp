@@ -27,44 +27,52 @@ void IdTable::shift_places(std::size_t chunks) {
   for (Text& text : texts_) text.first.chunk += static_cast<std::uint32_t>(chunks);
 }
 
-std::vector<std::uint32_t> IdTable::absorb_integers(const IdTable& other) {
+std::vector<std::uint32_t> IdTable::absorb(const IdTable& other) {
   std::vector<std::uint32_t> numbers(other.size());
   for (std::size_t n = 0; n < numbers.size(); ++n) {
     if (other.keys_[n] != kText) numbers[n] = number(other.keys_[n]);
   }
-  return numbers;
-}
-
-std::vector<std::uint32_t> IdTable::absorb(const IdTable& other) {
-  std::vector<std::uint32_t> numbers = absorb_integers(other);
   for (const Text& text : other.texts_)
     number_later(text.spelling, text.first, numbers[text.number]);
   flush();
   return numbers;
 }
 
-IdTable::Sorted IdTable::sorted() && {
-  using Label = std::pair<std::string, std::uint32_t>;
+IdTable::Sorted IdTable::sorted_integers(std::string (*spell)(std::int64_t)) const {
   std::vector<Slot> keys;
   for (std::uint32_t id = 0; id < size(); ++id) {
     if (keys_[id] != kText) keys.push_back({keys_[id], id});
   }
-  std::ranges::sort(keys, {}, &Slot::key);
+  // The keys of a sorted file come in a few long runs, which suit a merge sort.
+  std::ranges::stable_sort(keys, {}, &Slot::key);
+  Sorted result{.rows = std::vector<std::uint32_t>(size(), kUnknownRow)};
+  result.labels.reserve(keys.size());
+  for (const Slot& slot : keys) {
+    result.rows[slot.number] = static_cast<std::uint32_t>(result.labels.size());
+    result.labels.push_back(spell(slot.key));
+  }
+  return result;
+}
 
-  // Each kind has a cheaper comparison than label_less.
-  std::vector<Label> integers;
+IdTable::Sorted IdTable::sorted() && {
+  using Label = std::pair<std::string, std::uint32_t>;
+  // Integers and names have a cheaper comparison than label_less.
+  Sorted by_key = sorted_integers([](std::int64_t key) { return std::to_string(key); });
+  std::vector<Label> integers(by_key.labels.size());
+  for (std::uint32_t id = 0; id < size(); ++id) {
+    if (const std::uint32_t row = by_key.rows[id]; row != kUnknownRow)
+      integers[row] = {std::move(by_key.labels[row]), id};
+  }
   std::vector<Label> other_numbers;
   std::vector<Label> names;
-  integers.reserve(keys.size());
-  for (const Slot& slot : keys) integers.emplace_back(std::to_string(slot.key), slot.number);
   for (Text& text : texts_) {
     (parse_numeric_id(text.spelling) ? other_numbers : names)
         .emplace_back(std::move(text.spelling), text.number);
   }
-  std::ranges::sort(other_numbers, spelling_less, &Label::first);
+  std::ranges::sort(other_numbers, label_less, &Label::first);
   std::ranges::sort(names, {}, &Label::first);
   std::vector<Label> numbers;
-  std::ranges::merge(integers, other_numbers, std::back_inserter(numbers), spelling_less,
+  std::ranges::merge(integers, other_numbers, std::back_inserter(numbers), label_less,
                      &Label::first, &Label::first);
 
   Sorted result{.rows = std::vector<std::uint32_t>(size())};
@@ -127,6 +135,7 @@ std::uint32_t IdTable::number(std::string_view text, std::uint32_t hash, Place p
 }
 
 void IdTable::flush() {
+  if (pending_.empty()) return;
   // A lookup follows a chain: the slot, the text's record, and its bytes. Each link is fetched for
   // the whole batch before the next.
   std::array<const Text*, kBatch> likely{};

@@ -3,6 +3,8 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,8 +16,9 @@
 
 namespace tenfill {
 
-/// Where something stands in a file that is read in chunks.
+/// Where something stands in a table whose files are read in chunks.
 struct Place {
+  std::uint32_t file = 0;
   std::uint32_t chunk = 0;
   std::uint32_t line = 0;  ///< Within the chunk, from 0.
 
@@ -74,17 +77,22 @@ class IdTable {
 
   std::vector<std::int64_t> integers() const;
 
+  /// The integer that has this number; nothing for a text.
+  std::optional<std::int64_t> integer(std::uint32_t number) const {
+    return keys_[number] != kText ? std::optional(keys_[number]) : std::nullopt;
+  }
+
   /// For when so many chunks turn out to precede those that the ids were found in.
   void shift_places(std::size_t chunks);
-
-  /// Takes in only the integers of `other`, and leaves the numbers of its texts unset.
-  std::vector<std::uint32_t> absorb_integers(const IdTable& other);
 
   /// Takes in the ids of another table, and returns the number here of each of its numbers.
   std::vector<std::uint32_t> absorb(const IdTable& other);
 
-  /// Texts that are numbers must be in canonical spelling.
+  /// An integer and the text that spells it so become one label.
   Sorted sorted() &&;
+
+  /// The same for only its integers, in their order and with these labels.
+  Sorted sorted_integers(std::string (*spell)(std::int64_t)) const;
 
  private:
   static constexpr std::int64_t kText = std::numeric_limits<std::int64_t>::max();  ///< As a key.

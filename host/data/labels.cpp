@@ -8,11 +8,9 @@
 #include <string>
 #include <string_view>
 
-#include "data/dates.hpp"
 #include "data/decimal.hpp"
 #include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
-#include "tenfill/limits.hpp"
 
 namespace tenfill {
 
@@ -74,23 +72,39 @@ std::vector<std::string> numbered_labels(std::size_t first, std::size_t count) {
   return labels;
 }
 
+std::vector<std::string> with_further_ids(std::vector<std::string> ids,
+                                          const std::vector<std::string>& more) {
+  const std::vector<std::uint32_t> places = match_ids(more, ids);
+  for (std::size_t n = 0; n < more.size(); ++n) {
+    if (places[n] == kUnknownRow) ids.push_back(more[n]);
+  }
+  return ids;
+}
+
 bool label_less(std::string_view a, std::string_view b) {
-  const bool a_is_number = parse_numeric_id(a).has_value();
-  if (a_is_number != parse_numeric_id(b).has_value()) return a_is_number;
-  return a_is_number ? spelling_less(a, b) : a < b;
+  const std::optional<Decimal> first = parse_numeric_id(a);
+  const std::optional<Decimal> second = parse_numeric_id(b);
+  if (first.has_value() != second.has_value()) return first.has_value();
+  const std::strong_ordering by_value =
+      first && second ? compare(*first, *second) : std::strong_ordering::equal;
+  return by_value != 0 ? by_value < 0 : a < b;
+}
+
+void relabel(Tensor& tensor, Labels labels, IdMap ids, int threads) {
+  constexpr std::size_t kGrain = 1 << 16;
+  std::vector<Cell> prefixes = std::exchange(tensor.prefixes, {});
+  const RowMap rows = add_prefixes(std::move(ids), std::move(prefixes), tensor.prefixes);
+  parallel_ranges(tensor.entries.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t n = begin; n < end; ++n)
+      tensor.entries[n].index = rows(tensor.entries[n].index);
+  });
+  tensor.labels = std::move(labels);
 }
 
 void widen(Tensor& tensor, Labels wider, int threads) {
   if (wider == tensor.labels) return;
-  constexpr std::size_t kGrain = 1 << 16;
-  std::vector<Cell> prefixes = std::exchange(tensor.prefixes, {});
-  const RowMap to_wider =
-      add_prefixes(match_labels(tensor.labels, wider), std::move(prefixes), tensor.prefixes);
-  parallel_ranges(tensor.entries.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t n = begin; n < end; ++n)
-      tensor.entries[n].index = to_wider(tensor.entries[n].index);
-  });
-  tensor.labels = std::move(wider);
+  IdMap to_wider = match_labels(tensor.labels, wider);
+  relabel(tensor, std::move(wider), std::move(to_wider), threads);
 }
 
 void keep_used_ids(Tensor& tensor, const std::vector<std::size_t>& sizes,
@@ -101,51 +115,16 @@ void keep_used_ids(Tensor& tensor, const std::vector<std::size_t>& sizes,
     const Cell cell = cell_of(entry.index, sizes.size(), tensor.prefixes);
     for (std::size_t mode = 0; mode < sizes.size(); ++mode) to_used.ids[mode][cell[mode]] = 0;
   }
-  tensor.labels.assign(sizes.size(), {});
+  Labels labels;
+  labels.resize(sizes.size());
   for (std::size_t mode = 0; mode < sizes.size(); ++mode) {
     for (std::size_t id = 0; id < sizes[mode]; ++id) {
       if (to_used.ids[mode][id] == kUnknownRow) continue;
-      to_used.ids[mode][id] = static_cast<std::uint32_t>(tensor.labels[mode].size());
-      tensor.labels[mode].push_back(label_of(mode, id));
+      to_used.ids[mode][id] = static_cast<std::uint32_t>(labels[mode].size());
+      labels[mode].push_back(label_of(mode, id));
     }
   }
-  std::vector<Cell> prefixes = std::exchange(tensor.prefixes, {});
-  const RowMap rows = add_prefixes(std::move(to_used), std::move(prefixes), tensor.prefixes);
-  for (Entry& entry : tensor.entries) entry.index = rows(entry.index);
-}
-
-std::optional<std::int64_t> seconds_of(const std::string& label) {
-  const std::optional<Stamp> stamp = parse_stamp(label);
-  if (!stamp || stamp->form != Stamp::Form::kDate) return std::nullopt;
-  return to_seconds(*stamp, DateOrder::kAuto);
-}
-
-std::vector<std::string> all_bins(const std::vector<std::string>& labels,
-                                  std::int64_t bin_seconds) {
-  const auto time_of = [](const std::string& label) {
-    const std::optional<std::int64_t> seconds = seconds_of(label);
-    if (!seconds) throw InputError(fmt::format("the time {:?} cannot be binned", label));
-    return *seconds;
-  };
-  const std::int64_t first = time_of(labels.front());
-  const auto count = static_cast<std::size_t>((time_of(labels.back()) - first) / bin_seconds + 1);
-  if (count > labels.size() + kMaxEmptySlices) {
-    throw InputError(fmt::format(
-        "the times from {} to {} make {} bins, and at most {} may be empty; use a longer ⟦bin⟧",
-        labels.front(), labels.back(), count, kMaxEmptySlices));
-  }
-  std::vector<std::string> bins(count);
-  for (std::size_t n = 0; n < count; ++n) {
-    bins[n] = date_label(first + static_cast<std::int64_t>(n) * bin_seconds);
-  }
-  return bins;
-}
-
-void fill_bins(Tensor& tensor, int threads) {
-  if (tensor.schema.bin_seconds == 0) return;
-  Labels wider = tensor.labels;
-  wider.back() = all_bins(wider.back(), tensor.schema.bin_seconds);
-  widen(tensor, std::move(wider), threads);
+  relabel(tensor, std::move(labels), std::move(to_used), /*threads=*/1);
 }
 
 }  // namespace tenfill

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -55,8 +54,15 @@ bool is_known(const auto& numbers) { return std::ranges::count(numbers, kUnknown
 /// "first", "first + 1" and so on.
 std::vector<std::string> numbered_labels(std::size_t first, std::size_t count);
 
+/// `ids`, followed by those of `more` that it lacks.
+std::vector<std::string> with_further_ids(std::vector<std::string> ids,
+                                          const std::vector<std::string>& more);
+
 /// The order of `Labels`.
 bool label_less(std::string_view a, std::string_view b);
+
+/// Gives the tensor other labels. `ids` maps its own to them, and may map two to one.
+void relabel(Tensor& tensor, Labels labels, IdMap ids, int threads);
 
 /// Gives the tensor `wider`, which must hold all its labels, and be in order.
 void widen(Tensor& tensor, Labels wider, int threads);
@@ -65,14 +71,5 @@ void widen(Tensor& tensor, Labels wider, int threads);
 /// left. `label_of(mode, old id)` gives their labels.
 void keep_used_ids(Tensor& tensor, const std::vector<std::size_t>& sizes,
                    const std::function<std::string(std::size_t, std::size_t)>& label_of);
-
-/// The seconds since 1970 of a label that is a date; nothing for any other.
-std::optional<std::int64_t> seconds_of(const std::string& label);
-
-/// Every bin from the first of `labels` to the last. Throws InputError if too many would be empty.
-std::vector<std::string> all_bins(const std::vector<std::string>& labels, std::int64_t bin_seconds);
-
-/// Widens a binned last mode to all its bins.
-void fill_bins(Tensor& tensor, int threads);
 
 }  // namespace tenfill

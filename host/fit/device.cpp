@@ -3,7 +3,6 @@
 #include "fit/device.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <mutex>
 #include <set>
@@ -15,16 +14,13 @@
 #include "fit/self_check.hpp"
 #include "fit/steering.hpp"
 #include "runtime/collectives.hpp"
+#include "runtime/memory_limit.hpp"
 #include "team_backend.hpp"
 #include "tenfill/devices.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
-
-double host_memory() {
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-}
 
 /// The message of the DeviceError that `work` throws; empty if it throws none.
 std::string device_problem(const std::function<void()>& work) try {
@@ -127,13 +123,18 @@ PlacedBackend place_together(Team& team, const std::function<PlacedBackend()>& p
 
 }  // namespace
 
+double memory_beside(const Team& team, std::span<const Entry> entries) {
+  return std::min(machine_memory() / static_cast<double>(team.seat().local_size) -
+                      static_cast<double>(entries.size_bytes()),
+                  address_space_left());
+}
+
 PlacedBackend place_backend(const Context& context, const Problem& problem, const Recipe& recipe) {
   Team& team = context.team;
   const auto on_gpu = [&] { return place_on_gpu(problem, recipe); };
   if (recipe.device.kind == Device::Kind::kCuda) return place_together(team, on_gpu);
 
-  const double memory = host_memory() / static_cast<double>(team.seat().local_size) -
-                        static_cast<double>(problem.train.size_bytes());
+  const double memory = memory_beside(team, problem.train);
   const Plan plan = cpu::plan(problem, recipe.path, parameter_sets(recipe, false), memory);
   std::string reason;
   if (recipe.device.kind == Device::Kind::kAuto) {
@@ -160,7 +161,8 @@ std::optional<PlacedBackend> place_if_it_fits(const Context& context, const Prob
 }
 
 double bytes_on_cpu(const Problem& problem, const Recipe& recipe) {
-  return cpu::plan(problem, recipe.path, parameter_sets(recipe, false), host_memory()).cost.bytes;
+  return cpu::plan(problem, recipe.path, parameter_sets(recipe, false), machine_memory())
+      .cost.bytes;
 }
 
 std::string device_name(const Device& device) {
@@ -170,7 +172,7 @@ std::string device_name(const Device& device) {
 std::vector<DeviceStatus> list_devices() {
   std::vector<DeviceStatus> devices = {
       {"cpu", fmt::format("{} threads, {}, {:.1f} GiB", thread_count(0), cpu::instruction_set(),
-                          host_memory() / 0x1p30)}};
+                          machine_memory() / 0x1p30)}};
   if (const std::string problem = device_problem([&] { list_gpus(devices); }); !problem.empty())
     devices.push_back({.name = "cuda", .problem = problem});
   device_problem([&] {

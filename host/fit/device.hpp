@@ -44,4 +44,7 @@ double bytes_on_cpu(const Problem& problem, const Recipe& recipe);
 
 std::string device_name(const Device& device);
 
+/// The bytes that this rank can still take, beside its entries.
+double memory_beside(const Team& team, std::span<const Entry> entries);
+
 }  // namespace tenfill

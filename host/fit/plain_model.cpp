@@ -25,7 +25,7 @@ Model plain_model(Model model, int threads) {
   }
   Tensor tensor = {.labels = model.labels(),
                    .entries = std::move(model.observations->entries),
-                   .schema = model.schema()};
+                   .schema = model.schema};
   return train({.tensor = std::move(tensor), .test = {0}},
                {.solver = Solver::kAls,
                 .loss = model.members.front().tuning.loss,

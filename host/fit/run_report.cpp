@@ -37,6 +37,7 @@ TrainReport report_on(const MemberFit& fit, const Parts& parts, const Tensor& te
           .strengths = fit.member.tuning.strengths,
           .wild_values = name_entries(fit.wild, tensor),
           .schema = tensor.schema,
+          .notes = tensor.notes,
           .shape = sizes_of(tensor.labels),
           .entries = {parts.train_count, parts.valid_count, parts.test_count, tensor.missing,
                       tensor.merged},

@@ -7,10 +7,12 @@
 
 #include <algorithm>
 
+#include "data/bins.hpp"
 #include "data/canonical.hpp"
 #include "data/deal.hpp"
-#include "data/labels.hpp"
+#include "data/spellings.hpp"
 #include "fit/fallback.hpp"
+#include "fit/memory.hpp"
 #include "fit/model_fit.hpp"
 #include "fit/options.hpp"
 #include "model/extremes.hpp"
@@ -57,12 +59,15 @@ void require_feasible(const Context& context, const Tensor& tensor, const Reques
   }
   if (!allows_signs(request.options) && value_range(context, tensor.entries).lowest < 0)
     require_signs(request.options);
+  require_memory(context, tensor, request.options);
 }
 
 void deal_given_parts(const Context& context, const Shard& shard, TrainingData& data) {
   for (HeldOut* part : {&data.valid, &data.test}) {
     if (!part->given) continue;
     require_modes(part->given->labels.size(), data.tensor.labels.size());
+    const Labels& labels = data.tensor.labels;
+    respell(context, *part->given, labels, std::vector(labels.size(), data.tensor.schema.ids));
     deal_alike(context, shard, data.tensor, *part->given);
   }
 }
@@ -80,6 +85,8 @@ TrainResult split_and_fit(const FitContext& context, TrainingData& data, const S
 }
 
 TrainResult train_anew(const FitContext& context, TrainingData& data, const Request& request) {
+  require_shared_times(context, data.tensor);
+  for (const std::string& caution : data.tensor.notes.cautions) context.on_warning(caution);
   const Shard shard = deal_out(context, data.tensor);
   deal_given_parts(context, shard, data);
   return split_and_fit(context, data, shard, request);
@@ -100,6 +107,7 @@ TrainResult train_further(const FitContext& context, TrainingData& data, Model e
                           const Request& request) {
   const ModelUpdate update =
       add_to_model(context, std::move(earlier), data.tensor, request.options);
+  for (const std::string& caution : data.tensor.notes.cautions) context.on_warning(caution);
   deal_given_parts(context, update.shard, data);
   TrainResult result =
       split_and_fit(context, data, update.shard, {request.options, request.is_plain, &update});
@@ -129,7 +137,8 @@ Observations to_observations(const Context& context, Tensor tensor) {
     move_entries(context.team, tensor.entries, [](const Entry& /*entry*/) { return 0; });
     sort_entries(tensor.entries, TensorPart(tensor).shape(), context.threads);
   }
-  return {std::move(tensor.entries), std::move(tensor.prefixes), tensor.readers};
+  return {std::move(tensor.entries), std::move(tensor.prefixes), tensor.readers,
+          std::move(tensor.wide_text)};
 }
 
 }  // namespace
@@ -145,7 +154,7 @@ TrainResult train(TrainingData data, const TrainOptions& options, Team& team) {
 
   if (model.members.front().tuning.is_signed &&
       value_range(context, data.tensor.entries).lowest < 0)
-    model.has_signed_values = true;
+    model.schema.is_signed = true;
   if (!request.options.factors_only) {
     report.observations = total(team, data.tensor.entries.size());
     model.observations = to_observations(context, std::move(data.tensor));

@@ -1,10 +1,15 @@
 #include "fit/update.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "data/bins.hpp"
 #include "data/deal.hpp"
-#include "data/labels.hpp"
+#include "data/decimal.hpp"
+#include "data/spellings.hpp"
 #include "fit/options.hpp"
+#include "io/wide_rows.hpp"
 #include "model/check.hpp"
 #include "model/view.hpp"
 #include "tenfill/error.hpp"
@@ -15,25 +20,77 @@ namespace {
 Schema joint_schema(Schema schema, const Schema& of_model) {
   if (schema.bin_seconds != of_model.bin_seconds)
     throw InputError("the data must be binned as the model was; leave out ⟦bin⟧");
-  if (!schema.has_names() && schema.value_name.empty()) {
+  if (!schema.zone.empty() && schema.zone != of_model.zone)
+    throw InputError("the times must be on the model's clock; leave out ⟦zone⟧");
+  if (schema.bin_seconds != 0 && schema.time_mode &&
+      of_model.time_mode.value_or(*schema.time_mode) != schema.time_mode)
+    throw InputError("the same id must be binned as in the model; leave out ⟦time⟧");
+  if ((!schema.has_names() && schema.value_name.empty()) || of_model.is_wide() ||
+      schema.is_wide()) {
     schema.id_names = of_model.id_names;
     schema.value_name = of_model.value_name;
   }
   if (schema.dates == DateOrder::kAuto) schema.dates = of_model.dates;
+  if (!schema.time_mode && !schema.is_timeless) schema.time_mode = of_model.time_mode;
+  schema.zone = of_model.zone;
   schema.is_signed = schema.is_signed || of_model.is_signed;
+  schema.has_local_days = schema.has_local_days || of_model.has_local_days;
+  schema.wide_columns = of_model.is_wide()
+                            ? with_further_ids(of_model.wide_columns, schema.wide_columns)
+                            : std::vector<std::string>();
   return schema;
 }
 
-Labels joint_labels(const Model& model, const Tensor& tensor) {
-  Labels all;
-  for (std::size_t mode = 0; mode < model.modes.size(); ++mode) {
-    std::vector<std::string> old = model.modes[mode].labels;
-    if (!std::ranges::is_sorted(old, label_less)) std::ranges::sort(old, label_less);
-    std::ranges::set_union(old, tensor.labels[mode], std::back_inserter(all.emplace_back()),
-                           label_less);
-  }
-  if (tensor.schema.bin_seconds != 0) all.back() = all_bins(all.back(), tensor.schema.bin_seconds);
+std::vector<std::string> joint_ids(std::vector<std::string> old,
+                                   const std::vector<std::string>& more) {
+  if (!std::ranges::is_sorted(old, label_less)) std::ranges::sort(old, label_less);
+  std::vector<std::string> all;
+  std::ranges::set_union(old, more, std::back_inserter(all), label_less);
   return all;
+}
+
+/// A query may match 3.1 by the value of 3.10. But to train on it under that id could merge two
+/// things for good, so here it takes the user's word, or a column that shows what its ids are.
+Ids rule_for_new_ids(const Model& model, const Tensor& tensor, std::size_t mode) {
+  if (tensor.schema.ids != Ids::kAuto) return tensor.schema.ids;
+  const std::vector<Ids>& kinds = tensor.notes.id_kinds;
+  const Ids kind = mode < kinds.size() ? kinds[mode] : Ids::kValue;
+  const std::vector<std::string>& old = model.modes[mode].labels;
+  if (kind != Ids::kAuto) return kind;
+  const std::vector<std::string> all = joint_ids(old, tensor.labels[mode]);
+  const auto twins = find_twins(all);
+  if (!twins || !parse_numeric_id(all.back()) || find_twins(old)) return Ids::kText;
+  throw InputError(
+      fmt::format("{}: with those of the model, {}", tensor.notes.source, twins_refusal(*twins)));
+}
+
+Labels joint_labels(const Model& model, Tensor& tensor) {
+  Labels all;
+  for (std::size_t mode = 0; mode < model.modes.size(); ++mode)
+    all.push_back(joint_ids(model.modes[mode].labels, tensor.labels[mode]));
+  const Schema& schema = tensor.schema;
+  if (schema.bin_seconds == 0) return all;
+  std::vector<std::string>& times = all[schema.time_mode.value_or(all.size() - 1)];
+  times = with_empty_bins(times, schema.bin_seconds, tensor.notes.cautions);
+  return all;
+}
+
+/// Brings the tensor's schema, labels and text together with the model's.
+void join_descriptions(const Context& context, const Model& model, Tensor& tensor) {
+  std::vector<Ids> rules;
+  while (rules.size() < model.modes.size())
+    rules.push_back(rule_for_new_ids(model, tensor, rules.size()));
+  Schema schema = joint_schema(tensor.schema, model.schema);
+  tensor.wide_text = model.observations
+                         ? join_wide_texts(model.observations->wide_text, model.schema,
+                                           std::move(tensor.wide_text), tensor.schema)
+                         : WideText();
+  if (tensor.schema.is_wide()) rules[kSeriesMode] = Ids::kText;
+  respell(context, tensor, model.labels(), rules);
+  if (schema.is_wide())
+    schema.wide_columns = with_further_ids(schema.wide_columns, tensor.labels[kSeriesMode]);
+  tensor.schema = std::move(schema);
+  widen(tensor, joint_labels(model, tensor), context.threads);
 }
 
 /// Every rank has all observations, and takes an equal share of them.
@@ -144,8 +201,7 @@ ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
                          const TrainOptions& options) {
   check_sizes(model);
   require_modes(tensor.labels.size(), model.modes.size());
-  tensor.schema = joint_schema(tensor.schema, model.schema());
-  widen(tensor, joint_labels(model, tensor), context.threads);
+  join_descriptions(context, model, tensor);
 
   ModelUpdate update = {.has_all_entries = model.observations.has_value(),
                         .earlier_bounds = model.bounds};

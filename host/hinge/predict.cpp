@@ -22,7 +22,7 @@ std::vector<double> decision_values(const Model& model, const Examples& examples
   std::vector<double> sums(examples.labels.size());
   parallel_ranges(sums.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {
-      double sum = 0;
+      double sum = model.intercept;
       for (std::size_t at = examples.starts[row]; at < examples.starts[row + 1]; ++at) {
         sum += examples.values[at] * weights[examples.columns[at]];
       }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hinge/descent.hpp"
+#include "hinge/intercept.hpp"
 #include "hinge/radius.hpp"
 #include "hinge/solve.hpp"
 #include "report/hinge_json.hpp"
@@ -29,7 +30,9 @@ Result train(const Examples& examples, const Options& options) {
   validate(options);
   const Stopwatch whole;
   Stopwatch stage;
-  const TrainingSet set(examples, options.seed, options.threads);
+  std::optional<WithIntercept> extended;
+  if (!options.radius) extended.emplace(examples);
+  const TrainingSet set(extended ? extended->examples() : examples, options.seed, options.threads);
   const Problem& problem = set.problem;
   Report report{.rows = problem.rows.size(),
                 .features = examples.features.size(),
@@ -48,11 +51,14 @@ Result train(const Examples& examples, const Options& options) {
 
   const Solution solution = solve(problem, report.radius, options);
   Model model{.classes = set.classes};
-  for (std::size_t j = 0; j < solution.weights.size(); ++j) {
+  for (std::size_t j = 0; j < examples.features.size(); ++j) {
     if (solution.weights[j] == 0) continue;
     model.features.push_back(examples.features[j]);
     model.weights.push_back(solution.weights[j]);
   }
+  if (extended) report.intercept = model.intercept = extended->intercept(solution.weights);
+  report.first_feature = examples.features.front();
+  report.last_feature = examples.features.back();
   report.steps = solution.steps;
   report.newton_steps = solution.newton_steps;
   report.stop_reason = solution.stop_reason;

@@ -2,155 +2,121 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <new>
 
+#include "io/descriptor.hpp"
 #include "io/fault.hpp"
+#include "io/unicode.hpp"
 #include "tenfill/error.hpp"
-#include "tenfill/limits.hpp"
 
 namespace tenfill {
-namespace {
 
-constexpr std::size_t kInputBytes = std::size_t{64} << 10;
-constexpr std::size_t kMaxSkippedBytes = std::size_t{1} << 30;
-constexpr std::string_view kGzipMagic = "\x1f\x8b";
-constexpr int kGzipWindowBits = 16 + MAX_WBITS;
-
-}  // namespace
-
-void ByteSource::EndInflate::operator()(z_stream* stream) const {
-  inflateEnd(stream);
-  delete stream;
-}
-
-std::string why_not_unpack(std::size_t packed, std::size_t unpacked) {
-  if (unpacked <= kFreeUnpackedBytes || unpacked / kMaxPackingRatio <= packed) return {};
-  return fmt::format(
-      "unpacks to over {} GiB and over {} times its size; if that is right, unpack it first",
-      kFreeUnpackedBytes >> 30, kMaxPackingRatio);
-}
-
-ByteSource::ByteSource(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()),
-      file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (!file_.is_open()) throw InputError(fmt::format("{}: {}", name_, errno_text()));
-  std::error_code ignored;
-  if (is_directory(path, ignored)) throw InputError(name_ + ": a folder, not a file");
-  input_.resize(kInputBytes);
-  refill();
-  if (unread_.starts_with(kGzipMagic)) {
-    gzip_.reset(new z_stream{});
-    if (inflateInit2(gzip_.get(), kGzipWindowBits) != Z_OK) throw std::bad_alloc();
+class InputFile final : public ByteStream {
+ public:
+  InputFile(const std::filesystem::path& path, const std::string& name)
+      : file_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (!file_.is_open() || fstat(file_.get(), &status_) != 0)
+      throw InputError(fmt::format("{}: {}", name, errno_text()));
+    if (S_ISDIR(status_.st_mode)) throw InputError(name + ": a folder, not a file");
   }
+
+  const struct stat& status() const { return status_; }
+  std::size_t position() const { return position_ - peeked_bytes(); }
+
+  void select(std::size_t begin, std::size_t end) {
+    skip(peeked_bytes());
+    position_ = begin;
+    end_ = std::max(begin, end);
+    if (lseek(file_.get(), static_cast<off_t>(begin), SEEK_SET) < 0) fail(errno_text());
+  }
+
+ private:
+  std::size_t produce(std::span<char> out) override {
+    const std::size_t first = position_;
+    while (position_ - first < out.size() && position_ < end_ && own_failure().empty()) {
+      const std::span<char> room = out.subspan(position_ - first);
+      const ssize_t count =
+          ::read(file_.get(), room.data(), std::min(room.size(), end_ - position_));
+      if (count > 0) position_ += count;
+      if (count == 0) end_ = position_;
+      if (count < 0 && errno != EINTR) fail(errno_text());
+    }
+    return position_ - first;
+  }
+
+  Descriptor file_;
+  struct stat status_{};
+  std::size_t position_ = 0, end_ = SIZE_MAX;
+};
+
+ByteSource::ByteSource(const std::filesystem::path& path, const std::string& encoding)
+    : name_(path == "-" ? "standard input" : path.string()),
+      file_(std::make_unique<InputFile>(path, name_)),
+      unpacker_(Unpacker::for_stream(*file_)),
+      top_(file_.get()) {
+  if (unpacker_) top_ = unpacker_.get();
+  if (encoding.empty()) return;
+  recoder_ = to_utf8(*top_, encoding);
+  top_ = recoder_.get();
+}
+
+ByteSource::~ByteSource() = default;
+
+std::size_t ByteSource::read(std::span<char> out) {
+  const std::size_t count = top_->read(out);
+  if (copy_ != nullptr) append(*copy_, {out.data(), count});
+  return count;
+}
+
+void ByteSource::skip(std::size_t count) {
+  if (copy_ != nullptr) append(*copy_, peek(count));
+  top_->skip(count);
+}
+
+std::optional<std::size_t> ByteSource::plain_size() const {
+  if (top_ != file_.get() || !S_ISREG(file_->status().st_mode)) return std::nullopt;
+  return file_->status().st_size;
+}
+
+std::size_t ByteSource::position() const { return file_->position(); }
+
+void ByteSource::select(std::size_t begin, std::size_t end) { file_->select(begin, end); }
+
+void ByteSource::copy_to(Buffer<char>& copy) {
+  copy.reserve(copy.size() + plain_size().value_or(0) + 1);
+  copy_ = &copy;
+}
+
+void ByteSource::pass_over(std::size_t count) {
+  std::string block(ByteStream::kInputBytes, '\0');
+  while (const std::size_t got = read(std::span(block).first(std::min(count, block.size()))))
+    count -= got;
 }
 
 std::filesystem::perms ByteSource::readers() const {
   using std::filesystem::perms;
-  struct stat status{};
-  if (fstat(file_.get(), &status) != 0) return perms::owner_all;
+  const struct stat& status = file_->status();
   if ((status.st_mode & S_IROTH) != 0) return perms::all;
   // The copy will be of this process's group, which may be another one.
   const bool for_group = (status.st_mode & S_IRGRP) != 0 && status.st_gid == getegid();
   return perms::owner_all | (for_group ? perms::group_all : perms::none);
 }
 
-std::string_view ByteSource::peek(std::size_t count) {
-  if (const std::size_t held = peeked_.size(); held < count) {
-    peeked_.resize(count);
-    peeked_.resize(held + read_unpeeked(std::span(peeked_).subspan(held)));
-  }
-  return std::string_view(peeked_).substr(0, count);
-}
-
-std::size_t ByteSource::read(std::span<char> out) {
-  const std::size_t copied = peeked_.copy(out.data(), out.size());
-  skip(copied);
-  return copied + read_unpeeked(out.subspan(copied));
-}
-
-std::optional<std::size_t> ByteSource::plain_size() const {
-  struct stat status{};
-  if (gzip_ || fstat(file_.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return status.st_size;
-}
-
-void ByteSource::select(std::size_t begin, std::size_t end) {
-  peeked_.clear();
-  unread_ = {};
-  file_position_ = begin;
-  file_end_ = std::max(begin, end);
-  file_ended_ = lseek(file_.get(), static_cast<off_t>(begin), SEEK_SET) < 0;
-  if (file_ended_) failure_ = errno_text();
-}
-
-std::size_t ByteSource::read_unpeeked(std::span<char> out) {
-  if (gzip_) return read_gzip(out);
-  const std::size_t copied = unread_.copy(out.data(), out.size());
-  unread_.remove_prefix(copied);
-  return copied + read_file(out.subspan(copied));
+// A stream also fails when the one below it does, and that is then the cause.
+const std::string& ByteSource::failure() const {
+  if (!file_->own_failure().empty()) return file_->own_failure();
+  if (unpacker_ && !unpacker_->own_failure().empty()) return unpacker_->own_failure();
+  return top_->own_failure();
 }
 
 bool ByteSource::proves_damaged() {
-  std::string skipped(kInputBytes, '\0');
-  for (std::size_t total = 0; gzip_ && total < kMaxSkippedBytes; total += skipped.size()) {
-    if (read_gzip(skipped) < skipped.size()) break;
-  }
-  return damaged_;
-}
-
-std::size_t ByteSource::read_file(std::span<char> out) {
-  out = out.first(std::min(out.size(), file_end_ - file_position_));
-  std::size_t filled = 0;
-  while (filled < out.size() && !file_ended_) {
-    const ssize_t count = ::read(file_.get(), &out[filled], out.size() - filled);
-    if (count > 0) {
-      filled += count;
-    } else if (count == 0 || errno != EINTR) {
-      if (count < 0) failure_ = errno_text();
-      file_ended_ = true;
-    }
-  }
-  file_position_ += filled;
-  return filled;
-}
-
-void ByteSource::refill() { unread_ = std::string_view(input_.data(), read_file(input_)); }
-
-// Not gzread, which takes a member with a damaged header for the end of the file.
-std::size_t ByteSource::read_gzip(std::span<char> out) {
-  z_stream& stream = *gzip_;
-  stream.next_out = reinterpret_cast<Bytef*>(out.data());
-  stream.avail_out = static_cast<uInt>(out.size());
-  while (stream.avail_out > 0 && failure_.empty()) {
-    if (unread_.empty()) refill();
-    if (unread_.empty()) {
-      if (inside_member_ && failure_.empty()) failure_ = "the gzip data is cut off";
-      break;
-    }
-    stream.next_in = reinterpret_cast<const Bytef*>(unread_.data());
-    stream.avail_in = static_cast<uInt>(unread_.size());
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    packed_bytes_ += unread_.size() - stream.avail_in;
-    unread_.remove_prefix(unread_.size() - stream.avail_in);
-    inside_member_ = status != Z_STREAM_END;
-    if (status == Z_STREAM_END) {
-      inflateReset(&stream);
-    } else if (status == Z_MEM_ERROR) {
-      throw std::bad_alloc();
-    } else if (status != Z_OK) {
-      damaged_ = true;
-      failure_ = fmt::format("the gzip data is damaged ({})",
-                             stream.msg != nullptr ? stream.msg : zError(status));
-    }
-  }
-  unpacked_bytes_ += out.size() - stream.avail_out;
-  if (const std::string cause = why_not_unpack(packed_bytes_, unpacked_bytes_); !cause.empty()) {
-    failure_ = "the gzip data " + cause;
-  }
-  return out.size() - stream.avail_out;
+  constexpr std::size_t kMostSkippedBytes = std::size_t{1} << 30;
+  if (!unpacker_) return false;
+  top_ = unpacker_.get();
+  copy_ = nullptr;
+  pass_over(kMostSkippedBytes);
+  return unpacker_->is_damaged();
 }
 
 }  // namespace tenfill

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "data/bins.hpp"
 #include "data/labels.hpp"
 #include "io/digits.hpp"
 #include "io/fault.hpp"
 #include "io/records.hpp"
-#include "tenfill/limits.hpp"
 
 namespace tenfill {
 namespace {
@@ -52,17 +52,26 @@ std::optional<Declaration> read_declaration(std::span<const SampleRow> rows) {
   Declaration declaration = {.rows = sptensor ? 4U : 2U};
   declaration.shape = expect(first + 1, modes, fmt::format("the {} sizes", modes));
   declaration.sizes_line = rows[first + 1].line;
-  if (sptensor) declaration.records = expect(3, 1, "the number of entries")[0];
+  if (!sptensor) return declaration;
+  declaration.records = expect(3, 1, "the number of entries")[0];
+  const std::string keywords = fmt::to_string(fmt::join(rows[0].fields, " "));
+  if (keywords.find("indices-start-at-zero") != std::string::npos) declaration.first_id = 0;
+  if (keywords.find("indices-start-at-one") != std::string::npos) declaration.first_id = 1;
   return declaration;
 }
 
-Labels declared_labels(const Declaration& declaration, const Labels& used, std::size_t records) {
+Labels declared_labels(const Declaration& declaration, const Labels& used, std::size_t records,
+                       std::vector<std::string>& cautions) {
   if (records != declaration.records.value_or(records)) {
-    throw Fault(fmt::format("the header declares {} entries, and there are {}",
-                            declaration.records.value_or(0), records));
+    throw LineFault(declaration.sizes_line + 1,
+                    fmt::format("the header declares {} entries, and there are {}",
+                                declaration.records.value_or(0), records));
   }
-  const bool from_zero =
+  const bool has_zero =
       std::ranges::any_of(used, [](const auto& ids) { return ids.front() == "0"; });
+  if (has_zero && declaration.first_id == 1)
+    throw LineFault(1, "the ids are said to start at one, and one of them is 0");
+  const bool from_zero = has_zero || declaration.first_id == 0;
   Labels labels;
   for (std::size_t mode = 0; mode < used.size(); ++mode) {
     const std::size_t size = declaration.shape[mode];
@@ -71,13 +80,14 @@ Labels declared_labels(const Declaration& declaration, const Labels& used, std::
           declaration.sizes_line,
           fmt::format("the ids count from 0, so the id {} is outside its declared size", size));
     }
-    if (size > used[mode].size() + kMaxEmptySlices) {
-      throw LineFault(declaration.sizes_line,
-                      fmt::format("the size {} leaves over {} slices empty; remove the header to "
-                                  "keep only the ids in use",
-                                  size, kMaxEmptySlices));
+    if (size <= used[mode].size() + most_empty_slices(used[mode].size())) {
+      labels.push_back(numbered_labels(from_zero ? 0 : 1, size));
+      continue;
     }
-    labels.push_back(numbered_labels(from_zero ? 0 : 1, size));
+    labels.push_back(used[mode]);
+    cautions.push_back(fmt::format("mode {} declares {} ids, and only the {} in use are kept",
+                                   mode + 1, fmt::group_digits(size),
+                                   fmt::group_digits(used[mode].size())));
   }
   return labels;
 }

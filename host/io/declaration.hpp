@@ -16,13 +16,16 @@ struct Declaration {
   std::vector<std::size_t> shape;
   std::size_t sizes_line = 0;
   std::optional<std::size_t> records;
+  std::optional<std::size_t> first_id;  ///< 0 or 1, if a keyword says it.
 };
 
 /// Nothing if the rows begin with no such header. Throws LineFault.
 std::optional<Declaration> read_declaration(std::span<const SampleRow> rows);
 
-/// All ids of the shape. They count from 0 if any that is used is 0, and from 1 otherwise.
-/// Throws Fault if the records do not fit.
-Labels declared_labels(const Declaration& declaration, const Labels& used, std::size_t records);
+/// All ids of the shape. Unless it says, they count from 0 if any that is used is 0, and else from
+/// 1. A mode that would be nearly all empty keeps only those in use, and is named in `cautions`.
+/// Throws LineFault if the records do not fit.
+Labels declared_labels(const Declaration& declaration, const Labels& used, std::size_t records,
+                       std::vector<std::string>& cautions);
 
 }  // namespace tenfill

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstddef>
@@ -7,6 +8,8 @@
 #include <limits>
 #include <optional>
 #include <string_view>
+
+#include "data/words.hpp"
 
 // Readers of numbers. Those that take `at` move it past what they read; the newline after a chunk
 // stops them all.
@@ -23,6 +26,12 @@ inline std::ptrdiff_t read_digits(const char*& at, std::uint64_t& number) {
     number = number * 10 + digit;
   }
   return at - start;
+}
+
+/// Whether it is an integer from 0 in its one plain spelling, and so can be kept as that integer.
+inline bool is_plain_integer(std::string_view text) {
+  return !text.empty() && std::ssize(text) <= kMaxDigits && std::ranges::all_of(text, is_digit) &&
+         (text.front() != '0' || text.size() == 1);
 }
 
 inline bool read_id(const char*& at, std::int64_t& id) {

@@ -1,7 +1,7 @@
 #include "io/entry_store.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "runtime/parallel.hpp"
 
@@ -30,20 +30,20 @@ std::span<Entry> EntryStore::claim(std::size_t chunk, std::size_t parser, std::s
   const std::span<Entry> room(&slab.room[slab.used], count);
   slab.used += count;
   slab.pieces.push_back({chunk, parser, room});
-  if (chunk >= chunk_sizes_.size()) chunk_sizes_.resize(chunk + 1);
   chunk_sizes_[chunk] = count;
   return room;
 }
 
 Buffer<Entry> EntryStore::gather(std::span<const RowMap> maps, int threads) {
-  std::vector<std::size_t> starts(chunk_sizes_.size() + 1);
-  std::partial_sum(chunk_sizes_.begin(), chunk_sizes_.end(), starts.begin() + 1);
-  Buffer<Entry> all(starts.back());
+  std::map<std::size_t, std::size_t> starts;
+  std::size_t count = 0;
+  for (const auto& [chunk, size] : chunk_sizes_) starts[chunk] = std::exchange(count, count + size);
+  Buffer<Entry> all(count);
   for (Slab& slab : slabs_) {
     const auto move_pieces = [&](std::size_t begin, std::size_t end) {
       for (const Piece& piece : std::span(slab.pieces).subspan(begin, end - begin)) {
         const RowMap& map = maps[piece.parser];
-        Entry* to = &all[starts[piece.chunk]];
+        Entry* to = &all[starts.at(piece.chunk)];
         for (const Entry& entry : piece.entries) *to++ = {map(entry.index), entry.value};
       }
     };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -15,7 +16,8 @@ namespace tenfill {
 /// freed one by one as they are gathered, so that the memory never doubles.
 class EntryStore {
  public:
-  /// Copies the entries that `parser` found in `chunk`. Any thread may call it.
+  /// Copies the entries that `parser` found in a chunk. The numbers of the chunks must rise along
+  /// the table. Any thread may call it.
   void add(std::size_t chunk, std::size_t parser, std::span<const Entry> entries);
 
   /// Moves all entries to one array, in the order of the file, with each index passed through the
@@ -38,7 +40,7 @@ class EntryStore {
 
   std::mutex mutex_;
   std::vector<Slab> slabs_;
-  std::vector<std::size_t> chunk_sizes_;
+  std::map<std::size_t, std::size_t> chunk_sizes_;
 };
 
 }  // namespace tenfill

@@ -38,6 +38,13 @@ inline std::string excerpt(std::string_view text) {
   return shown;
 }
 
+/// The refusal of such a text, to follow what it is.
+inline std::string not_utf8(std::string_view text) {
+  const bool is_wide = text.find('\0') != std::string_view::npos;
+  return fmt::format("{} is not UTF-8 text; name the file's encoding, as in ⟦encoding {}⟧",
+                     excerpt(text), is_wide ? "utf-16" : "cp1252");
+}
+
 inline std::string errno_text() { return std::generic_category().message(errno); }
 
 }  // namespace tenfill

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "data/spellings.hpp"
+#include "io/fill_wide.hpp"
 #include "io/labels_text.hpp"
 #include "io/npy.hpp"
 #include "io/write_blocks.hpp"
@@ -17,11 +19,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class Format : std::uint8_t { kCsv, kTns, kNpy };
+enum class Format : std::uint8_t { kCsv, kTsv, kTns, kNpy };
+
+bool has_labels(Format format) { return format == Format::kCsv || format == Format::kTsv; }
+
+char separator_of(Format format) {
+  if (format == Format::kTsv) return '\t';
+  return format == Format::kCsv ? ',' : ' ';
+}
 
 Format format_of(const fs::path& path) {
   const fs::path extension = path.extension() == ".gz" ? path.stem().extension() : path.extension();
   if (extension == ".npy") return Format::kNpy;
+  if (extension == ".tsv") return Format::kTsv;
   return extension == ".tns" ? Format::kTns : Format::kCsv;
 }
 
@@ -60,26 +70,37 @@ Buffer<KeptValue> values_within(const std::vector<std::size_t>& shape, const IdM
     if (mode == shape.size()) values.push_back({place, entry.value});
   }
   if (!std::ranges::is_sorted(values, {}, &KeptValue::place))
-    std::ranges::sort(values, {}, &KeptValue::place);
+    std::ranges::stable_sort(values, {}, &KeptValue::place);
+  // Two spellings may be of one id.
+  values.erase(std::ranges::unique(values, {}, &KeptValue::place).begin(), values.end());
   return values;
+}
+
+/// By way of all the model's ids, since 3.10 is not the 3.1 of a slice if the model has both.
+IdMap to_slice(const Model& model, Labels labels, const Labels& slice) {
+  const IdMap to_model = find_labels(labels, model.labels(), model.schema.ids);
+  for (std::size_t mode = 0; mode < labels.size(); ++mode) {
+    for (std::size_t n = 0; n < labels[mode].size(); ++n) {
+      if (const std::uint32_t id = to_model.ids[mode][n]; id != kUnknownRow)
+        labels[mode][n] = model.modes[mode].labels[id];
+    }
+  }
+  return match_labels(labels, slice);
 }
 
 class CellWriter {
  public:
   CellWriter(const Model& model, const Labels& slice, const Tensor& observed, Format format)
-      : schema_(model.schema()),
-        shape_(sizes_of(slice)),
-        format_(format),
-        predictor_(model, slice) {
+      : schema_(model.schema), shape_(sizes_of(slice)), format_(format), predictor_(model, slice) {
     if (!observed.entries.empty()) {
-      kept_ = values_within(shape_, match_labels(observed.labels, slice), observed.entries,
+      kept_ = values_within(shape_, to_slice(model, observed.labels, slice), observed.entries,
                             observed.prefixes);
       left_out_ = observed.entries.size() - kept_.size();
     }
     if (model.observations) add_stored(model, *model.observations, slice);
     for (const std::vector<std::string>& labels : slice) {
-      ids_.push_back(format == Format::kCsv ? labels : numbered_labels(1, labels.size()));
-      for (std::string& id : ids_.back()) id = csv_field(id) + (format == Format::kCsv ? ',' : ' ');
+      ids_.push_back(has_labels(format) ? labels : numbered_labels(1, labels.size()));
+      for (std::string& id : ids_.back()) id = csv_field(id) + separator_of(format);
     }
   }
 
@@ -141,9 +162,10 @@ class CellWriter {
     if (format_ == Format::kTns) return {};
     std::string text;
     for (std::size_t mode = 0; mode < shape_.size(); ++mode)
-      text += csv_field(schema_.name(mode)) + ',';
+      text += csv_field(schema_.name(mode)) + separator_of(format_);
     const std::string& value = schema_.value_name;
-    return text + (value.empty() ? "value" : csv_field(value)) + ",observed\n";
+    return text + (value.empty() ? "value" : csv_field(value)) + separator_of(format_) +
+           "observed\n";
   }
 
   void append(const Cell& cell, float value, bool is_observed, std::string& bytes) const {
@@ -154,7 +176,7 @@ class CellWriter {
     for (std::size_t mode = 0; mode < shape_.size(); ++mode) bytes += ids_[mode][cell[mode]];
     std::array<char, 32> number;
     bytes.append(number.data(), fmt::format_to(number.data(), FMT_COMPILE("{}"), value));
-    if (format_ == Format::kCsv) bytes += is_observed ? ",true" : ",false";
+    if (has_labels(format_)) (bytes += separator_of(format_)) += is_observed ? "true" : "false";
     bytes += '\n';
   }
 
@@ -170,22 +192,37 @@ class CellWriter {
 }  // namespace
 
 fs::path labels_file_for(const fs::path& path) {
-  return format_of(path) == Format::kCsv ? "" : labels_beside(path);
+  return has_labels(format_of(path)) ? "" : labels_beside(path);
+}
+
+FileKind kind_of_fill(const fs::path& path) {
+  return format_of(path) == Format::kNpy ? FileKind::kArray : FileKind::kTable;
 }
 
 FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
                 const fs::path& path, int threads) {
   const Format format = format_of(path);
+  const bool gzipped = path.extension() == ".gz";
+  check_output_kind(path, kind_of_fill(path));
+  require_modes(slice.size(), model.modes.size());
   const std::size_t cells = count_cells(sizes_of(slice), path);
+  if (model.schema.is_wide() && has_labels(format)) {
+    OutputFile file = OutputFile::replacing(path);
+    const FillReport report =
+        fill_wide(model, slice, observed, separator_of(format), file, gzipped, threads);
+    file.commit();
+    return report;
+  }
   const CellWriter writer(model, slice, observed, format);
   OutputFile file = OutputFile::replacing(path);
-  write_blocks(file, path.extension() == ".gz", cells, threads,
+  write_blocks(file, gzipped, cells, threads,
                [&](std::size_t begin, std::size_t end, std::string& bytes) {
                  writer.write(begin, end, bytes);
                });
-  const fs::path labels_file = labels_file_for(path);
-  if (!labels_file.empty())
-    write_file(labels_text(model.schema(), slice, format == Format::kTns ? 1 : 0), labels_file);
+  const fs::path labels_file =
+      has_labels(format)
+          ? ""
+          : write_labels_beside(path, model.schema, slice, format == Format::kTns ? 1 : 0);
   file.commit();
   return {cells, writer.observed(), writer.left_out(), labels_file};
 }

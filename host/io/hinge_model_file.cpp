@@ -9,7 +9,7 @@
 namespace tenfill::hinge {
 namespace {
 
-constexpr ModelKind kKind = {.name = "hinge", .version = 1};
+constexpr ModelKind kKind = {.name = "hinge", .version = 2};
 
 /// What both saving and loading demand, so that a model that was saved can be loaded.
 void check_model(const Model& model) {
@@ -24,6 +24,7 @@ void check_model(const Model& model) {
     throw Fault(fmt::format("the array weights has {} values where {} are needed",
                             model.weights.size(), model.features.size()));
   }
+  if (!std::isfinite(model.intercept)) throw Fault("the array intercept is not finite");
   if (!std::ranges::all_of(model.weights, [](double w) { return std::abs(w) <= kLargestNumber; })) {
     throw Fault(fmt::format("the array weights holds NaN or a value beyond {}", kLargestNumber));
   }
@@ -35,7 +36,9 @@ ModelWriter encode_model(const Model& model, const std::filesystem::path& path) 
   writer.add("classes", {2}, std::vector(model.classes.begin(), model.classes.end()));
   writer.add("features", {model.features.size()}, model.features);
   writer.add("weights", {model.weights.size()}, model.weights);
-  writer.add_meta(kKind, model.meta);
+  // Version 1 has no intercept, and is the same otherwise.
+  if (model.intercept != 0) writer.add_one("intercept", model.intercept);
+  writer.add_meta({kKind.name, model.intercept != 0 ? kKind.version : 1}, model.meta);
   return writer;
 } catch (const Fault& fault) {
   throw InputError(fmt::format("{}: cannot save the model: {}", path.string(), fault.what()));
@@ -44,6 +47,7 @@ ModelWriter encode_model(const Model& model, const std::filesystem::path& path) 
 }  // namespace
 
 void save_model(const Model& model, const std::filesystem::path& path) {
+  check_output_kind(path, FileKind::kHingeModel);
   encode_model(model, path).save(path);
 }
 
@@ -58,6 +62,7 @@ Model load_model(const std::filesystem::path& path) try {
   if (classes.size() == 2) model.classes = {classes[0], classes[1]};
   model.features = file.read<std::uint64_t>("features", 1).items;
   model.weights = file.read<double>("weights", 1).items;
+  model.intercept = file.read_one<double>("intercept").value_or(0);
   check_model(model);
   return model;
 } catch (const Fault& fault) {

@@ -3,69 +3,76 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
-#include "data/dates.hpp"
+#include "data/spellings.hpp"
 #include "data/words.hpp"
 #include "io/digits.hpp"
-#include "io/fault.hpp"
 #include "io/unicode.hpp"
 #include "io/values.hpp"
-#include "tenfill/answers.hpp"
-#include "tenfill/error.hpp"
 #include "tenfill/limits.hpp"
 #include "tenfill/text.hpp"
 
 namespace tenfill {
 namespace {
 
-/// A binned time is kept as the bytes of its Stamp, cut to the bin as far as its date is not
-/// needed. So the spellings follow the number of bins, and not of rows.
-std::uint32_t add_binned(IdTable& spellings, std::string_view field, std::int64_t bin_seconds,
-                         Place place) {
-  static_assert(std::has_unique_object_representations_v<Stamp>);
-  std::optional<Stamp> stamp = parse_stamp(field);
-  if (!stamp) stamp = parse_numeric_stamp(field);
-  if (!stamp || stamp->form == Stamp::Form::kTimeOfDay) {
-    throw Fault(fmt::format("the last id {} cannot be binned: it is neither a date nor a Unix time",
-                            excerpt(field)));
-  }
-  stamp->seconds =
-      static_cast<std::int32_t>(start_of_bin(stamp->seconds, std::gcd(bin_seconds, kDaySeconds)));
-  stamp->nanoseconds = 0;
-  return spellings.number({reinterpret_cast<const char*>(&*stamp), sizeof(Stamp)}, place);
+DateOrder day_or_month_first(DateOrder order) {
+  const bool is_one = order == DateOrder::kDayFirst || order == DateOrder::kMonthFirst;
+  return is_one ? order : DateOrder::kAuto;
 }
+
+[[noreturn]] void refuse_to_bin(std::string_view time) {
+  throw Fault(fmt::format(
+      "the id {} cannot be binned: it is neither a date nor a Unix time; if another column has the "
+      "time, name it with ⟦time⟧",
+      excerpt(time)));
+}
+
+bool is_time_key(std::int64_t key) { return key < 0; }
+
+std::string label_of_key(std::int64_t key) { return date_label(key - IdCollector::kTimeKeys); }
 
 class Interpreter {
  public:
   Interpreter(const IdTable& spellings, const IdRules& rules,
-              const std::function<std::size_t(Place)>& line_of)
-      : spellings_(spellings), texts_(spellings.texts()), rules_(rules), line_of_(line_of) {
-    for (const IdTable::Text& text : texts_) stamps_.push_back(stamp_of(text));
-    const auto times =
-        static_cast<std::size_t>(std::ranges::count_if(stamps_, [](const auto& stamp) {
-          return stamp && stamp->form == Stamp::Form::kTimeOfDay;
-        }));
-    const auto others = static_cast<std::size_t>(
-        std::ranges::count(stamps_, false, &std::optional<Stamp>::has_value));
-    all_times_ = times == spellings.size();
-    mostly_dates_ = 2 * (stamps_.size() - times - others) > spellings.size();
+              const std::function<std::string(Place)>& where)
+      : spellings_(spellings),
+        texts_(spellings.texts()),
+        rules_(rules),
+        where_(where),
+        clock_(rules.clock) {
+    std::size_t dates = std::ranges::count_if(spellings.integers(), is_time_key);
+    std::size_t times_of_day = 0;
+    for (const IdTable::Text& text : texts_) {
+      if (const std::optional<Stamp>& stamp = stamps_.emplace_back(stamp_of(text)))
+        ++(stamp->is_date() ? dates : times_of_day);
+    }
+    all_times_of_day_ = times_of_day == spellings.size();
+    mostly_dates_ = rules.is_binned() || 2 * dates > spellings.size();
   }
 
   ColumnLabels run() {
     if (mostly_dates_) order_ = find_order();
     IdTable ids;
-    std::vector<std::uint32_t> numbers = ids.absorb_integers(spellings_);
+    std::vector<std::uint32_t> numbers(spellings_.size());
+    for (std::uint32_t n = 0; n < numbers.size(); ++n) {
+      if (const std::optional<std::int64_t> id = spellings_.integer(n))
+        numbers[n] = is_time_key(*id) ? ids.append(label_of_key(*id)) : ids.number(*id);
+    }
     for (std::size_t n = 0; n < texts_.size(); ++n) numbers[texts_[n].number] = add_id(ids, n);
     IdTable::Sorted sorted = std::move(ids).sorted();
     for (std::uint32_t& number : numbers) number = sorted.rows[number];
-    return {{std::move(sorted.labels), std::move(numbers)}, order_};
+    ColumnLabels column = {{std::move(sorted.labels), std::move(numbers)},
+                           order_,
+                           has_names_ && rules_.kind == Ids::kAuto ? Ids::kText : rules_.kind,
+                           clock_.has_cut_local_days()};
+    if (rules_.is_new && rules_.ids == Ids::kAuto && rules_.kind == Ids::kAuto) judge_twins(column);
+    return column;
   }
 
  private:
   std::optional<Stamp> stamp_of(const IdTable::Text& text) const {
-    if (rules_.bin_seconds == 0) {
-      return rules_.dates == DateOrder::kNone ? std::nullopt : parse_stamp(text.spelling);
-    }
+    if (!rules_.is_binned()) return rules_.is_time ? parse_stamp(text.spelling) : std::nullopt;
     Stamp stamp;
     std::memcpy(static_cast<void*>(&stamp), text.spelling.data(), sizeof(Stamp));
     return stamp;
@@ -73,14 +80,14 @@ class Interpreter {
 
   std::string shown(std::size_t n) const {
     const std::optional<Stamp>& stamp = stamps_[n];
-    if (rules_.bin_seconds == 0 || !stamp) return excerpt(texts_[n].spelling);
+    if (!rules_.is_binned() || !stamp) return excerpt(texts_[n].spelling);
     return stamp->needs_order()
                ? fmt::format("{}/{}/{}", stamp->month, stamp->day, stamp->year)
                : fmt::format("{:04}-{:02}-{:02}", stamp->year, stamp->month, stamp->day);
   }
 
   [[noreturn]] void refuse(std::size_t n, const std::string& cause) const {
-    throw LineFault(line_of_(texts_[n].first), cause);
+    throw PlacedFault(texts_[n].first, cause);
   }
 
   /// The spelling that comes first in the file among those whose stamp needs an order and fits.
@@ -99,10 +106,9 @@ class Interpreter {
     const auto day_first = earliest([](const Stamp& stamp) { return stamp.month > 12; });
     const auto month_first = earliest([](const Stamp& stamp) { return stamp.day > 12; });
     if (day_first && month_first) {
-      refuse(
-          *month_first,
-          fmt::format("the date {} has the month first, but {} on line {} has the day first",
-                      shown(*month_first), shown(*day_first), line_of_(texts_[*day_first].first)));
+      refuse(*month_first,
+             fmt::format("the date {} has the month first, but {} on {} has the day first",
+                         shown(*month_first), shown(*day_first), where_(texts_[*day_first].first)));
     }
     if (day_first || month_first) return day_first ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
     if (rules_.fallback_dates != DateOrder::kAuto) return rules_.fallback_dates;
@@ -119,119 +125,147 @@ class Interpreter {
     return dotted ? DateOrder::kDayFirst : DateOrder::kAuto;
   }
 
-  std::optional<std::string> label_of(const Stamp& stamp) const {
-    if (stamp.form == Stamp::Form::kTimeOfDay) {
-      return all_times_ ? std::optional(time_of_day_label(stamp.seconds, stamp.nanoseconds))
-                        : std::nullopt;
+  std::optional<std::string> label_of(const Stamp& stamp) {
+    if (!stamp.is_date()) {
+      return all_times_of_day_ ? std::optional(time_of_day_label(stamp.seconds, stamp.nanoseconds))
+                               : std::nullopt;
     }
-    const std::optional<std::int64_t> seconds = to_seconds(stamp, order_);
-    if (!seconds || (stamp.needs_order() && !mostly_dates_)) return std::nullopt;
-    return date_label(
-        rules_.bin_seconds != 0 ? start_of_bin(*seconds, rules_.bin_seconds) : *seconds,
-        stamp.nanoseconds);
+    const std::optional<Moment> moment = to_moment(stamp, order_);
+    if (!moment || (stamp.needs_order() && !mostly_dates_)) return std::nullopt;
+    return date_label(clock_(*moment), stamp.nanoseconds);
   }
 
-  std::uint32_t add_id(IdTable& ids, std::size_t n) const {
+  std::uint32_t add_id(IdTable& ids, std::size_t n) {
     const std::optional<Stamp>& stamp = stamps_[n];
     if (std::optional<std::string> label = stamp ? label_of(*stamp) : std::nullopt)
       return ids.append(*std::move(label));
     if (mostly_dates_) {
       refuse(n, fmt::format(
-                    "the id {} is no valid date, though its column has dates; pass ⟦dates none⟧ "
-                    "to take them all as names",
-                    shown(n)));
+                    "the id {} is no valid date, though its column has dates{}", shown(n),
+                    rules_.is_binned() ? "" : "; pass ⟦dates none⟧ to take them all as names"));
     }
     std::string id = unescaped_id(texts_[n].spelling);
     if (rules_.decimal_mark == ',' && !contains(id, '.') && proven_decimal_mark(id) != '.' &&
         is_number(id)) {
       std::ranges::replace(id, ',', '.');
     }
-    if (const std::optional<Decimal> number = parse_numeric_id(id)) return ids.number(*number);
-    if (contains(id, '\0') || !is_utf8(id)) {
-      refuse(n, fmt::format("the id {} is not UTF-8 text; save the file as UTF-8", shown(n)));
+    if (const std::optional<Decimal> number = parse_numeric_id(id)) {
+      const bool by_value = rules_.ids == Ids::kValue || rules_.kind == Ids::kValue;
+      return by_value ? ids.number(*number) : ids.append(std::move(id));
     }
+    has_names_ = true;
+    if (contains(id, '\0') || !is_utf8(id)) refuse(n, "the id " + not_utf8(texts_[n].spelling));
     return ids.append(std::move(id));
+  }
+
+  /// Among names, 3.1 and 3.10 are surely two ids. Among numbers, they may well be one.
+  void judge_twins(ColumnLabels& column) const {
+    const auto twins = find_twins(column.labels);
+    if (!twins) return;
+    if (has_names_) {
+      column.caution = fmt::format("{:.40} and {:.40} are two ids, since their column has text",
+                                   twins->first, twins->second);
+      return;
+    }
+    Place later;
+    for (const IdTable::Text& text : texts_) {
+      const std::string& label = column.labels[column.rows[text.number]];
+      if (label == twins->first || label == twins->second) later = std::max(later, text.first);
+    }
+    throw PlacedFault(later, twins_refusal(*twins));
   }
 
   const IdTable& spellings_;
   const std::vector<IdTable::Text>& texts_;
   const IdRules& rules_;
-  const std::function<std::size_t(Place)>& line_of_;
+  const std::function<std::string(Place)>& where_;
+  Clock clock_;
   std::vector<std::optional<Stamp>> stamps_;  ///< Of each text.
-  bool all_times_ = false;
+  bool all_times_of_day_ = false;
   bool mostly_dates_ = false;
+  bool has_names_ = false;
   DateOrder order_ = DateOrder::kAuto;
 };
 
 }  // namespace
 
-IdRules::IdRules(const ReadOptions& options, bool is_last, char file_decimal_mark)
-    : dates(options.dates),
-      fallback_dates(options.like.value_or(Schema()).dates),
-      decimal_mark(file_decimal_mark) {
-  if (dates == DateOrder::kAuto && fallback_dates == DateOrder::kNone) dates = DateOrder::kNone;
-  if (!is_last) return;
-  bin_seconds =
-      options.bin_seconds != 0 ? options.bin_seconds : options.like.value_or(Schema()).bin_seconds;
-  if (bin_seconds < 0 || bin_seconds > kMaxBinSeconds) throw InputError("⟦bin⟧ is out of range");
-  if (bin_seconds == 0) return;
-  if (dates == DateOrder::kNone) dates = DateOrder::kAuto;
-  if (fallback_dates == DateOrder::kNone) fallback_dates = DateOrder::kAuto;
-}
+IdRules::IdRules(const ReadOptions& options, const Schema& schema, std::size_t mode)
+    : is_time(schema.dates != DateOrder::kNone &&
+              (schema.time_mode == mode || schema.ids == Ids::kValue)),
+      clock(schema.zone, schema.time_mode == mode ? schema.bin_seconds : 0),
+      dates(day_or_month_first(options.dates)),
+      fallback_dates(options.like ? day_or_month_first(options.like->dates) : DateOrder::kAuto),
+      numbers(schema.dates),
+      ids(schema.ids),
+      is_new(!options.like) {}
 
-void add_spelling(IdTable& spellings, std::string_view field, const IdRules& rules, Place place,
-                  std::uint32_t& number) {
-  if (rules.bin_seconds != 0) {
-    number = add_binned(spellings, field, rules.bin_seconds, place);
-  } else if (std::ssize(field) <= kMaxDigits && std::ranges::all_of(field, is_digit)) {
+void IdCollector::add(std::string_view field, Place place, std::uint32_t& number) {
+  if (rules_.is_binned()) {
+    number = add_time(field, place);
+  } else if (is_plain_integer(field)) {
     std::int64_t id = 0;
     for (const char digit : field) id = 10 * id + (digit - '0');
-    number = spellings.number(id);
+    number = table_.number(id);
+  } else if (const auto moment = rules_.is_time ? parse_iso_moment(field, false) : std::nullopt) {
+    number = add(*moment);
   } else if (field.size() <= kMaxIdBytes) {
-    spellings.number_later(field, place, number);
+    table_.number_later(field, place, number);
   } else {
     throw Fault(fmt::format("the id {} is longer than {} bytes", excerpt(field), kMaxIdBytes));
   }
 }
 
-ColumnLabels to_labels(IdTable spellings, const IdRules& rules,
-                       const std::function<std::size_t(Place)>& line_of) {
-  if (spellings.texts().empty()) return {std::move(spellings).sorted()};
-  return Interpreter(spellings, rules, line_of).run();
-}
-
-std::string parse_id(std::string_view text, std::size_t mode, const Schema& like) try {
-  if (trim(text).empty()) throw Fault("an id is empty");
-  const IdRules rules({.like = like}, mode + 1 == like.id_names.size(), '.');
-  IdTable spellings;
-  std::uint32_t number = 0;
-  add_spelling(spellings, trim(text), rules, {}, number);
-  spellings.flush();
-  return to_labels(std::move(spellings), rules, [](Place /*place*/) { return 0; }).labels.front();
-} catch (const Fault& fault) {
-  throw InputError(fault.what());
-}
-
-std::string label_for(const Model& model, std::size_t mode, std::string_view text) {
-  const Mode& own = model.modes.at(mode);
-  if (std::ranges::find(own.labels, text) != own.labels.end()) return std::string(text);
-  if (text != "latest") return parse_id(text, mode, model.schema());
-  std::size_t id = own.labels.size() - 1;
-  while (id > 0 && !own.is_trained(id)) --id;
-  return own.labels[id];
-}
-
-std::int64_t parse_duration(std::string_view text) {
-  constexpr auto kUnits = std::to_array<std::pair<std::string_view, std::int64_t>>(
-      {{"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", kDaySeconds}, {"w", 7 * kDaySeconds}});
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-  std::int64_t count = 0;
-  if (read_number(text.substr(0, digits), count) != std::errc{}) count = 0;
-  for (const auto& [unit, seconds] : kUnits) {
-    if (text.substr(digits) == unit && count > 0 && count <= kMaxBinSeconds / seconds)
-      return count * seconds;
+std::uint32_t IdCollector::add_time(std::int64_t number) {
+  if (const std::optional<Moment> moment = numeric_moment(number, rules_.numbers))
+    return add(*moment);
+  if (may_be_compact_or_unix(number)) {
+    throw Fault(fmt::format(
+        "the time {} is no date like 2020081306, as the others are; if all are Unix times, pass "
+        "⟦dates unix⟧",
+        number));
   }
-  throw InputError("expected a whole number and s, m, h, d or w, as in 15m");
+  refuse_to_bin(std::to_string(number));
+}
+
+std::uint32_t IdCollector::add_time(std::string_view field, Place place) {
+  if (const std::optional<Moment> moment = parse_iso_moment(field, true)) return add(*moment);
+  if (const std::optional<std::int64_t> number = parse_numeric_time(field))
+    return add_time(*number);
+  std::optional<Stamp> stamp = parse_stamp(field);
+  if (!stamp || !stamp->is_date()) refuse_to_bin(field);
+  if (const auto moment = to_moment(*stamp, DateOrder::kAuto); moment && !stamp->needs_order())
+    return add(*moment);
+
+  // Its date is settled later. Until then it is kept as its bytes, with the time cut as far as no
+  // bin can tell. Zones are whole quarters of an hour apart.
+  static_assert(std::has_unique_object_representations_v<Stamp>);
+  const std::int64_t span = stamp->offset == kNoOffset ? kDaySeconds : std::gcd(900, stamp->offset);
+  stamp->seconds =
+      static_cast<std::int32_t>(floor_to(stamp->seconds, std::gcd(clock_.bin_seconds(), span)));
+  stamp->nanoseconds = 0;
+  return table_.number({reinterpret_cast<const char*>(&*stamp), sizeof(Stamp)}, place);
+}
+
+ColumnLabels to_labels(IdTable spellings, const IdRules& rules,
+                       const std::function<std::string(Place)>& where) {
+  const auto times = std::ranges::count_if(spellings.integers(), is_time_key);
+  if (!spellings.texts().empty() || (times > 0 && std::cmp_less(times, spellings.size())))
+    return Interpreter(spellings, rules, where).run();
+  const auto spell = [](std::int64_t key) {
+    return is_time_key(key) ? label_of_key(key) : std::to_string(key);
+  };
+  return {spellings.sorted_integers(spell), DateOrder::kAuto, rules.kind};
+}
+
+void set_labels(ColumnLabels column, std::size_t mode, Tensor& tensor) {
+  Schema& schema = tensor.schema;
+  tensor.labels.resize(schema.id_names.size());
+  tensor.labels[mode] = std::move(column.labels);
+  if (column.dates != DateOrder::kAuto) schema.dates = column.dates;
+  schema.has_local_days = schema.has_local_days || column.has_local_days;
+  tensor.notes.id_kinds.resize(schema.id_names.size());
+  tensor.notes.id_kinds[mode] = column.kind;
+  if (!column.caution.empty()) tensor.notes.cautions.push_back(std::move(column.caution));
 }
 
 }  // namespace tenfill

@@ -13,6 +13,7 @@ namespace tenfill {
 
 std::filesystem::path write_ktensor(const Model& model, const std::filesystem::path& path) {
   constexpr std::size_t kFlushBytes = 1 << 20;
+  check_output_kind(path, FileKind::kKtensor);
   const auto [rank, factors] = to_kruskal(model);
   const Labels labels = model.labels();
   const std::vector<std::size_t> shape = sizes_of(labels);
@@ -28,8 +29,7 @@ std::filesystem::path write_ktensor(const Model& model, const std::filesystem::p
     }
   }
   file.write(text);
-  const std::filesystem::path labels_file = labels_beside(path);
-  write_file(labels_text(model.schema(), labels, 1), labels_file);
+  const std::filesystem::path labels_file = write_labels_beside(path, model.schema, labels, 1);
   file.commit();
   return labels_file;
 }

@@ -4,7 +4,9 @@
 
 #include <string>
 
-#include "tenfill/model.hpp"
+#include "io/output_file.hpp"
+#include "tenfill/answers.hpp"
+#include "tenfill/io.hpp"
 #include "tenfill/text.hpp"
 
 namespace tenfill {
@@ -20,6 +22,17 @@ inline std::string labels_text(const Schema& schema, const Labels& slice,
     }
   }
   return text;
+}
+
+/// Writes it beside such an export, and returns its path. Standard output has no place beside it.
+inline std::filesystem::path write_labels_beside(const std::filesystem::path& path,
+                                                 const Schema& schema, const Labels& slice,
+                                                 std::size_t first_number) {
+  if (is_written_directly(path)) return {};
+  std::filesystem::path labels_file = labels_beside(path);
+  check_output_kind(labels_file, FileKind::kTable);
+  write_file(labels_text(schema, slice, first_number), labels_file);
+  return labels_file;
 }
 
 }  // namespace tenfill

@@ -90,7 +90,12 @@ const char* LibsvmParser::parse_line(const char* at, std::size_t line) {
     if (Feature feature{}; read_short_feature(at, feature.index, feature.value)) {
       row_.push_back(feature);
     } else {
-      const std::string_view word = word_at(at);
+      std::string_view word = word_at(at);
+      // Some writers put a blank after the colon, as in "6: .5".
+      if (const char* next = at + word.size();
+          word.ends_with(':') && find_word(next) && !contains(word_at(next), ':')) {
+        word = {at, next + word_at(next).size()};
+      }
       parse_any_feature(word);
       at += word.size();
     }
@@ -111,7 +116,7 @@ void LibsvmParser::parse_any_feature(std::string_view word) {
     throw Fault(
         fmt::format("the index {} is not a whole number from 0 to 2^64 - 1", excerpt(name)));
   }
-  row_.push_back({index, parse_number("value", word.substr(colon + 1),
+  row_.push_back({index, parse_number("value", trim(word.substr(colon + 1)),
                                       "write index:value with a decimal point, and separate the "
                                       "pairs by spaces")});
 }

@@ -32,6 +32,11 @@ void ModelWriter::add_floats(std::string_view name, std::size_t count,
       {member_name(name), floats_header(count), count * sizeof(float), std::move(stream)});
 }
 
+void ModelWriter::add_bytes(std::string_view name, std::string_view bytes) {
+  members_.push_back({member_name(name), encode_numbers<std::uint8_t>({bytes.size()}, {}),
+                      bytes.size(), [bytes] { return bytes; }});
+}
+
 void ModelWriter::add_meta(const ModelKind& kind, const std::string& meta) {
   Json json = parse_meta(meta);
   json.erase(kKindKey);

@@ -55,6 +55,9 @@ class ModelWriter {
   void add_floats(std::string_view name, std::size_t count,
                   std::function<std::string_view()> stream);
 
+  /// A list of uint8. The bytes must last until the file is written.
+  void add_bytes(std::string_view name, std::string_view bytes);
+
   /// The file will be readable for no one else.
   void restrict_to(std::filesystem::perms readers) { readers_ = readers; }
 

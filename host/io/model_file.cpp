@@ -11,12 +11,12 @@
 #include "io/member_arrays.hpp"
 #include "io/model_version_1.hpp"
 #include "io/observed_arrays.hpp"
+#include "io/schema_arrays.hpp"
 #include "model/check.hpp"
 #include "model/modes.hpp"
 #include "model/view.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/io.hpp"
-#include "tenfill/limits.hpp"
 
 namespace tenfill {
 namespace {
@@ -38,32 +38,6 @@ void require_sound(const Model& model) {
   if (const std::optional<std::string> flaw = find_flaw(model)) throw Fault(*flaw);
 }
 
-/// Only what departs from the default is stored.
-void write_schema(const Schema& schema, ModelWriter& file) {
-  std::vector<std::string> columns = schema.id_names;
-  columns.push_back(schema.value_name);
-  if (std::ranges::count(columns, "") < std::ssize(columns))
-    file.add("columns", {columns.size()}, columns);
-  if (schema.bin_seconds != 0)
-    file.add_one("bin_seconds", static_cast<std::uint64_t>(schema.bin_seconds));
-  if (schema.dates != DateOrder::kAuto) file.add_one("dates", name_of(schema.dates));
-  if (schema.is_signed) file.add_one("signed_values", std::uint8_t{1});
-}
-
-Schema read_schema(const ModelReader& file, std::size_t modes) {
-  std::vector<std::string> columns(modes + 1);
-  if (file.has("columns")) columns = file.read<std::string>("columns", 1).items;
-  if (columns.size() != modes + 1)
-    throw Fault(fmt::format("the array columns has not {} names", modes + 1));
-  const std::uint64_t bin_seconds = file.read_one<std::uint64_t>("bin_seconds").value_or(0);
-  if (bin_seconds > kMaxBinSeconds) throw Fault("the array bin_seconds is out of range");
-  return {.id_names = {columns.begin(), columns.end() - 1},
-          .value_name = columns.back(),
-          .bin_seconds = static_cast<std::int64_t>(bin_seconds),
-          .dates = file.read_choice<DateOrder>("dates").value_or(DateOrder::kAuto),
-          .is_signed = file.read_one<std::uint8_t>("signed_values").value_or(0) != 0};
-}
-
 void write_counts(const Factors& factors, const std::string& prefix, std::size_t axis,
                   ModelWriter& file) {
   const std::vector<std::uint32_t>& counts = factors.counts[axis];
@@ -75,16 +49,14 @@ void write_plain(const Model& model, ModelWriter& file) {
   write_factors(member.factors, shape_of(member.view, sizes_of(model.modes)), "", file);
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     if (axis < model.modes.size())
-      file.add(labels_name(true, axis), {model.modes[axis].labels.size()},
-               model.modes[axis].labels);
+      write_texts(labels_name(true, axis), model.modes[axis].labels, file);
     write_counts(member.factors, "", axis, file);
   }
-  if (!fits_version_1(model)) write_tuning(member.tuning, "", file);
 }
 
 void write_members(const Model& model, ModelWriter& file) {
   for (std::size_t mode = 0; mode < model.modes.size(); ++mode)
-    file.add(labels_name(false, mode), {model.modes[mode].labels.size()}, model.modes[mode].labels);
+    write_texts(labels_name(false, mode), model.modes[mode].labels, file);
   for (std::size_t number = 0; number < model.members.size(); ++number) {
     const auto& [view, factors, tuning] = model.members[number];
     const std::string prefix = member_prefix(number);
@@ -96,15 +68,20 @@ void write_members(const Model& model, ModelWriter& file) {
   const Bounds& bounds = model.bounds;
   file.add(bounds.are_given ? "given_bounds" : "bounds", {2},
            std::vector{bounds.lowest, bounds.highest});
-  if (model.observations) write_observations(*model.observations, model.modes, file);
+  if (!model.observations) return;
+  write_observations(*model.observations, model.modes, file);
+  write_wide_text(model.observations->wide_text, file);
 }
 
 ModelWriter encode_model(const Model& model, const std::filesystem::path& path) try {
   require_sound(model);
   ModelWriter file;
   (model.is_plain() ? write_plain : write_members)(model, file);
-  write_schema(model.schema(), file);
-  file.add_meta({kKind.name, fits_version_1(model) ? 1 : kKind.version}, model.meta);
+  const bool is_version_1 = fits_version_1(model);
+  if (model.is_plain() && !is_version_1) write_tuning(model.members.front().tuning, "", file);
+  write_schema(model.schema, is_version_1, file);
+  file.add_meta({kKind.name, is_version_1 ? 1 : kKind.version},
+                is_version_1 ? meta_of_version_1(model) : model.meta);
   return file;
 } catch (const Fault& fault) {
   throw InputError(fmt::format("{}: cannot save the model: {}", path.string(), fault.what()));
@@ -133,12 +110,12 @@ Bounds read_bounds(const ModelReader& file) {
 Model read_model(const ModelReader& file) {
   const std::string meta = file.meta(kKind);
   const bool is_version_1 = file.version() == 1;
-  const bool is_plain = is_version_1 || !file.has(labels_name(false, 0));
+  const bool is_plain = is_version_1 || !has_texts(file, labels_name(false, 0));
   const std::size_t least_modes = is_version_1 ? kAxes : 1;
   Labels labels;
   while (labels.size() < least_modes || (labels.size() < (is_plain ? kAxes : kMaxModes) &&
-                                         file.has(labels_name(is_plain, labels.size())))) {
-    labels.push_back(file.read<std::string>(labels_name(is_plain, labels.size()), 1).items);
+                                         has_texts(file, labels_name(is_plain, labels.size())))) {
+    labels.push_back(read_texts(file, labels_name(is_plain, labels.size())));
   }
   const std::vector<std::size_t> sizes = sizes_of(labels);
 
@@ -152,11 +129,12 @@ Model read_model(const ModelReader& file) {
        !is_plain && file.has((prefix = member_prefix(members.size())) + "axis_0_modes");)
     members.push_back(read_member(file, prefix, read_view(file, prefix), sizes));
 
-  const Schema schema = read_schema(file, labels.size());
+  const Schema schema = read_schema(file, labels);
   Model model = make_model(std::move(labels), schema, {});
   model.members = std::move(members);
   if (!is_plain) model.bounds = read_bounds(file);
   model.meta = meta;
+  if (is_version_1) adopt_version_1(model);
   require_sound(model);
   count_ids(model);
   return model;
@@ -172,6 +150,7 @@ Model with_model_file(const std::filesystem::path& path, const Read& read) try {
 }  // namespace
 
 void save_model(const Model& model, const std::filesystem::path& path) {
+  check_output_kind(path, FileKind::kTensorModel);
   encode_model(model, path).save(path);
 }
 
@@ -190,6 +169,7 @@ Model load_model(const std::filesystem::path& path) {
     Model model = read_model(file);
     if (count_observations(file) == 0) return model;
     model.observations = read_observations(file, model.modes);
+    model.observations->wide_text = read_wide_text(file);
     model.observations->readers = ByteSource(path).readers();
     return model;
   });

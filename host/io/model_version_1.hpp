@@ -15,4 +15,11 @@ bool fits_version_1(const Model& model);
 /// Anyone may have written the text, so what is absent or out of range is left at its default.
 Tuning tuning_of_version_1(const std::string& meta);
 
+/// The model's meta, with what version 1 has no array for.
+std::string meta_of_version_1(const Model& model);
+
+/// Takes that out of the meta of a model that was just read, and completes its schema. A file
+/// without it was read with every id by its value, and with bins in UTC. Throws Fault.
+void adopt_version_1(Model& model);
+
 }  // namespace tenfill

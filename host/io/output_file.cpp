@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <array>
 #include <atomic>
 #include <cstdio>
 
@@ -38,7 +39,29 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
+/// The temporary files of the writes that are under way, where a signal handler can find them.
+std::array<std::atomic<const char*>, 16> temporary_files;
+
+/// Puts `to` in the first place that has `from`. With more writes at once, one goes unlisted.
+void relist(const char* from, const char* to) {
+  for (std::atomic<const char*>& place : temporary_files) {
+    if (const char* expected = from; place.compare_exchange_strong(expected, to)) return;
+  }
+}
+
 }  // namespace
+
+void remove_temporary_files() noexcept {
+  for (const std::atomic<const char*>& place : temporary_files) {
+    if (const char* const name = place) unlink(name);
+  }
+}
+
+bool is_written_directly(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  return !error && (is_other(status) || is_own_descriptor(follow_links(path)));
+}
 
 OutputFile::OutputFile(const fs::path& path, bool replace, Readers readers)
     : most_permissions_(static_cast<mode_t>(readers)), path_(path), target_(path) {
@@ -52,6 +75,12 @@ OutputFile::OutputFile(const fs::path& path, bool replace, Readers readers)
 
 OutputFile::~OutputFile() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
+  forget_temporary();
+}
+
+void OutputFile::forget_temporary() {
+  relist(temporary_.c_str(), nullptr);
+  temporary_.clear();
 }
 
 void OutputFile::open_target() {
@@ -86,6 +115,7 @@ void OutputFile::open_temporary() {
       refuse(path_, errno == ENOENT ? "its folder does not exist" : errno_text());
     }
   }
+  relist(nullptr, temporary_.c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -108,14 +138,14 @@ std::int64_t OutputFile::seek(std::int64_t offset, int whence) {
 void OutputFile::commit() {
   if (temporary_.empty()) return;
   if (fsync(file_.get()) != 0 || rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  temporary_.clear();
+  forget_temporary();
   sync_folder();
 }
 
 bool OutputFile::commit_as_new(const fs::path& path) {
   if (fsync(file_.get()) != 0) fail();
   if (renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0) {
-    temporary_.clear();
+    forget_temporary();
   } else if (errno != EINVAL || link(temporary_.c_str(), path.c_str()) != 0) {  // NFS needs link.
     if (errno == EEXIST) return false;
     refuse(path, errno_text());

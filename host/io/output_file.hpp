@@ -9,6 +9,9 @@
 
 namespace tenfill {
 
+/// Whether the path leads to a device, a pipe or an open descriptor, such as standard output.
+bool is_written_directly(const std::filesystem::path& path);
+
 /// A file that appears whole or not at all: the bytes go to a temporary file in the same folder,
 /// which takes its name once they are on the disk. A path that cannot be written throws InputError,
 /// and a failed write std::system_error.
@@ -50,6 +53,7 @@ class OutputFile {
 
   void open_target();
   void open_temporary();
+  void forget_temporary();
   void sync_folder() const;
   [[noreturn]] void fail() const;
 

@@ -10,12 +10,10 @@
 #include <numeric>
 #include <ranges>
 
-#include "data/labels.hpp"
-#include "io/digits.hpp"
+#include "io/foreign_formats.hpp"
 #include "io/model_archive.hpp"
 #include "tenfill/arrays.hpp"
 #include "tenfill/error.hpp"
-#include "tenfill/limits.hpp"
 
 namespace tenfill {
 namespace {
@@ -70,99 +68,6 @@ ItemType find_type(std::string_view type) {
       fmt::format("has the type {}, which is neither a float nor an integer", excerpt(type)));
 }
 
-/// Takes a portion of an array's values, in the order of its file.
-class Collector {
- public:
-  Collector(const NpyHeader& header, const ReadOptions& options, Portion portion)
-      : shape_(header.shape),
-        order_(shape_.size()),
-        takes_the_end_(portion.number + 1 == portion.of) {
-    const std::size_t modes = options.like ? options.like->id_names.size() : shape_.size();
-    if (shape_.empty() || shape_.size() > kMaxModes || shape_.size() != modes) {
-      throw Fault(fmt::format("has the shape {}, but must have {} axes", shape_text(shape_),
-                              options.like ? std::to_string(modes) : "1 to 8"));
-    }
-    for (const std::size_t size : shape_) {
-      if (size > kMaxIds || __builtin_mul_overflow(left_, size, &left_))
-        throw Fault(fmt::format("has the shape {}, which is too large", shape_text(shape_)));
-    }
-    std::iota(order_.begin(), order_.end(), std::size_t{0});
-    if (!header.column_major) std::ranges::reverse(order_);
-    const std::size_t cells = left_ / portion.of;
-    place_ = cells * portion.number;
-    left_ = takes_the_end_ ? left_ - place_ : cells;
-    cell_ = cell_at(place_, shape_, order_);
-    // A float32 array holds the mark as it was rounded.
-    missing_ = options.missing.value_or(NAN);
-    if (const auto rounded = to_value(missing_); rounded && header.type.ends_with("f4"))
-      missing_ = *rounded;
-  }
-
-  /// Of the next value, among all of the array.
-  std::size_t place() const { return place_; }
-
-  /// The last portion reads on to the end, to see that nothing follows.
-  bool wants_more() const { return left_ > 0 || takes_the_end_; }
-
-  void add(std::span<const double> numbers) {
-    if (numbers.size() > left_ && takes_the_end_) throw Fault("has more values than its shape");
-    numbers = numbers.first(std::min(left_, numbers.size()));
-    left_ -= numbers.size();
-    for (const double number : numbers) {
-      if (std::isnan(number) || number == missing_) {
-        ++records_.tensor.missing;
-      } else if (const std::optional<float> value = to_value(number)) {
-        append_cell(records_.tensor, shape_.size(), cell_, *value);
-        records_.lowest.note(*value, place_);
-      } else {
-        throw Fault(fmt::format("has the value {} at {}, which is not finite as a float32", number,
-                                cell_text(cell_, shape_)));
-      }
-      ++place_;
-      for (const std::size_t mode : order_) {
-        if (++cell_[mode] < shape_[mode]) break;
-        cell_[mode] = 0;
-      }
-    }
-  }
-
-  Records finish() {
-    if (left_ > 0) throw Fault("is cut off");
-    // An axis of length 0 leaves no cells, however long the others claim to be.
-    for (const std::size_t size : shape_)
-      records_.tensor.labels.push_back(numbered_labels(0, std::ranges::min(shape_) > 0 ? size : 0));
-    records_.refuse = [shape = shape_, order = order_](std::size_t place,
-                                                       const std::string& cause) {
-      throw Fault(fmt::format("at {} of the array, the value {}",
-                              cell_text(cell_at(place, shape, order), shape), cause));
-    };
-    return std::move(records_);
-  }
-
- private:
-  static Cell cell_at(std::size_t place, const ArrayShape& shape, const ArrayShape& order) {
-    Cell cell{};
-    for (const std::size_t mode : order) {
-      if (place == 0) break;
-      cell[mode] = static_cast<std::uint32_t>(place % shape[mode]);
-      place /= shape[mode];
-    }
-    return cell;
-  }
-
-  static std::string cell_text(const Cell& cell, const ArrayShape& shape) {
-    return fmt::format("[{}]", fmt::join(std::span(cell).first(shape.size()), ", "));
-  }
-
-  ArrayShape shape_;
-  ArrayShape order_;  ///< The modes, the fastest first.
-  bool takes_the_end_;
-  std::size_t place_ = 0, left_ = 1;
-  double missing_;
-  Cell cell_{};
-  Records records_;
-};
-
 using Skip = std::function<void(std::size_t bytes)>;
 
 /// For packed data, which cannot be entered in the middle.
@@ -176,14 +81,12 @@ Skip skip_by_reading(const Read& read) {
 
 Records read_array(const Read& read, const Skip& skip, const ReadOptions& options,
                    Portion portion) {
-  if (!options.columns.empty() || options.bin_seconds != 0)
-    throw Fault("has no columns to choose or to bin");
   std::string block(kBlockBytes, '\0');
   block.resize(read(block));
   const NpyHeader header = decode_header(block);
   const ItemType type = find_type(header.type);
   const bool big_endian = header.type.front() == '>';
-  Collector collector(header, options, portion);
+  ArrayCollector collector(header, options, portion);
 
   std::vector<double> values;
   const std::size_t before = collector.place() * type.bytes;
@@ -221,9 +124,9 @@ std::string choose_array(const ZipReader& zip, const ReadOptions& options) {
     if (axes > 0 && name == options.array) return name;
     if (axes > 0) arrays.emplace(axes, name);
   }
-  if (arrays.empty())
-    throw Fault(
-        "the archive has no array of numbers; unpack a table, or save a spreadsheet as CSV");
+  if (zip.has("[Content_Types].xml") || zip.has("content.xml"))
+    throw Fault(std::string(kSpreadsheetRefusal));
+  if (arrays.empty()) throw Fault("the archive has no array of numbers; unpack the table in it");
   if (options.array.empty() && arrays.count(arrays.begin()->first) == 1)
     return arrays.begin()->second;
   throw Fault(fmt::format("choose one of its arrays with ⟦array⟧: {}",
@@ -237,7 +140,7 @@ Tensor tensor_of_array(const std::vector<std::size_t>& shape,
                        const ReadOptions& options) try {
   const auto collect = [&]() -> Records {
     try {
-      Collector collector({.shape = shape}, options, {});
+      ArrayCollector collector({.shape = shape}, options, {});
       std::vector<double> slice(
           std::reduce(shape.begin() + 1, shape.end(), std::size_t{1}, std::multiplies()));
       for (std::size_t i = 0; i < shape[0]; ++i) {

@@ -1,19 +1,21 @@
 #pragma once
 
+#include "io/array_collector.hpp"
 #include "io/byte_source.hpp"
-#include "io/to_tensor.hpp"
 
-// Dense NumPy arrays of one to eight axes, with NaN for a missing cell. Ids count from 0. The array
+// Dense arrays of one to eight axes, with NaN for a missing cell. The array
 // is streamed, so memory follows the observed cells. These throw Fault.
 
 namespace tenfill {
 
-/// Which of so many equal ranges of the cells to read.
-struct Portion {
-  std::size_t number = 0, of = 1;
-};
-
+// NumPy's, whose ids count from 0.
 Records read_npy(ByteSource& source, const ReadOptions& options, Portion portion);
 Records read_npz(const std::filesystem::path& path, const ReadOptions& options, Portion portion);
+
+/// Whether the source begins like the Tensor Toolbox's text for a dense `tensor`.
+bool is_dense_text(ByteSource& source);
+
+/// Its ids count from 1.
+Records read_dense_text(ByteSource& source, const ReadOptions& options, Portion portion);
 
 }  // namespace tenfill

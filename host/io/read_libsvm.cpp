@@ -65,8 +65,9 @@ Examples gather(std::vector<Piece>& pieces, std::vector<LibsvmParser>& parsers, 
 
 }  // namespace
 
-Examples read_libsvm(const std::filesystem::path& path, Labels labels, int threads) {
-  ByteSource source(path);
+Examples read_libsvm(const std::filesystem::path& path, Labels labels, int threads,
+                     const std::string& encoding) {
+  ByteSource source(path, encoding);
   std::vector<LibsvmParser> parsers;
   while (std::ssize(parsers) < thread_count(threads)) parsers.emplace_back(labels);
   std::mutex mutex;

@@ -1,160 +1,159 @@
+// A table from its files to records with labels: the format, the schema, the rows, the ids.
+
 #include "io/read_table.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <utility>
 
-#include "data/id_exchange.hpp"
-#include "io/entry_store.hpp"
-#include "io/fault.hpp"
-#include "io/table_parser.hpp"
+#include "io/joined_column.hpp"
+#include "io/settle_schema.hpp"
+#include "io/table_parts.hpp"
 #include "runtime/collectives.hpp"
 #include "runtime/parallel.hpp"
-#include "tenfill/io.hpp"
-#include "tenfill/limits.hpp"
+#include "tenfill/text.hpp"
 
 namespace tenfill {
 namespace {
 
-TableFormat read_format(ByteSource& source, bool needs_value, const ReadOptions& options) {
-  std::string_view start = source.peek(kChunkBytes);
-  const bool is_all = start.size() < kChunkBytes && source.failure().empty();
-  if (!is_all && whole_records(start, kBlanks) < kChunkBytes / 2)
-    start = source.peek(2 * kMaxLineBytes);
-  if (!is_all) start = start.substr(0, whole_records(start, kBlanks));
-  TableFormat format = detect_format(std::string(start) + '\n', needs_value, options);
-  source.skip(format.skipped_bytes);
-  return format;
-}
-
-/// The spellings of one column on all threads and ranks.
-struct Spellings {
-  IdTable all;
-  /// For each parser, what each of its own numbers stands for: first in `all`, then in the labels.
-  std::vector<std::vector<std::uint32_t>> numbers;
-
-  void renumber(const std::vector<std::uint32_t>& new_numbers) {
-    for (std::vector<std::uint32_t>& list : numbers) {
-      for (std::uint32_t& number : list) number = new_numbers[number];
-    }
-  }
-};
-
-std::vector<Spellings> join_spellings(const Context& context, std::deque<TableParser>& parsers,
-                                      std::size_t modes, std::size_t first_chunk) {
-  std::vector<Spellings> columns(modes);
-  parallel_for(modes, context.threads, [&](std::size_t mode) {
-    std::vector<IdTable*> tables(parsers.size());
-    std::ranges::transform(parsers, tables.begin(),
-                           [&](TableParser& parser) { return &parser.spellings(mode); });
-    columns[mode].numbers = join_ids(tables, columns[mode].all);
-  });
-  if (context.team.size() == 1) return columns;
-  for (Spellings& column : columns) {
-    column.all.shift_places(first_chunk);
-    const IdTable own = std::exchange(column.all, ids_of_team(context.team, column.all));
-    column.renumber(column.all.absorb(own));
+std::vector<Column> columns_of(const TableFormat& format, const Schema& schema) {
+  std::vector<std::optional<Role>> roles = format.roles;
+  if (schema.time_mode)
+    roles[format.id_columns[format.is_wide ? 0 : *schema.time_mode]] = Role::kTime;
+  std::vector<Column> columns;
+  for (std::size_t n = 0; n < roles.size(); ++n) {
+    if (const std::optional<Role>& role = roles[n]) columns.push_back({format.name_of(n), *role});
   }
   return columns;
 }
 
-/// Fills in the labels, and returns each parser's map from its numbers to their places in those.
-std::vector<IdMap> set_labels(std::vector<Spellings> columns, const std::vector<IdRules>& rules,
-                              const std::function<std::size_t(Place)>& line_of, int threads,
-                              Tensor& tensor) {
-  std::vector<IdMap> maps(columns[0].numbers.size());
-  for (IdMap& map : maps) map.ids.resize(columns.size());
-  std::vector<DateOrder> orders(columns.size());
-  tensor.labels.resize(columns.size());
-  parallel_for(columns.size(), threads, [&](std::size_t mode) {
-    ColumnLabels column = to_labels(std::move(columns[mode].all), rules[mode], line_of);
-    columns[mode].renumber(column.rows);
-    for (std::size_t n = 0; n < maps.size(); ++n)
-      maps[n].ids[mode] = std::move(columns[mode].numbers[n]);
-    tensor.labels[mode] = std::move(column.labels);
-    orders[mode] = column.dates;
+/// Sets the labels, and returns each parser's map from its numbers to their places in those.
+std::vector<IdMap> label_ids(const Context& context, TableParts& parts,
+                             const std::vector<IdRules>& rules, Tensor& tensor) try {
+  std::deque<TableParser>& parsers = parts.parsers();
+  const std::size_t modes = rules.size();
+  std::vector<std::unique_ptr<JoinedColumn>> columns(modes);
+  parallel_for(modes, context.threads, [&](std::size_t mode) {
+    std::vector<IdCollector*> collectors(parsers.size());
+    std::ranges::transform(parsers, collectors.begin(),
+                           [&](TableParser& parser) { return &parser.ids(mode); });
+    columns[mode] = std::make_unique<JoinedColumn>(collectors);
   });
-  tensor.schema.dates =
-      rules[0].dates == DateOrder::kNone ? DateOrder::kNone : std::ranges::max(orders);
+  for (const auto& column : columns) column->join_team(context.team, parts.first_chunk());
+  std::vector<ColumnLabels> labels(modes);
+  parallel_for(modes, context.threads, [&](std::size_t mode) {
+    labels[mode] =
+        columns[mode]->label(rules[mode], [&](Place place) { return parts.where(place); });
+  });
+  std::vector<IdMap> maps(parsers.size());
+  for (std::size_t mode = 0; mode < modes; ++mode) {
+    set_labels(std::move(labels[mode]), mode, tensor);
+    for (std::size_t n = 0; n < maps.size(); ++n)
+      maps[n].ids.push_back(std::move(columns[mode]->places(n)));
+  }
   return maps;
+} catch (const PlacedFault& fault) {
+  throw InputError(fmt::format("{}: {}", parts.where(fault.place), fault.what()));
 }
 
-Schema schema_of(const TableFormat& format, const IdRules& last_rules) {
-  const auto name_of = [&](std::size_t n) {
-    const bool is_named = n < format.columns.size() && format.columns[n] < format.header.size();
-    return is_named ? format.header[format.columns[n]] : "";
-  };
-  Schema schema = {.value_name = name_of(format.modes), .bin_seconds = last_rules.bin_seconds};
-  for (std::size_t mode = 0; mode < format.modes; ++mode) schema.id_names.push_back(name_of(mode));
-  return schema;
-}
-
-Records parse_records(const Context& context, ByteSource& source, const TableFormat& format,
-                      const ReadOptions& options) {
-  std::vector<IdRules> rules;
-  while (rules.size() < format.modes)
-    rules.emplace_back(options, rules.size() + 1 == format.modes, format.values.decimal_mark);
-  const std::size_t workers = thread_count(context.threads);
-  std::deque<TableParser> parsers;
-  std::unique_ptr<EntryStore> store;
-  const auto begin = [&] {
-    parsers.clear();
-    while (parsers.size() < workers) parsers.emplace_back(format, rules);
-    store = std::make_unique<EntryStore>();
-  };
-  const auto parse = [&](std::size_t parser, const Chunk& chunk) {
-    Parsed parsed = parsers[parser].parse(chunk);
-    if (parsed.fault.empty()) store->add(chunk.number, parser, parsers[parser].entries());
-    return parsed;
-  };
-  const ChunkLines lines = read_own_chunks(
-      context.team, source, {kMaxLineBytes, format.separator, format.skipped_lines + 1}, workers,
-      begin, parse);
-  const auto line_of = [&](Place place) { return lines.first_lines[place.chunk] + place.line; };
-
-  Records records = {.tensor = {.schema = schema_of(format, rules.back())},
-                     .refuse = [](std::size_t line, const std::string& cause) {
-                       throw LineFault(line, "the value " + cause);
-                     }};
+void gather_records(const Context& context, TableParts& parts, std::vector<IdMap> ids,
+                    Records& records) {
   Tensor& tensor = records.tensor;
-  std::vector<IdMap> ids =
-      set_labels(join_spellings(context, parsers, format.modes, lines.first_chunk), rules, line_of,
-                 context.threads, tensor);
   std::vector<RowMap> rows;
-  for (TableParser& parser : parsers) {
+  std::uint64_t like_comments = 0;
+  for (TableParser& parser : parts.parsers()) {
     rows.push_back(
         add_prefixes(std::move(ids[rows.size()]), std::move(parser.prefixes()), tensor.prefixes));
     tensor.missing += parser.missing();
-    for (const auto [value, place] : parser.lowest().list()) {
-      if (value == 0) break;
-      records.lowest.note(value,
-                          line_of({static_cast<std::uint32_t>(lines.first_chunk + (place >> 32)),
-                                   static_cast<std::uint32_t>(place)}));
+    like_comments += parser.like_comments();
+    const std::vector<std::uint64_t>& counts = parser.marks().counts();
+    records.mark_counts.resize(counts.size());
+    std::ranges::transform(counts, records.mark_counts, records.mark_counts.begin(), std::plus());
+    for (const auto [value, own_place] : parser.lowest().list()) {
+      Place place = unpacked(own_place);
+      place.chunk += static_cast<std::uint32_t>(parts.first_chunk());
+      records.lowest.note(value, packed(place));
     }
   }
-  tensor.entries = store->gather(rows, context.threads);
+  tensor.entries = parts.store().gather(rows, context.threads);
   tensor.missing = total(context.team, tensor.missing);
-  return records;
+  if (const std::uint64_t count = total(context.team, like_comments)) {
+    tensor.notes.cautions.push_back(fmt::format(
+        "lines that start with # but are whole records are read as records: {}", count));
+  }
+}
+
+/// Later files may bring further series, which follow those of the first.
+std::vector<std::string> wide_columns_of(const TableFormat& format,
+                                         const std::vector<std::string>& series) {
+  std::vector<std::string> columns(format.value_columns.size());
+  std::ranges::transform(format.value_columns, columns.begin(),
+                         [&](std::size_t column) { return unescaped_id(format.name_of(column)); });
+  return with_further_ids(std::move(columns), series);
+}
+
+[[noreturn]] void refuse_as_empty(const std::string& source, const TableFormat& format,
+                                  std::size_t missing) {
+  const char* const without_rows =
+      format.header.empty() ? "the file is empty or only comments" : "the file has only a header";
+  throw InputError(fmt::format("{}: no entries: {}", source,
+                               missing > 0 ? "every value is missing" : without_rows));
 }
 
 }  // namespace
 
-Records read_table(const Context& context, ByteSource& source, bool needs_value,
+Records read_table(const Context& context, std::span<const std::filesystem::path> files,
+                   std::unique_ptr<ByteSource> opened, bool needs_value,
                    const ReadOptions& options) {
-  const TableFormat format = read_format(source, needs_value, options);
-  const bool is_declared = needs_value && format.declaration;
-  if (is_declared && options.bin_seconds != 0) throw Fault("a declared shape cannot be binned");
-  Records records = parse_records(context, source, format, options);
+  const std::string source =
+      opened->name() + (files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "");
+  const auto parts =
+      std::make_shared<TableParts>(context, files, std::move(opened), needs_value, options);
+  const TableFormat& format = parts->format();
+  Records records = {.refuse = [parts](std::uint64_t place, const std::string& cause) {
+    throw InputError(fmt::format("{}: the value {}", parts->where(unpacked(place)), cause));
+  }};
   Tensor& tensor = records.tensor;
+  Schema& schema = tensor.schema;
+  schema = settle_schema(format.samples, options, format.named_time);
+  if (format.declaration && needs_value && schema.bin_seconds != 0)
+    throw InputError(source + ": a declared shape cannot be binned");
+  const std::vector<IdRules> rules = id_rules(format, options, schema);
+  // A column that was left out must not end up in the model's file.
+  const bool keeps_text = format.is_wide && schema.bin_seconds == 0 &&
+                          std::ranges::count(format.roles, Role::kIgnored) == 0;
+  parts->parse(rules, keeps_text);
+  gather_records(context, *parts, label_ids(context, *parts, rules, tensor), records);
   const std::size_t entries = total(context.team, tensor.entries.size());
-  if (entries == 0 && tensor.missing > 0) throw Fault("no entries: every value is missing");
-  if (entries == 0) {
-    throw Fault(format.header.empty() ? "no entries: the file is empty or only comments"
-                                      : "no entries: the file has only a header");
+  if (entries == 0) refuse_as_empty(source, format, tensor.missing);
+
+  tensor.readers = parts->readers();
+  ReadNotes& notes = tensor.notes;
+  notes.source = source;
+  notes.files = files.size();
+  notes.columns = columns_of(format, schema);
+  notes.skipped = parts->skipped();
+  if (!format.is_wide && !options.has_header && std::ranges::any_of(format.header, is_data)) {
+    notes.cautions.push_back(
+        fmt::format("line {} is taken as the header and skipped, though it has a number in it",
+                    format.skipped_lines));
   }
-  if (is_declared && tensor.schema.bin_seconds == 0) {
-    widen(tensor, declared_labels(*format.declaration, tensor.labels, entries + tensor.missing),
-          context.threads);
+  if (format.is_wide) {
+    schema.value_name = "value";
+    schema.wide_columns = wide_columns_of(format, tensor.labels[kSeriesMode]);
+    tensor.wide_text = {parts->take_text(), format.id_name(0), options.missing, format.decimal_mark,
+                        !format.header.empty()};
+  } else if (needs_value && format.value_columns[0] < format.header.size()) {
+    schema.value_name = format.header[format.value_columns[0]];
+  }
+  if (format.declaration && needs_value) {
+    try {
+      widen(tensor,
+            declared_labels(*format.declaration, tensor.labels, entries + tensor.missing,
+                            notes.cautions),
+            context.threads);
+    } catch (const LineFault& fault) {
+      throw InputError(fmt::format("{}:{}: {}", source, fault.line, fault.what()));
+    }
   }
   return records;
 }

@@ -79,12 +79,10 @@ std::size_t whole_records(std::string_view text, char separator) {
 }
 
 std::optional<std::string> why_not_text(std::string_view line, std::string_view around) {
-  if (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff")) {
-    return "the file is UTF-16; save it as UTF-8";
-  }
   const bool printable = std::ranges::all_of(line, [](char c) { return c >= '\t' && c <= '~'; });
   if (!printable && contains(around, '\0')) {
-    return "the file is binary or UTF-16, not plain or gzipped UTF-8 text";
+    return "the file is binary, or text that is not UTF-8; name its encoding, as in ⟦encoding "
+           "utf-16⟧";
   }
   return std::nullopt;
 }
@@ -93,16 +91,27 @@ const char* Record::read(const char* at, const char* end) {
   fields_.clear();
   if (!unquoted_.empty()) unquoted_.clear();
   lines_ = 1;
+  quoted_ = 0;
   if (std::string_view(at, end).starts_with(kByteOrderMark)) at += kByteOrderMark.size();
   while (is_blank(*at) && (*at != separator_ || separator_ == kBlanks)) ++at;
 
-  may_be_comment_ = *at == '#';
-  const bool is_comment = separator_ == kBlanks ? may_be_comment_ || (at[0] == '/' && at[1] == '/')
-                                                : may_be_comment_ && !is_letter(at[1]);
-  if (is_comment) return skip_line_end(end_of_line(at));
+  const bool has_slashes = separator_ == kBlanks && at[0] == '/' && at[1] == '/';
+  may_be_comment_ = *at == '#' || has_slashes;
+  if (!may_be_comment_) return skip_line_end(read_fields(at, end));
+
+  const char* const line_end = end_of_line(at);
+  try {
+    if (!has_slashes && (separator_ != kBlanks || !is_blank(at[1]))) read_fields(at, line_end);
+  } catch (const Fault&) {  // A comment may have any quotes.
+    fields_.clear();
+  }
+  return skip_line_end(line_end);
+}
+
+inline const char* Record::read_fields(const char* at, const char* end) {
   at = separator_ == kBlanks ? read_blank_separated(at, end) : read_delimited(at, end);
   if (std::ranges::all_of(fields_, &std::string_view::empty)) fields_.clear();
-  return skip_line_end(at);
+  return at;
 }
 
 const char* Record::read_delimited(const char* at, const char* end) {
@@ -121,14 +130,17 @@ const char* Record::read_delimited(const char* at, const char* end) {
     } else {
       const char* const start = at;
       at = end_of_field(at, end, separator);
+      while (separator == kDoubleColon && at[0] == ':' && at[1] != ':')
+        at = end_of_field(at + 1, end, separator);
       fields_.push_back(trim({start, at}));
     }
     if (*at != separator) return at;
+    if (separator == kDoubleColon && at[1] == ':') ++at;
   }
 }
 
 const char* Record::read_blank_separated(const char* at, const char* end) {
-  while (!is_line_end(*at) && *at != '#') {
+  while (!is_line_end(*at) && (*at != '#' || fields_.empty())) {
     if (*at == '"') {
       at = read_quoted(at, std::min(end, end_of_line(at)));
     } else {
@@ -156,6 +168,7 @@ const char* Record::read_quoted(const char* at, const char* end) {
     for (std::size_t n = 0; n < text.size(); n += text[n] == '"' ? 2 : 1) copy += text[n];
     text = copy;
   }
+  if (fields_.size() < 64) quoted_ |= std::uint64_t{1} << fields_.size();
   fields_.push_back(trim(text));
   return at + close + 1;
 }

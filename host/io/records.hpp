@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <string>
@@ -15,6 +16,9 @@ inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 /// As a separator, it stands for any run of spaces and tabs.
 inline constexpr char kBlanks = ' ';
+
+/// And this for "::", as in MovieLens.
+inline constexpr char kDoubleColon = ':';
 
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
@@ -38,7 +42,7 @@ class Record {
   /// memory. Throws Fault.
   const char* read(const char* at, const char* end);
 
-  /// Empty for a blank line, a comment, or a row of empty fields. Valid until the next `read`.
+  /// Empty for a blank line, a sure comment, or a row of empty fields. Valid until the next `read`.
   const std::vector<std::string_view>& fields() const { return fields_; }
 
   /// Whether a field lies in the record itself, and not in the text.
@@ -46,10 +50,14 @@ class Record {
 
   std::size_t lines() const { return lines_; }
 
-  /// Whether it starts with `#` and a word, and so may be a comment or have a hashtag as its id.
+  /// Whether it starts like a comment. If it has fields, its first id may also start with `#`.
   bool may_be_comment() const { return may_be_comment_; }
 
+  /// Whether one of the first 64 fields was in quotes.
+  bool is_quoted(std::size_t field) const { return field < 64 && (quoted_ >> field & 1) != 0; }
+
  private:
+  const char* read_fields(const char* at, const char* end);
   const char* read_delimited(const char* at, const char* end);
   const char* read_blank_separated(const char* at, const char* end);
   const char* read_quoted(const char* at, const char* end);
@@ -58,6 +66,7 @@ class Record {
   std::vector<std::string_view> fields_;
   std::deque<std::string> unquoted_;  ///< The fields that had a doubled quote.
   std::size_t lines_ = 0;
+  std::uint64_t quoted_ = 0;
   bool may_be_comment_ = false;
 };
 

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 namespace tenfill {
 namespace {
@@ -50,11 +48,6 @@ std::optional<Mark> find_mark(const LowestValues& lowest, float highest, bool ex
       return mark_at(list[0], "far below the other values");
   }
   return std::nullopt;
-}
-
-std::optional<float> to_value(double number) {
-  if (!(std::abs(number) <= std::numeric_limits<float>::max())) return std::nullopt;
-  return static_cast<float>(number) + 0.0F;
 }
 
 }  // namespace tenfill

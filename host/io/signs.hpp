@@ -5,7 +5,9 @@
 // each reader notes its lowest ones, and they are judged once at the end.
 
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -49,6 +51,9 @@ struct Mark {
 std::optional<Mark> find_mark(const LowestValues& lowest, float highest, bool expects_signs);
 
 /// The nearest float, with 0 for -0; nothing if that is not finite.
-std::optional<float> to_value(double number);
+inline std::optional<float> to_value(double number) {
+  if (!(std::abs(number) <= std::numeric_limits<float>::max())) return std::nullopt;
+  return static_cast<float>(number) + 0.0F;
+}
 
 }  // namespace tenfill

@@ -1,54 +1,21 @@
-#include "io/table_format.hpp"
+// Works out a table's format from its first lines: the separator, the header, the roles of the
+// columns and the decimal mark.
 
-#include <fmt/ranges.h>
+#include "io/table_format.hpp"
 
 #include <algorithm>
 #include <numeric>
-#include <set>
-#include <span>
 
-#include "data/dates.hpp"
 #include "data/words.hpp"
-#include "io/digits.hpp"
+#include "io/choose_columns.hpp"
 #include "io/fault.hpp"
-#include "io/table_sample.hpp"
+#include "io/row_kind.hpp"
 #include "io/unicode.hpp"
+#include "io/values.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
-
-using Rows = std::span<const SampleRow>;
-using Names = std::vector<std::string>;
-
-bool is_data(const std::string& field) { return is_number(field) || parse_stamp(field); }
-
-/// The column that has the name; in another case only if none has it exactly.
-std::optional<std::size_t> find_column(const SampleRow& header, const std::string& name) {
-  for (const bool exact : {true, false}) {
-    const auto matches = [&](const std::string& field) {
-      return exact ? field == name : same_letters(field, name);
-    };
-    const auto found = std::ranges::find_if(header.fields, matches);
-    if (found == header.fields.end()) continue;
-    if (std::ranges::count_if(header.fields, matches) > 1) {
-      throw LineFault(header.line,
-                      fmt::format("several columns are named {}; choose by position with ⟦columns⟧",
-                                  excerpt(name)));
-    }
-    return found - header.fields.begin();
-  }
-  return std::nullopt;
-}
-
-std::string listed(const SampleRow& row) {
-  constexpr std::size_t kMost = 20;
-  Names shown;
-  for (const std::string& field : row.fields) {
-    if (shown.size() < kMost) shown.push_back(excerpt(field));
-  }
-  return fmt::format("{}{}", fmt::join(shown, ", "), row.fields.size() > kMost ? ", ..." : "");
-}
 
 /// The number of ids, if something other than the table itself says it.
 std::optional<std::size_t> known_modes(bool needs_value, const ReadOptions& options) {
@@ -71,284 +38,227 @@ std::optional<std::size_t> known_modes(bool needs_value, const ReadOptions& opti
   return modes;
 }
 
-std::size_t filled_fields(const SampleRow& row) {
-  return row.fields.size() - std::ranges::count(row.fields, "");
+/// A later part of a table has the columns of the first, by name wherever both have a header.
+ReadOptions options_for_part(ReadOptions options, const TableFormat& first) {
+  options.like.reset();
+  options.is_wide = first.is_wide;
+  if (first.named_time) options.time = first.id_name(first.is_wide ? 0 : *first.named_time);
+  if (first.is_wide) return options;
+  options.columns.clear();
+  for (std::size_t id = 0; id < first.id_columns.size(); ++id)
+    options.columns.push_back(first.id_name(id));
+  for (const std::size_t column : first.value_columns)
+    options.columns.push_back(first.name_of(column));
+  return options;
 }
 
 class Detector {
  public:
-  Detector(const std::string& start, bool needs_value, const ReadOptions& options)
-      : start_(start),
-        options_(options),
-        modes_(known_modes(needs_value, options)),
-        sample_(
-            sample_table(start, modes_ ? std::optional(*modes_ + (needs_value ? 1 : 0)) : modes_)),
-        rows_(sample_.rows) {
-    format_.separator = sample_.separator;
+  Detector(const std::string& start, bool needs_value, ReadOptions options,
+           const TableFormat* first)
+      : start_(start), options_(std::move(options)), first_(first) {
+    // With `time` date+clock, `columns` may list both. Together they are one id.
+    if (const std::size_t plus = options_.time.find('+'); plus != std::string::npos)
+      std::erase(options_.columns, options_.time.substr(plus + 1));
+    const bool is_like_wide = options_.like && options_.like->is_wide();
+    may_be_wide_ =
+        needs_value && (options_.is_wide || ((is_like_wide || !options_.like) &&
+                                             options_.columns.empty() && options_.time != "none"));
     format_.needs_value = needs_value;
-    format_.values = {options.decimal_mark, options.missing};
-    format_.modes = modes_.value_or(likely_modes());
-    wanted_ = options.columns;
-    for (std::size_t n = 0; options.columns.empty() && options.like && n < format_.modes; ++n) {
-      wanted_.push_back(options.like->name(n));
-    }
-    if (wanted_.size() > needed()) wanted_.resize(needed());
+    if (!may_be_wide_) modes_ = known_modes(needs_value, options_);
+    sample_ = sample_table(start, modes_ ? std::optional(needed()) : std::nullopt);
+    format_.separator = sample_.separator;
   }
 
-  TableFormat detect() {
-    if (rows_.empty()) return format_;
-    format_.declaration = read_declaration(rows_);
-    if (format_.declaration) {
-      follow_declaration(*format_.declaration);
-    } else {
-      find_header();
+  TableFormat detect() && {
+    format_.declaration = read_declaration(sample_.rows);
+    const TableTop top =
+        format_.declaration ? follow_declaration(*format_.declaration) : read_top();
+    format_.has_rows = !top.rows.empty();
+    if (!format_.has_rows && !format_.declaration) return std::move(*this).without_rows();
+    if (!may_be_wide_ || !choose_wide_columns(top, options_, format_)) {
+      choose_long_columns(top, modes_ ? modes_ : known_modes(format_.needs_value, options_),
+                          options_, format_);
     }
-    if (header_ == nullptr) skip_titles();
-    find_used_columns();
-    if (!modes_) format_.modes = count_modes();
-    measure_width();
-    choose_columns();
-    if (format_.needs_value && format_.values.decimal_mark == 0) find_decimal_mark();
-    return format_;
+    if (format_.is_wide && options_.like && options_.like->id_names.size() != 2)
+      top.refuse("a wide table has the ids series and time, and the model has others");
+    describe_columns(top);
+    format_.decimal_mark = options_.decimal_mark != 0 ? options_.decimal_mark : find_decimal_mark();
+    return std::move(format_);
   }
 
  private:
-  /// Up to so many ids are taken without being named.
-  static constexpr std::size_t kUsualModes = 3;
-
-  std::size_t needed() const { return format_.modes + (format_.needs_value ? 1 : 0); }
-  std::size_t fields() const {
-    return header_ != nullptr ? header_->fields.size() : sample_.fields;
+  /// Nothing shows the columns, so any line that follows must have the plainest ones.
+  TableFormat without_rows() && {
+    format_.id_columns.resize(
+        known_modes(format_.needs_value, {.like = options_.like}).value_or(kUsualModes));
+    std::iota(format_.id_columns.begin(), format_.id_columns.end(), std::size_t{0});
+    const std::size_t modes = format_.id_columns.size();
+    format_.samples.resize(modes);
+    if (format_.needs_value) format_.value_columns = {modes};
+    format_.fewest_fields = modes + format_.value_columns.size();
+    format_.most_fields = modes + 1;
+    format_.roles.resize(modes + 1);
+    return std::move(format_);
   }
 
-  /// Good enough to tell a full row from a title.
-  std::size_t likely_modes() const {
+  /// The fields that a record must fill. Where nothing says, this is enough to tell it from a
+  /// title.
+  std::size_t needed() const {
+    if (modes_) return *modes_ + (format_.needs_value ? 1 : 0);
     std::size_t filled = 0;
-    for (const SampleRow& row : rows_) {
-      if (row.fields.size() == sample_.fields) filled = std::max(filled, filled_fields(row));
+    for (const SampleRow& row : sample_.rows) {
+      if (row.fields.size() == sample_.fields) filled = std::max(filled, row.filled_fields());
     }
-    return filled < 2 ? kUsualModes : std::min(filled - 1, kUsualModes);
+    return filled < 2 ? kUsualModes + 1 : std::min(filled, kUsualModes + 1);
   }
 
-  void follow_declaration(const Declaration& declaration) {
+  std::vector<std::string> wanted_names() const {
+    std::vector<std::string> names = options_.columns;
+    if (names.empty() && options_.like && modes_) names = options_.like->names(*modes_);
+    if (modes_ && names.size() > needed()) names.resize(needed());
+    if (names.empty() && !options_.time.empty() && options_.time != "none") names = {options_.time};
+    return names;
+  }
+
+  /// The top without its first rows, of which so many are titles.
+  TableTop below(std::size_t rows, std::size_t titles) {
+    if (rows > 0) {
+      const SampleRow& last = sample_.rows[rows - 1];
+      format_.skipped_bytes = last.end_bytes;
+      format_.skipped_lines = last.end_lines;
+      format_.skipped = {titles, last.comments};
+    }
+    const SampleRows rest = SampleRows(sample_.rows).subspan(rows);
+    return {.rows = {rest.begin(), rest.end()}, .fields = sample_.fields};
+  }
+
+  TableTop follow_declaration(const Declaration& declaration) {
     const std::size_t modes = declaration.shape.size();
-    if (modes_ && *modes_ != modes) {
+    if (const auto known = known_modes(format_.needs_value, options_); known && *known != modes) {
       throw LineFault(declaration.sizes_line,
-                      fmt::format("the tensor has {} modes, not {}", modes, *modes_));
+                      fmt::format("the tensor has {} modes, not {}", modes, *known));
     }
-    modes_ = format_.modes = modes;
-    sample_.fields = std::max(sample_.fields, modes + 1);
-    skip(declaration.rows);
+    modes_ = modes;
+    may_be_wide_ = false;
+    TableTop top = below(declaration.rows, 0);
+    top.fields = std::max(top.fields, modes + 1);
+    find_used_columns(top, needed());
+    return top;
   }
 
-  void skip(std::size_t count) {
-    if (count == 0) return;
-    format_.skipped_bytes = rows_[count - 1].end_bytes;
-    format_.skipped_lines = rows_[count - 1].end_lines;
-    rows_ = rows_.subspan(count);
+  TableTop read_top() {
+    const SampleRow* header = find_header(
+        sample_, {wanted_names(), needed(), format_.needs_value, !modes_, given_header()});
+    std::size_t titles = contains(start_, '\0') ? 0 : count_titles(sample_, needed());
+    if (header != nullptr) titles = header - sample_.rows.data();
+    TableTop top = below(titles + (header != nullptr ? 1 : 0), titles);
+    if (header != nullptr) {
+      top.header = *header;
+    } else if (first_ != nullptr && !first_->header.empty()) {
+      top.header = SampleRow{first_->header, 1};  // As `split` leaves the parts after the first.
+    }
+    if (top.header) set_header(*top.header);
+    if (top.header) top.fields = format_.header.size();
+    find_used_columns(top, modes_ ? needed() : 2);
+    return top;
   }
 
-  bool is_full(const SampleRow& row) const {
-    // The header of row numbers is empty.
-    const bool numbered = !modes_ && row.fields.size() > 2 && row.fields.front().empty();
-    return filled_fields(row) + (numbered ? 1 : 0) >= needed() &&
-           (row.fields.size() == sample_.fields || format_.separator != kBlanks);
+  /// A later part may have no header though the first has.
+  std::optional<bool> given_header() const {
+    if (first_ == nullptr || options_.has_header != true) return options_.has_header;
+    const bool repeats = !sample_.rows.empty() && sample_.rows.front().fields == first_->header;
+    return repeats ? options_.has_header : std::nullopt;
   }
 
-  bool has_wanted_names(const SampleRow& row) const {
-    const auto is_position = [](const std::string& name) { return to_count(name).has_value(); };
-    return !std::ranges::all_of(wanted_, is_position) &&
-           std::ranges::all_of(
-               wanted_, [&](auto& name) { return is_position(name) || find_column(row, name); });
+  void set_header(const SampleRow& header) {
+    for (const std::string& name : header.fields) {
+      if (is_utf8(name) && !contains(name, '\0')) continue;
+      throw LineFault(header.line,
+                      why_not_text(name, start_).value_or("the name " + not_utf8(name)));
+    }
+    format_.header = header.fields;
   }
 
-  /// A header has only words. Rows of queries may too, so there some column must have data below
-  /// it.
-  bool looks_like_header(Rows rows) const {
-    const Names& fields = rows.front().fields;
-    const auto is_wanted = [&](const std::string& name) {
-      return !to_count(name) && find_column(rows.front(), name);
+  ColumnSample sample_of(const TableTop& top, std::size_t id) const {
+    const std::size_t column = format_.id_columns[id];
+    const bool is_joined = format_.clock_column && (format_.is_wide || format_.named_time == id);
+    const auto is_quoted = [&](const SampleRow& row) {
+      return column < row.fields.size() && row.quoted[column];
     };
-    if (std::ranges::count_if(wanted_, is_wanted) >= 2) return true;
-    if (std::ranges::any_of(fields, [](auto& field) {
-          return is_data(field) || (!field.empty() && means_missing(field));
-        })) {
-      return false;
-    }
-    for (std::size_t n = 0; n < fields.size() && !format_.needs_value && rows.size() > 1; ++n) {
-      const auto has_data = [&](const SampleRow& row) {
-        return n < row.fields.size() && is_data(row.fields[n]);
-      };
-      if (std::ranges::all_of(rows.subspan(1), has_data)) return true;
-    }
-    return format_.needs_value;
+    const bool is_named = column < format_.header.size() && !format_.header[column].empty();
+    return {is_named ? format_.id_name(id) : "",
+            top.texts({column, is_joined ? format_.clock_column : std::nullopt}),
+            std::ranges::any_of(top.rows, is_quoted) ? Ids::kText : Ids::kAuto};
   }
 
-  void find_header() {
-    // Records do not come before the header, so none is ever skipped as a title.
-    const auto is_record = [&](const SampleRow& row) {
-      return is_full(row) && std::ranges::any_of(row.fields, is_number);
-    };
-    auto found = std::ranges::find_if(
-        rows_, [&](const SampleRow& row) { return has_wanted_names(row) || is_record(row); });
-    if (found == rows_.end() || !has_wanted_names(*found)) {
-      found = std::ranges::find_if(rows_, [&](const SampleRow& row) { return is_full(row); });
-      if (found == rows_.end() || !looks_like_header({found, rows_.end()})) return;
+  void describe_columns(const TableTop& top) {
+    if (format_.is_wide) format_.samples.push_back({.name = "series", .kind = Ids::kText});
+    for (std::size_t id = 0; id < format_.id_columns.size(); ++id) {
+      ColumnSample& sample = format_.samples.emplace_back(sample_of(top, id));
+      if (format_.is_wide && sample.name.empty()) sample.name = "time";
+      std::erase_if(sample.texts, [](const std::string& text) { return text.starts_with('#'); });
+      if (!sample.texts.empty() && std::ranges::all_of(sample.texts, is_data))
+        format_.data_columns.push_back(format_.id_columns[id]);
     }
-    header_ = &*found;
-    format_.header = header_->fields;
-    if (!std::ranges::all_of(format_.header, is_utf8)) {
-      throw LineFault(header_->line,
-                      why_not_text(format_.header[0], start_)
-                          .value_or("the header is not UTF-8; save the file as UTF-8"));
-    }
-    skip(found - rows_.begin() + 1);
+    if (options_.like && !options_.like->id_names.empty())
+      format_.last_name = options_.like->name(options_.like->id_names.size() - 1);
+    std::vector<std::optional<Role>> roles(std::max(top.fields, format_.most_fields));
+    for (const std::size_t column : top.used) roles[column] = Role::kIgnored;
+    if (top.has_row_names) roles[0] = Role::kRowName;
+    for (const std::size_t column : format_.id_columns) roles[column] = Role::kId;
+    for (const std::size_t column : format_.value_columns)
+      roles[column] = format_.is_wide ? Role::kSeries : Role::kValue;
+    if (format_.clock_column) roles[*format_.clock_column] = Role::kTime;
+    format_.roles = std::move(roles);
   }
 
-  /// Without a header, a line is a title only if it cannot be a record that is cut short.
-  void skip_titles() {
-    const auto first = std::ranges::find_if(rows_, [&](const SampleRow& row) {
-      return filled_fields(row) >= (format_.separator == kBlanks
-                                        ? sample_.fields
-                                        : std::min<std::size_t>(needed(), 2)) ||
-             std::ranges::any_of(row.fields, is_data) ||
-             (std::ranges::any_of(row.fields[0], is_digit) &&
-              std::ranges::none_of(row.fields[0], is_letter));
-    });
-    if (first != rows_.end() && !contains(start_, '\0')) skip(first - rows_.begin());
-  }
-
-  /// Those that only pad are not in use, nor are the row numbers that R and pandas add.
-  void find_used_columns() {
-    for (std::size_t n = 0; n < fields(); ++n) {
-      const auto fills = [&](const SampleRow& row) {
-        return row.fields.size() == fields() && !row.fields[n].empty();
-      };
-      const bool row_numbers =
-          n == 0 && header_ != nullptr && !fills(*header_) && fields() > (modes_ ? needed() : 2);
-      if (!row_numbers &&
-          ((header_ != nullptr && fills(*header_)) || std::ranges::any_of(rows_, fills))) {
-        used_.push_back(n);
-      }
-    }
-  }
-
-  /// A further column is more often one too many than a fourth id. So more than three ids count
-  /// only where the table shows it: by FROSTT's layout, or by a last column that is named "value".
-  std::size_t count_modes() const {
-    // Without a header, an empty last column may be of values that are missing.
-    const std::size_t columns =
-        header_ == nullptr && fields() <= kUsualModes + 1 ? fields() : used_.size();
-    if (columns < 2) return kUsualModes;
-    if (columns <= kUsualModes + 1) return columns - 1;
-    const auto has_whole_ids = [&](const SampleRow& row) {
-      return std::all_of(row.fields.begin(), row.fields.end() - 1,
-                         [](const std::string& field) { return to_count(field).has_value(); });
-    };
-    const bool is_shown = header_ != nullptr ? same_letters(header_->fields[used_.back()], "value")
-                                             : format_.separator == kBlanks &&
-                                                   std::ranges::all_of(rows_, has_whole_ids);
-    return is_shown && columns <= kMaxModes + 1 ? columns - 1 : kUsualModes;
-  }
-
-  void measure_width() {
-    const std::size_t plain_fields = format_.modes + 1;
-    if (used_.size() < needed() || (fields() <= plain_fields && header_ == nullptr)) {
-      used_.resize(plain_fields);
-      std::iota(used_.begin(), used_.end(), std::size_t{0});
-    }
-    // A column that is not chosen may be empty at first, and fill later.
-    format_.most_fields =
-        std::max(options_.columns.empty() ? used_.back() + 1 : fields(), plain_fields);
-    format_.fewest_fields = format_.is_plain() && header_ == nullptr ? needed() : used_.back() + 1;
-  }
-
-  [[noreturn]] void refuse_columns(std::string_view cause) const {
-    if (header_ == nullptr)
-      throw LineFault(rows_.empty() ? 1 : rows_.front().line, std::string(cause));
-    throw LineFault(header_->line, fmt::format("{}. The columns are {}", cause, listed(*header_)));
-  }
-
-  std::size_t column_of(const std::string& name) const {
-    if (const auto found = header_ != nullptr ? find_column(*header_, name) : std::nullopt)
-      return *found;
-    const std::optional<std::size_t> position = to_count(name);
-    if (!position) {
-      refuse_columns(fmt::format(
-          "{} column named {}; choose with ⟦columns⟧",
-          header_ != nullptr ? "there is no" : "there is no header, and so no", excerpt(name)));
-    }
-    if (*position == 0 || *position > format_.most_fields) {
-      refuse_columns(
-          fmt::format("there is no column {}: they count from 1 to {}", name, format_.most_fields));
-    }
-    return *position - 1;
-  }
-
-  void choose_columns() {
-    const bool by_schema = options_.columns.empty() && options_.like && header_ != nullptr &&
-                           (options_.like->has_names() || has_wanted_names(*header_));
-    std::vector<std::size_t> chosen(by_schema || !options_.columns.empty() ? wanted_.size() : 0);
-    for (std::size_t n = 0; n < chosen.size(); ++n) chosen[n] = column_of(wanted_[n]);
-    if (std::set(chosen.begin(), chosen.end()).size() < chosen.size()) {
-      refuse_columns("⟦columns⟧ names one column twice");
-    }
-    std::erase_if(used_, [&](std::size_t n) { return std::ranges::count(chosen, n) != 0; });
-    if (chosen.size() == format_.modes && format_.needs_value && used_.size() != 1) {
-      if (!by_schema || options_.like->value_name.empty())
-        refuse_columns("name the value too, as the last of ⟦columns⟧");
-      used_ = {column_of(options_.like->value_name)};
-    }
-    if (chosen.empty() && used_.size() > format_.modes + 1) {
-      refuse_columns(fmt::format(
-          "there are {} columns; choose the {}ids{} with ⟦columns⟧, by name or position",
-          used_.size(), modes_ ? fmt::format("{} ", *modes_) : "",
-          format_.needs_value ? " and the value" : ""));
-    }
-    for (std::size_t n = 0; n < needed(); ++n) {
-      format_.columns.push_back(n < chosen.size() ? chosen[n] : used_.at(n - chosen.size()));
-      format_.fewest_fields = std::max(format_.fewest_fields, format_.columns[n] + 1);
-    }
-  }
-
-  /// The first value that proves a mark decides. If there are points but no proof, they are
-  /// decimal.
-  void find_decimal_mark() {
-    const std::size_t column = format_.columns.back();
+  /// The first value that proves a mark decides. Without one, a point is decimal unless the file
+  /// looks as if it grouped thousands. Then the mark stays open, and the parser refuses that value.
+  char find_decimal_mark() const {
     const char* const end = &start_.back();
-    char& mark = format_.values.decimal_mark;
+    bool has_point = false;
+    bool may_group = false;
+    bool has_whole_number = format_.separator == ';';  // Such files come from where that is done.
     Record record(format_.separator);
     try {
       for (const char* at = start_.data() + format_.skipped_bytes; at < end;) {
         at = record.read(at, end);
-        if (column >= record.fields().size() || record.may_be_comment()) continue;
-        const std::string_view value = record.fields()[column];
-        if (value.find_first_of(".,") == std::string_view::npos) continue;
-        if (const char proven = proven_decimal_mark(value)) {
-          mark = proven;
-          return;
+        if (kind_of(record, format_) != RowKind::kRecord) continue;
+        for (const std::size_t column : format_.value_columns) {
+          const std::string_view value = record.fields()[column];
+          if (value.find_first_of(".,") == std::string_view::npos) {
+            has_whole_number = has_whole_number || (!value.empty() && is_digit(value.back()));
+          } else if (const char proven = proven_decimal_mark(value)) {
+            return proven;
+          } else {
+            has_point = has_point || contains(value, '.');
+            may_group = may_group || may_group_thousands(value, format_.separator);
+          }
         }
-        if (contains(value, '.')) mark = '.';
       }
     } catch (const Fault&) {  // NOLINT(bugprone-empty-catch): the parser reports it, with its line.
     }
+    if (first_ != nullptr && first_->decimal_mark != 0) return first_->decimal_mark;
+    return has_point && !(may_group && has_whole_number) ? '.' : 0;
   }
 
   const std::string& start_;
-  const ReadOptions& options_;
-  std::optional<std::size_t> modes_;  ///< If known_modes or a declaration gives their number.
+  ReadOptions options_;
+  const TableFormat* first_;
+  bool may_be_wide_;
+  std::optional<std::size_t> modes_;  ///< If the table is long, and something gives their number.
   TableSample sample_;
-  Rows rows_;  ///< Those that are not skipped.
-  const SampleRow* header_ = nullptr;
-  Names wanted_;
-  std::vector<std::size_t> used_;
   TableFormat format_;
 };
 
 }  // namespace
 
-TableFormat detect_format(const std::string& start, bool needs_value, const ReadOptions& options) {
-  return Detector(start, needs_value, options).detect();
+TableFormat detect_format(const std::string& start, bool needs_value, const ReadOptions& options,
+                          const TableFormat* first) {
+  return Detector(start, needs_value,
+                  first != nullptr ? options_for_part(options, *first) : options, first)
+      .detect();
 }
 
 }  // namespace tenfill

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -10,33 +11,60 @@
 
 #include "io/declaration.hpp"
 #include "io/records.hpp"
-#include "io/values.hpp"
-#include "tenfill/io.hpp"
+#include "tenfill/arrays.hpp"
 
 namespace tenfill {
+
+/// The modes of a wide table.
+inline constexpr std::size_t kSeriesMode = 0, kWideTimeMode = 1;
 
 /// How a table is laid out, as its first lines show.
 struct TableFormat {
   char separator = kBlanks;
+  char decimal_mark = 0;  ///< 0 if the values leave it open.
   bool needs_value = true;
-  std::size_t modes = 3;
+  bool is_wide = false;
+  bool has_rows = false;  ///< Whether any follow the header.
   std::size_t fewest_fields = 0;
-  std::size_t most_fields = 0;       ///< Empty ones at the end do not count.
-  std::vector<std::size_t> columns;  ///< Of each id, and then of the value if one is needed.
-  std::vector<std::string> header;   ///< Empty if there is none.
-  ValueRules values;
+  std::size_t most_fields = 0;      ///< Empty ones at the end do not count.
+  std::vector<std::string> header;  ///< Empty if there is none.
+  std::string last_name;  ///< The model's for the last id. It shows a header that is commented out.
+
+  std::vector<std::size_t> id_columns;      ///< For each mode. A wide table has only the time's.
+  std::vector<std::size_t> value_columns;   ///< One, or none for queries, or a wide table's series.
+  std::vector<std::size_t> data_columns;    ///< Those of the ids that have only numbers or dates.
+  std::optional<std::size_t> named_time;    ///< The mode that was named as the time.
+  std::optional<std::size_t> clock_column;  ///< What is joined to that mode's date.
+  std::vector<std::optional<Role>> roles;   ///< For each column; nothing for one that only pads.
+  std::vector<ColumnSample> samples;        ///< For each mode.
+
   std::optional<Declaration> declaration;
-  std::size_t skipped_bytes = 0;  ///< Of titles and headers.
+  std::size_t skipped_bytes = 0;  ///< Of all that precedes the first record.
   std::size_t skipped_lines = 0;
+  Skipped skipped;
 
   /// Whether it has just the ids and the value, in that order.
   bool is_plain() const {
-    return most_fields == modes + 1 &&
-           std::ranges::equal(columns, std::views::iota(std::size_t{0}, columns.size()));
+    return !is_wide && !clock_column && most_fields == id_columns.size() + 1 &&
+           std::ranges::equal(id_columns, std::views::iota(std::size_t{0}, id_columns.size()));
+  }
+
+  /// The name of a column in the header, or else its position from 1.
+  std::string name_of(std::size_t column) const {
+    return column < header.size() && !header[column].empty() ? header[column]
+                                                             : std::to_string(column + 1);
+  }
+
+  /// What the options would call the columns of one of the ids: "day", "3" or "date+clock".
+  std::string id_name(std::size_t id) const {
+    const bool is_joined = clock_column && (is_wide || named_time == id);
+    return name_of(id_columns[id]) + (is_joined ? '+' + name_of(*clock_column) : "");
   }
 };
 
-/// `start` is the beginning of the file, up to a line end, and then a newline. Throws LineFault.
-TableFormat detect_format(const std::string& start, bool needs_value, const ReadOptions& options);
+/// `start` is the beginning of the file, up to a line end, and then a newline. `first` is the
+/// format of the first part, if this is a later part of a table. Throws LineFault.
+TableFormat detect_format(const std::string& start, bool needs_value, const ReadOptions& options,
+                          const TableFormat* first = nullptr);
 
 }  // namespace tenfill

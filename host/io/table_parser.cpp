@@ -8,6 +8,7 @@
 #include "data/words.hpp"
 #include "io/digits.hpp"
 #include "io/fault.hpp"
+#include "io/row_kind.hpp"
 
 namespace tenfill {
 namespace {
@@ -19,6 +20,12 @@ struct PlainLine {
   float value;
 };
 
+/// 007 is not the integer 7, since it must come back as it was written.
+[[gnu::always_inline]] inline bool read_plain_id(const char*& at, std::int64_t& id) {
+  const bool has_leading_zero = at[0] == '0' && is_digit(at[1]);
+  return read_id(at, id) && !has_leading_zero;
+}
+
 /// Reads any other number that is finite as a float, and is not 0.
 bool read_long_value(const char*& at, const char* end, float& value) {
   const std::from_chars_result result = std::from_chars(at, end, value);
@@ -28,71 +35,86 @@ bool read_long_value(const char*& at, const char* end, float& value) {
 
 /// Reads a line of unsigned integers and a value, with a single separator between them.
 [[gnu::always_inline]] inline bool read_plain_line(const char*& at, const char* end, char separator,
-                                                   std::size_t modes, bool needs_value,
-                                                   PlainLine& record) {
-  if (!read_id(at, record.ids[0])) return false;
+                                                   std::size_t modes, const ValueReader& values,
+                                                   bool needs_value, PlainLine& record) {
+  if (!read_plain_id(at, record.ids[0])) return false;
   for (std::size_t mode = 1; mode < modes; ++mode) {
     if (*at != separator) return false;
-    if (!read_id(++at, record.ids[mode])) return false;
+    if (!read_plain_id(++at, record.ids[mode])) return false;
   }
   if (*at != separator) {
     record.value = 0;
     return !needs_value && is_line_end(*at);
   }
   const char* const start = ++at;
-  if (read_short_value(at, record.value) && is_line_end(*at)) return true;
-  at = start;
-  return read_long_value(at, end, record.value) && is_line_end(*at);
+  if (!read_short_value(at, record.value) || !is_line_end(*at)) {
+    at = start;
+    if (!read_long_value(at, end, record.value) || !is_line_end(*at)) return false;
+  }
+  return values.is_settled({start, at}, record.value);
 }
 
 }  // namespace
 
-TableParser::TableParser(const TableFormat& format, const std::vector<IdRules>& rules)
-    : format_(format),
-      rules_(rules),
-      may_be_plain_(format.is_plain() && format.values.decimal_mark != ',' &&
-                    rules.back().bin_seconds == 0),
-      record_(format.separator),
-      spellings_(format.modes) {
-  for (std::size_t mode = 0; mode < format.modes; ++mode) {
+TableParser::TableParser(const std::vector<IdRules>& rules, const MissingMarks& marks)
+    : rules_(rules), values_(marks), ids_(rules.begin(), rules.end()) {}
+
+void TableParser::begin_file(const TableFormat& format, std::size_t file) {
+  format_ = &format;
+  place_.file = static_cast<std::uint32_t>(file);
+  may_be_plain_ =
+      format.is_plain() && format.decimal_mark != ',' && format.separator != kDoubleColon;
+  record_ = Record(format.separator);
+  values_.begin_file(format.needs_value ? format.decimal_mark : '.', format.separator);
+  for (std::size_t mode = 0; mode < ids_.size(); ++mode) {
     const std::size_t size = format.declaration ? format.declaration->shape[mode] : SIZE_MAX;
     largest_ids_[mode] = static_cast<std::int64_t>(std::min<std::size_t>(size, INT64_MAX));
+  }
+  series_.resize(format.is_wide ? format.value_columns.size() : 0);
+  for (std::size_t n = 0; n < series_.size(); ++n) {
+    const std::string name = format.name_of(format.value_columns[n]);
+    ids_[kSeriesMode].add(name, {place_.file}, series_[n]);
+    flush();
   }
 }
 
 Parsed TableParser::parse(const Chunk& chunk) {
-  // Each id takes a byte and a separator. Ids are numbered later, so nothing may move until then.
-  const std::size_t most_lines = chunk.text.size() / (2 * format_.modes) + 1;
-  entries_.resize(most_lines);
-  if (format_.modes > kAxes && prefixes_.capacity() < prefixes_.size() + most_lines)
-    prefixes_.reserve(2 * prefixes_.size() + most_lines);
-  chunk_ = static_cast<std::uint32_t>(chunk.number);
-  used_ = lines_ = 0;
+  // Each id takes at least its separator. Ids are numbered later, so nothing may move until then.
+  const std::size_t modes = ids_.size();
+  const bool may_be_empty = rules_.front().ids == Ids::kText;
+  const std::size_t most_entries =
+      chunk.text.size() / (format_->is_wide ? 2 : (may_be_empty ? 1 : 2) * modes) + 1;
+  entries_.resize(most_entries);
+  if (modes > kAxes && prefixes_.capacity() < prefixes_.size() + most_entries)
+    prefixes_.reserve(2 * prefixes_.size() + most_entries);
+  place_.chunk = static_cast<std::uint32_t>(chunk.number);
+  place_.line = 0;
+  used_ = 0;
   const char* const end = chunk.text.data() + chunk.text.size();
-  for (const char* at = chunk.text.data(); at < end;) {
-    if (may_be_plain_ && is_digit(*at))
-      at = format_.modes == kAxes ? parse_plain_lines<kAxes>(at, end)
-                                  : parse_plain_lines<0>(at, end);
-    if (at >= end) break;
-    try {
+  const char* at = chunk.text.data();
+  try {
+    while (at < end) {
+      if (may_be_plain_ && is_digit(*at))
+        at = modes == kAxes ? parse_plain_lines<kAxes>(at, end) : parse_plain_lines<0>(at, end);
+      if (at >= end) break;
       const char* const next = record_.read(at, end);
-      parse_record({chunk_, static_cast<std::uint32_t>(lines_)});
-      lines_ += record_.lines();
+      parse_line();
+      place_.line += static_cast<std::uint32_t>(record_.lines());
       at = next;
-    } catch (const Fault& fault) {
-      flush();
-      const std::string_view line(at, std::find_if(at, end, is_line_end));
-      return {lines_, why_not_text(line, chunk.text).value_or(fault.what())};
     }
+  } catch (const Fault& fault) {
+    flush();
+    const std::string_view line(at, std::find_if(at, end, is_line_end));
+    return {place_.line, why_not_text(line, chunk.text).value_or(fault.what())};
   }
   flush();
-  return {lines_};
+  return {place_.line};
 }
 
-inline Entry& TableParser::add_entry(float value, std::size_t line) {
-  lowest_.note(value, std::uint64_t{chunk_} << 32 | line);
+inline Entry& TableParser::add_entry(float value) {
+  if (value < 0) lowest_.note(value, packed(place_));
   Entry& entry = entries_[used_++] = {{}, value};
-  if (format_.modes > kAxes) {
+  if (ids_.size() > kAxes) {
     entry.index[0] = static_cast<std::uint32_t>(prefixes_.size());
     prefixes_.emplace_back();
   }
@@ -100,98 +122,111 @@ inline Entry& TableParser::add_entry(float value, std::size_t line) {
 }
 
 void TableParser::flush() {
-  for (IdTable& table : spellings_) table.flush();
+  for (IdCollector& column : ids_) column.table().flush();
 }
 
 /// The fast path: it returns the start of the first line that needs more thought. Ids are looked up
 /// a batch at a time, so that the cache misses of large tables overlap.
 template <std::size_t Modes>
 const char* TableParser::parse_plain_lines(const char* line, const char* end) {
-  const std::size_t modes = Modes != 0 ? Modes : format_.modes;
-  const float maybe_missing = static_cast<float>(format_.values.missing.value_or(NAN));
-  const char separator = format_.separator;
-  const bool needs_value = format_.fewest_fields > modes;
-  const std::array largest_ids = largest_ids_;
-  IdTable* const spellings = spellings_.data();
+  const std::size_t modes = Modes != 0 ? Modes : ids_.size();
+  const char separator = format_->separator;
+  const bool needs_value = format_->fewest_fields > modes;
+  const bool is_declared = format_->declaration.has_value();
+  IdCollector* const ids = ids_.data();
   std::array<PlainLine, kBatchLines> batch;
   std::size_t count = 0;
   do {
     for (count = 0; count < kBatchLines && line < end; ++count) {
       const char* at = line;
       PlainLine& plain = batch[count];
-      if (!read_plain_line(at, end, separator, modes, needs_value, plain) ||
-          plain.value == maybe_missing ||
-          !std::equal(plain.ids.data(), plain.ids.data() + modes, largest_ids.begin(),
-                      std::less_equal())) {
+      if (!read_plain_line(at, end, separator, modes, values_, needs_value, plain) ||
+          (is_declared && !std::equal(plain.ids.data(), plain.ids.data() + modes,
+                                      largest_ids_.begin(), std::less_equal()))) {
         break;
       }
-      for (std::size_t mode = 0; mode < modes; ++mode) spellings[mode].prefetch(plain.ids[mode]);
+      for (std::size_t mode = 0; mode < modes; ++mode) ids[mode].prefetch(plain.ids[mode]);
       line = skip_line_end(at);
     }
-    for (std::size_t n = 0; n < count; ++n) {
-      Entry& entry = add_entry(batch[n].value, lines_ + n);
+    for (std::size_t n = 0; n < count; ++n, ++place_.line) {
+      Entry& entry = add_entry(batch[n].value);
       for (std::size_t mode = 0; mode < modes; ++mode)
-        id_in(entry, prefixes_, modes, mode) = spellings[mode].number(batch[n].ids[mode]);
+        id_in(entry, prefixes_, modes, mode) = ids[mode].add(batch[n].ids[mode]);
     }
-    lines_ += count;
   } while (count == kBatchLines);
   return line;
 }
 
-void TableParser::parse_record(Place place) {
-  const std::vector<std::string_view>& fields = record_.fields();
-  std::size_t count = fields.size();
-  if (count == 0 || std::ranges::equal(fields, format_.header)) return;  // Joined files repeat it.
-  while (count > format_.most_fields && fields[count - 1].empty()) --count;
-  const bool fits = count >= format_.fewest_fields && count <= format_.most_fields;
-  if (record_.may_be_comment() &&
-      (!fits || (format_.needs_value && !is_number(fields[format_.columns.back()])))) {
-    return;
+void TableParser::parse_line() {
+  switch (kind_of(record_, *format_)) {
+    case RowKind::kRecord:
+      format_->is_wide ? parse_wide_record() : parse_long_record();
+      like_comments_ += record_.may_be_comment() ? 1 : 0;
+      // The ids that are still to be looked up must not lie in what the next record overwrites.
+      if (record_.has_copies() || format_->clock_column) flush();
+      break;
+    case RowKind::kComment:
+      ++skipped_.comments;
+      break;
+    case RowKind::kHeader:
+      ++skipped_.repeated_headers;
+      break;
+    case RowKind::kTotal:
+      ++skipped_.totals;
+      break;
+    case RowKind::kBlank:
+      break;
   }
-  if (!fits) {
-    const std::string meaning =
-        fmt::format(" ({} id{}{})", format_.modes, format_.modes == 1 ? "" : "s",
-                    format_.needs_value ? " and a value" : "");
-    throw Fault(fmt::format("expected {} fields{}, found {}", format_.fewest_fields,
-                            format_.is_plain() ? meaning : "", count));
-  }
-
-  const std::optional<float> value =
-      format_.needs_value ? value_of(fields[format_.columns.back()]) : 0;
-  if (!value) {
-    ++missing_;
-    return;
-  }
-  Entry& entry = add_entry(*value, place.line);
-  for (std::size_t mode = 0; mode < format_.modes; ++mode) {
-    const std::string_view field = fields[format_.columns[mode]];
-    if (field.empty())
-      throw Fault(fmt::format("an id is empty, in column {}", format_.columns[mode] + 1));
-    if (format_.declaration) check_declared(field, mode);
-    add_spelling(spellings_[mode], field, rules_[mode], place,
-                 id_in(entry, prefixes_, format_.modes, mode));
-  }
-  if (record_.has_copies()) flush();
 }
 
-std::optional<float> TableParser::value_of(std::string_view field) const {
-  // Something that is no digit follows every field in memory.
-  const char* at = field.data();
-  float value = 0;
-  const bool is_short = read_short_value(at, value) && at == field.data() + field.size();
-  const ValueRules& rules = format_.values;
-  if (is_short && value != static_cast<float>(rules.missing.value_or(NAN)) &&
-      (rules.decimal_mark != ',' || !contains(field, '.'))) {
-    return value;
+inline void TableParser::add_id(std::size_t id, std::size_t mode, std::uint32_t& number) {
+  const std::string_view field = id_field(record_, *format_, id, joined_time_);
+  if (field.empty() && (rules_[mode].ids != Ids::kText || rules_[mode].is_time)) {
+    throw Fault(fmt::format("an id is empty, in column {}{}", format_->id_columns[id] + 1,
+                            rules_[mode].is_time ? "" : "; if that is an id too, pass ⟦ids text⟧"));
   }
-  return parse_value(trim(field.substr(0, field.find(" #"))), rules);
-}
-
-void TableParser::check_declared(std::string_view field, std::size_t mode) const {
-  std::int64_t id = 0;
-  if (read_number(field, id) != std::errc{} || id < 0 || id > largest_ids_[mode]) {
+  if (std::int64_t declared = 0;
+      format_->declaration && (read_number(field, declared) != std::errc{} || declared < 0 ||
+                               declared > largest_ids_[mode])) {
     throw Fault(fmt::format("the id {} is outside the declared size of {}", excerpt(field),
                             largest_ids_[mode]));
+  }
+  ids_[mode].add(field, place_, number);
+}
+
+void TableParser::parse_long_record() {
+  const std::optional<float> value =
+      format_->needs_value ? values_(record_.fields()[format_->value_columns.front()]) : 0;
+  if (!value) {
+    add_ids_without_value();
+    return;
+  }
+  Entry& entry = add_entry(*value);
+  for (std::size_t mode = 0; mode < ids_.size(); ++mode)
+    add_id(mode, mode, id_in(entry, prefixes_, ids_.size(), mode));
+}
+
+/// A sensor that was dead throughout is still one to fill. But a line such as a footnote, which
+/// lacks an id too, names no cell.
+void TableParser::add_ids_without_value() {
+  ++missing_;
+  for (std::size_t mode = 0; mode < ids_.size(); ++mode) {
+    const std::string_view field = record_.fields()[format_->id_columns[mode]];
+    if (field.empty() || (rules_[mode].is_time && means_missing(field))) return;
+  }
+  for (std::size_t mode = 0; mode < ids_.size(); ++mode) add_id(mode, mode, spare_number_);
+}
+
+void TableParser::parse_wide_record() {
+  add_id(0, kWideTimeMode, spare_number_);
+  ids_[kWideTimeMode].table().flush();
+  const std::vector<std::string_view>& fields = record_.fields();
+  for (std::size_t n = 0; n < series_.size(); ++n) {
+    if (const std::optional<float> value = values_(fields[format_->value_columns[n]])) {
+      add_entry(*value).index = {series_[n], spare_number_, 0};
+    } else {
+      ++missing_;
+    }
   }
 }
 

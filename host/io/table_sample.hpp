@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,7 +16,16 @@ struct SampleRow {
   std::size_t line = 0;       ///< From 1.
   std::size_t end_lines = 0;  ///< The number of lines up to its end.
   std::size_t end_bytes = 0;  ///< And of bytes.
+  std::size_t comments = 0;   ///< And of comments.
+  std::vector<bool> quoted;   ///< For each field.
+
+  std::size_t filled_fields() const { return fields.size() - std::ranges::count(fields, ""); }
 };
+
+using SampleRows = std::span<const SampleRow>;
+
+/// The fields of one column, in the rows that reach it.
+std::vector<std::string> column_texts(SampleRows rows, std::size_t column);
 
 /// The first rows of a table, without blank lines and comments, split at the separator that gives
 /// most of them the same number of fields.

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "data/canonical.hpp"
+#include "data/bins.hpp"
 #include "data/deal.hpp"
-#include "data/labels.hpp"
+#include "io/fault.hpp"
+#include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
@@ -24,16 +25,39 @@ bool judge_signs(Team& team, const Records& records, const ReadOptions& options)
   return true;
 }
 
+void note_idle_marks(Team& team, Records& records, const ReadOptions& options) {
+  records.mark_counts.resize(options.missing.size());
+  team.sum(std::span(records.mark_counts));
+  for (std::size_t n = 0; n < options.missing.size(); ++n) {
+    if (records.mark_counts[n] > 0) continue;
+    records.tensor.notes.cautions.push_back(fmt::format(
+        "no value matches {}, which was to mark missing cells", excerpt(options.missing[n])));
+  }
+}
+
+/// The first rows of a long table may look wide. But a wide one repeats a time only by accident.
+void require_distinct_times(const Context& context, const Tensor& tensor) {
+  constexpr std::size_t kEntriesForOneRepeat = 10;
+  if (kEntriesForOneRepeat * tensor.merged <= total(context.team, tensor.entries.size())) return;
+  throw InputError(fmt::format(
+      "{}: its first rows look like a wide table, but its times repeat; pass ⟦wide⟧ if it is one, "
+      "or else name the ids and the value with ⟦columns⟧",
+      tensor.notes.source));
+}
+
 }  // namespace
 
 Tensor to_tensor(const Context& context, Records records, const ReadOptions& options) {
   const bool is_signed = judge_signs(context.team, records, options);
+  note_idle_marks(context.team, records, options);
   Tensor tensor = std::move(records.tensor);
+  records = {};
   tensor.schema.is_signed = is_signed;
   tensor.schema.id_names.resize(tensor.labels.size());
-  sort_prefixes(tensor, context.team);
   fill_bins(tensor, context.threads);
-  if (deal_out(context, tensor).is_whole()) sort_and_merge(tensor, context.threads);
+  put_in_order(context, tensor);
+  if (tensor.schema.is_wide() && !options.is_wide && !options.like && options.bin_seconds == 0)
+    require_distinct_times(context, tensor);
   return tensor;
 }
 

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <string>
 
+#include "data/dates.hpp"
 #include "data/decimal.hpp"
-#include "data/words.hpp"
-#include "io/digits.hpp"
 #include "io/fault.hpp"
+#include "io/records.hpp"
 
 namespace tenfill {
 namespace {
@@ -48,31 +48,6 @@ bool is_number_with(std::string_view text, char mark) {
   return plain && parse_decimal(*plain);
 }
 
-std::optional<float> parse_plain_value(std::string_view text, std::optional<double> missing) {
-  double precise = 0;
-  if (missing && read_number(text, precise) == std::errc{} && precise == *missing) {
-    return std::nullopt;
-  }
-  float value = 0;
-  const std::errc error = read_number(text, value);
-  if (error == std::errc{} && value != 0 && std::isfinite(value)) return value;
-  if (std::isinf(value) && error == std::errc{}) {
-    throw Fault(fmt::format("the value {} is not finite", excerpt(text)));
-  }
-
-  const std::optional<Decimal> exact = parse_decimal(text);
-  if (!exact) {
-    throw Fault(
-        fmt::format("the value {} is not a number; write it without a unit, or NA if it is "
-                    "missing, or choose another column with ⟦columns⟧",
-                    excerpt(text)));
-  }
-  if (exact->point > 0) {
-    throw Fault(fmt::format("the value {:.40} is too large for float32 (at most 3.4e38)", text));
-  }
-  return 0.0F;  // Zero of either sign, or a value that rounds to it.
-}
-
 }  // namespace
 
 bool means_missing(std::string_view text) {
@@ -92,26 +67,56 @@ bool is_number(std::string_view text) {
   return is_number_with(text, '.') || is_number_with(text, ',');
 }
 
-std::optional<float> parse_value(std::string_view text, const ValueRules& rules) {
-  if (means_missing(text)) return std::nullopt;
-  const bool has_point_only = rules.decimal_mark != ',' && !contains(text, ',');
-  if ((has_point_only && !text.starts_with(kMinusSign)) || !is_number(text)) {
-    return parse_plain_value(text, rules.missing);
+bool is_data(std::string_view text) { return is_number(text) || parse_stamp(text); }
+
+bool may_group_thousands(std::string_view text, char separator) {
+  return separator != kBlanks && is_grouped(text, '.') && (separator != ',' || text.back() == '0');
+}
+
+std::optional<float> ValueReader::read_plain(std::string_view text) {
+  if (double precise = 0;
+      marks_.any() && read_number(text, precise) == std::errc{} && marks_.matches(precise)) {
+    return std::nullopt;
   }
-  const char given = has_point_only ? '.' : rules.decimal_mark;
+  float value = 0;
+  const std::errc error = read_number(text, value);
+  if (error == std::errc{} && value != 0 && std::isfinite(value)) return value;
+  const std::optional<Decimal> exact = parse_decimal(text);
+  if (!exact) {
+    throw Fault(fmt::format(
+        "the value {0} is not {1}; if it marks a missing cell, pass ⟦missing {0}⟧. Else write it "
+        "without a unit, or choose another column with ⟦columns⟧",
+        excerpt(text), std::isinf(value) && error == std::errc{} ? "finite" : "a number"));
+  }
+  if (exact->point > 0) {
+    throw Fault(fmt::format("the value {:.40} is too large for float32 (at most 3.4e38)", text));
+  }
+  return 0.0F;  // Zero of either sign, or a value that rounds to it.
+}
+
+std::optional<float> ValueReader::read_any(std::string_view text) {
+  if (text.empty()) return std::nullopt;
+  text = trim(text.substr(0, text.find(" #")));
+  if (marks_.matches(text) || means_missing(text)) return std::nullopt;
+  const bool has_point_only = decimal_mark_ != ',' && !contains(text, ',') &&
+                              (decimal_mark_ == '.' || !may_group_thousands(text, separator_));
+  if ((has_point_only && !text.starts_with(kMinusSign)) || !is_number(text))
+    return read_plain(text);
+
+  const char given = has_point_only ? '.' : decimal_mark_;
   const char mark = given != 0 ? given : proven_decimal_mark(text);
   if (mark == 0) {
     throw Fault(
-        fmt::format("the comma in the value {} may mark decimals or thousands; pass "
-                    "⟦decimal comma⟧ or ⟦decimal point⟧",
-                    excerpt(text)));
+        fmt::format("the {} in the value {} may mark decimals or thousands; pass "
+                    "⟦decimal comma⟧ or ⟦decimal point⟧, whichever marks decimals in this file",
+                    contains(text, ',') ? "comma" : "point", excerpt(text)));
   }
   const std::optional<std::string> plain = with_decimal_point(text, mark);
   if (!plain) {
     throw Fault(fmt::format("the value {} does not fit the file's decimal {}", excerpt(text),
                             mark == '.' ? "point" : "comma"));
   }
-  return parse_plain_value(*plain, rules.missing);
+  return read_plain(*plain);
 }
 
 }  // namespace tenfill

@@ -32,19 +32,21 @@ std::string gzip_member(std::string_view text) {
 }  // namespace
 
 void write_blocks(OutputFile& file, bool gzipped, std::size_t count, int threads,
-                  const std::function<void(std::size_t, std::size_t, std::string&)>& format) {
-  constexpr std::size_t kBlockItems = std::size_t{1} << 15;
+                  const std::function<void(std::size_t, std::size_t, std::string&)>& format,
+                  std::size_t cells_per_item) {
+  constexpr std::size_t kBlockCells = std::size_t{1} << 15;
+  const std::size_t block_items = divide_up(kBlockCells, cells_per_item);
   constexpr std::size_t kBlocksPerThread = 4;
   std::vector<std::string> blocks(kBlocksPerThread * thread_count(threads));
-  for (std::size_t first = 0; first < count; first += blocks.size() * kBlockItems) {
-    const std::size_t items = std::min(count - first, blocks.size() * kBlockItems);
-    parallel_ranges(items, kBlockItems, threads, [&](std::size_t begin, std::size_t end) {
-      std::string& block = blocks[begin / kBlockItems];
+  for (std::size_t first = 0; first < count; first += blocks.size() * block_items) {
+    const std::size_t items = std::min(count - first, blocks.size() * block_items);
+    parallel_ranges(items, block_items, threads, [&](std::size_t begin, std::size_t end) {
+      std::string& block = blocks[begin / block_items];
       block.clear();
       format(first + begin, first + end, block);
       if (gzipped) block = gzip_member(block);
     });
-    for (const std::string& block : std::span(blocks).first(divide_up(items, kBlockItems))) {
+    for (const std::string& block : std::span(blocks).first(divide_up(items, block_items))) {
       file.write(block);
     }
   }

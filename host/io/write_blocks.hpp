@@ -11,6 +11,7 @@ namespace tenfill {
 /// Writes `count` items in order, with only a few blocks in memory. Several threads each call
 /// `format(begin, end, bytes)` to fill the empty `bytes` with a block, and pack it if `gzipped`.
 void write_blocks(OutputFile& file, bool gzipped, std::size_t count, int threads,
-                  const std::function<void(std::size_t, std::size_t, std::string&)>& format);
+                  const std::function<void(std::size_t, std::size_t, std::string&)>& format,
+                  std::size_t cells_per_item = 1);
 
 }  // namespace tenfill

@@ -7,8 +7,8 @@
 #include <fstream>
 #include <new>
 
-#include "io/byte_source.hpp"
 #include "io/fault.hpp"
+#include "io/unpack.hpp"
 
 namespace tenfill {
 namespace {

@@ -1,22 +1,8 @@
 #include "model/modes.hpp"
 
-#include "data/labels.hpp"
 #include "model/view.hpp"
 
 namespace tenfill {
-namespace {
-
-std::optional<TimeAxis> time_axis_of(const std::vector<std::string>& labels) {
-  TimeAxis time;
-  for (const std::string& label : labels) {
-    const std::optional<std::int64_t> seconds = seconds_of(label);
-    if (!seconds) return std::nullopt;
-    time.seconds.push_back(*seconds);
-  }
-  return time;
-}
-
-}  // namespace
 
 std::vector<std::size_t> sizes_of(const std::vector<Mode>& modes) {
   std::vector<std::size_t> sizes(modes.size());
@@ -25,20 +11,9 @@ std::vector<std::size_t> sizes_of(const std::vector<Mode>& modes) {
 }
 
 Model make_model(Labels labels, const Schema& schema, std::vector<Member> members) {
-  Model model = {.members = std::move(members),
-                 .value_name = schema.value_name,
-                 .dates = schema.dates,
-                 .has_signed_values = schema.is_signed};
-  for (std::size_t n = 0; n < labels.size(); ++n) {
-    Mode& mode = model.modes.emplace_back(
-        Mode{n < schema.id_names.size() ? schema.id_names[n] : "", std::move(labels[n])});
-    if (schema.dates != DateOrder::kNone) mode.time = time_axis_of(mode.labels);
-  }
-  if (schema.bin_seconds != 0) {
-    Mode& binned = model.modes.back();
-    binned.time = time_axis_of(binned.labels).value_or(TimeAxis());
-    binned.time->bin_seconds = schema.bin_seconds;
-  }
+  Model model = {.members = std::move(members), .schema = schema};
+  model.schema.id_names.resize(labels.size());
+  for (std::vector<std::string>& ids : labels) model.modes.push_back({std::move(ids)});
   if (!model.members.empty()) count_ids(model);
   return model;
 }
@@ -60,15 +35,6 @@ Labels Model::labels() const {
   Labels all;
   for (const Mode& mode : modes) all.push_back(mode.labels);
   return all;
-}
-
-Schema Model::schema() const {
-  Schema schema = {.value_name = value_name, .dates = dates, .is_signed = has_signed_values};
-  for (const Mode& mode : modes) {
-    schema.id_names.push_back(mode.name);
-    schema.bin_seconds = mode.time ? mode.time->bin_seconds : 0;
-  }
-  return schema;
 }
 
 bool Model::is_plain() const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "data/spellings.hpp"
 #include "model/check.hpp"
 #include "model/modes.hpp"
 #include "runtime/parallel.hpp"
@@ -22,7 +23,7 @@ Predictor::Predictor(const Model& model, const Labels& labels)
   std::vector<bool> has_unknown;
   for (std::size_t n = 0; n < labels.size(); ++n) {
     const Mode& mode = model.modes[n];
-    auto& ids = to_model_.ids.emplace_back(match_ids(labels[n], mode.labels));
+    auto& ids = to_model_.ids.emplace_back(find_ids(labels[n], mode.labels, model.schema.ids));
     for (std::uint32_t& id : ids) {
       if (id != kUnknownRow && !mode.is_trained(id)) id = kUnknownRow;
     }

@@ -30,6 +30,9 @@ Json outcome_of(const Options& options, const Report& report) {
           {"certified", report.certified},
           {"l1_norm", report.l1_norm},
           {"nonzeros", report.nonzeros},
+          {"intercept", report.intercept},
+          {"first_feature", report.first_feature},
+          {"last_feature", report.last_feature},
           {"train_accuracy", report.accuracy}};
 }
 

@@ -107,14 +107,28 @@ Json json_of(const std::vector<T>& items) {
   return list;
 }
 
-/// The role of each column that was read.
-Json columns_of(const Schema& schema, std::size_t modes) {
-  Json columns = Json::array();
-  for (std::size_t mode = 0; mode < modes; ++mode)
-    columns.push_back({{"name", schema.name(mode)}, {"role", "id"}});
-  columns.push_back(
-      {{"name", schema.value_name.empty() ? "value" : schema.value_name}, {"role", "value"}});
-  return columns;
+/// The role of each column that was read. An array's axes stand in for them.
+Json columns_of(const ReadNotes& notes, const Schema& schema) {
+  std::vector<Column> columns = notes.columns;
+  for (std::size_t mode = 0; notes.columns.empty() && mode < schema.id_names.size(); ++mode)
+    columns.push_back({schema.name(mode), schema.time_mode == mode ? Role::kTime : Role::kId});
+  if (notes.columns.empty()) columns.push_back({"value", Role::kValue});
+  Json list = Json::array();
+  for (const auto& [name, role] : columns)
+    list.push_back({{"name", name}, {"role", name_of(role)}});
+  return list;
+}
+
+Json reading_of(const ReadNotes& notes, const Schema& schema) {
+  const auto& [titles, comments, repeated_headers, totals] = notes.skipped;
+  return {{"columns", columns_of(notes, schema)},
+          {"files", notes.files},
+          {"skipped",
+           {{"titles", titles},
+            {"comments", comments},
+            {"repeated_headers", repeated_headers},
+            {"totals", totals}}},
+          {"cautions", notes.cautions}};
 }
 
 /// What was asked for; null stands for a setting that was left to the solver.
@@ -176,7 +190,7 @@ std::string model_meta(const TrainReport& report) { return dump(outcome_of(repor
 
 std::string to_json(const TrainReport& report, const std::filesystem::path& output) {
   Json json = outcome_of(report);
-  json["columns"] = columns_of(report.schema, report.shape.size());
+  json.update(reading_of(report.notes, report.schema));
   json["wild_values"] = json_of(report.wild_values);
   json["device_reason"] = report.device_reason.empty() ? Json() : Json(report.device_reason);
   json["resumed_at"] = report.resumed_at;
@@ -217,5 +231,11 @@ std::string to_json(const Comparison& comparison) {
 }
 
 std::string to_json(const Scores& scores) { return dump(json_of(scores)); }
+
+std::string with_notes(const std::string& json, const Tensor& tensor) {
+  Json object = Json::parse(json);
+  object.update(reading_of(tensor.notes, tensor.schema));
+  return dump(object);
+}
 
 }  // namespace tenfill

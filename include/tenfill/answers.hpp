@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tenfill/io.hpp"
 #include "tenfill/model.hpp"
 
 // Questions about whole slices. A slice is given as the labels of each mode that it spans.
@@ -13,7 +14,8 @@
 namespace tenfill {
 
 /// The label that a user means by `text` in a mode of the model: that very label if there is one,
-/// the last trained id for "latest", and else what `text` would be in a table. Throws InputError.
+/// the trained id that is last in time for "latest", and else what `text` would match in a table.
+/// Throws InputError.
 std::string label_for(const Model& model, std::size_t mode, std::string_view text);
 
 struct RankedCell {
@@ -42,10 +44,13 @@ inline std::filesystem::path labels_beside(std::filesystem::path path) {
 /// Where `fill` lists the labels of a `.tns` or `.npy`; empty for any other name.
 std::filesystem::path labels_file_for(const std::filesystem::path& path);
 
+/// What `fill` writes under that name.
+FileKind kind_of_fill(const std::filesystem::path& path);
+
 /// Streams every cell of `slice` to `path`, with its value in `observed` or else among the model's
 /// observations, and its prediction if it is in neither. The name decides the format: `.tns`,
-/// `.npy` or else CSV, gzipped with
-/// `.gz`.
+/// `.npy`, `.tsv` or else CSV, gzipped with `.gz`. In the last two, the model of a wide table gives
+/// that table back.
 FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
                 const std::filesystem::path& path, int threads = 0);
 

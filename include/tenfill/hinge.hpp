@@ -28,12 +28,13 @@ struct Examples {
   Buffer<double> values;
 };
 
-/// Predicts the larger class where x.w > 0, and the smaller one elsewhere.
+/// Predicts the larger class where x.w + intercept > 0, and the smaller one elsewhere.
 struct Model {
   std::array<double, 2> classes{};      ///< Ascending.
   std::vector<std::uint64_t> features;  ///< Those with a weight, ascending.
   std::vector<double> weights;
   std::string meta = "{}";  ///< A JSON object: the settings and the outcome.
+  double intercept = 0;
 };
 
 /// The paper's adaptive heavy-ball, then its baselines.
@@ -63,7 +64,7 @@ struct Progress {
 
 /// With both `alpha` and `steps`, the bare method runs: exactly that many steps, and no pruning.
 struct Options {
-  std::optional<double> radius;  ///< Chosen on held-out rows unless given.
+  std::optional<double> radius;  ///< Unless given, it is chosen, and an intercept is fitted too.
   Method method = Method::kAhb;
   std::optional<double> alpha;       ///< Unless given, each feature gets one that suits its scale.
   std::optional<std::size_t> batch;  ///< Rows in a step.
@@ -101,7 +102,9 @@ struct Report {
   bool certified = false;  ///< Whether the two are within the gap.
   double l1_norm = 0;
   std::size_t nonzeros = 0;
-  double accuracy = 0;  ///< On the training rows.
+  double intercept = 0;
+  std::uint64_t first_feature = 0, last_feature = 0;  ///< The least and the greatest index.
+  double accuracy = 0;                                ///< On the training rows.
   struct {
     double read = 0;  ///< Left to the caller, who adds it to `total` too.
     double prepare = 0, search = 0, fit = 0, total = 0;
@@ -120,7 +123,7 @@ void validate(const Options& options);
 /// and the order of the rows. Throws InputError.
 Result train(const Examples& examples, const Options& options);
 
-/// x.w for each row. Features that the model lacks count as 0.
+/// x.w + intercept for each row. Features that the model lacks count as 0.
 std::vector<double> decision_values(const Model& model, const Examples& examples, int threads = 0);
 
 inline double class_of(const Model& model, double decision_value) {
@@ -137,8 +140,14 @@ std::string to_json(const Options& options, const Report& report,
 
 enum class Labels : std::uint8_t { kTwoClasses, kAny };
 
-/// Reads a LIBSVM file, plain or gzipped. Throws InputError.
-Examples read_libsvm(const std::filesystem::path& path, Labels labels, int threads = 0);
+/// Reads a LIBSVM file, plain or packed, in UTF-8 or the encoding named. Throws InputError.
+Examples read_libsvm(const std::filesystem::path& path, Labels labels, int threads = 0,
+                     const std::string& encoding = {});
+
+/// LIBSVM counts features from 1, and scikit-learn from 0. This adds `shift` to every index.
+/// Without one, it throws InputError if the rows show that they count otherwise than the model
+/// does.
+void align_features(const Model& model, Examples& examples, std::optional<int> shift);
 
 /// These work as their namesakes in tenfill/io.hpp do.
 void save_model(const Model& model, const std::filesystem::path& path);

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tenfill/model.hpp"
@@ -13,28 +15,55 @@
 
 namespace tenfill {
 
+/// Numbers or words that mark a missing cell, such as -1 or "No data".
+struct MissingMarks : std::vector<std::string> {
+  MissingMarks() = default;
+  MissingMarks(double number);  // NOLINT(google-explicit-constructor): as in `.missing = -1`.
+  explicit MissingMarks(std::vector<std::string> texts) : vector(std::move(texts)) {}
+};
+
 struct ReadOptions {
-  std::optional<double> missing;  ///< A value that marks a missing cell, such as -1.
+  MissingMarks missing;
   int threads = 0;
   /// One to eight ids and the value, each a name in the header or a position from 1. Queries need
-  /// only the ids.
+  /// only the ids. Of a wide table, the time and then the series.
   std::vector<std::string> columns;
-  std::int64_t bin_seconds = 0;  ///< Rounds the last id, a time, down to bins of this length.
+  std::int64_t bin_seconds = 0;  ///< Rounds the time down to bins of this length.
   DateOrder dates = DateOrder::kAuto;
   char decimal_mark = 0;  ///< '.' or ','; 0 takes it from the values.
   std::string array;      ///< Which array of an .npz; may be empty if only one has the most axes.
-  /// That of the model or of the training data. It supplies what the options above leave open.
+  /// That of the model or of the training data. It supplies what the other options leave open.
   std::optional<Schema> like;
   /// Takes every negative value as data. Otherwise one that looks like the mark of a missing cell,
   /// such as a lone -1, or -999 far below the rest, is refused.
   bool is_signed = false;
+  /// The column of the time, "DATE+CLOCK" for two that are joined, or "none". If it is empty, a
+  /// column of dates is the time.
+  std::string time;
+  std::string zone;      ///< Such as "Europe/London": the clock that times are put on.
+  std::string encoding;  ///< A name that iconv knows; empty for UTF-8.
+  Ids ids = Ids::kAuto;
+  std::optional<Merge> merge;      ///< kMean unless given.
+  bool is_wide = false;            ///< A time column, and a column for each series.
+  std::optional<bool> has_header;  ///< Unless given, the first rows show it.
 };
 
-/// Reads a table of ids and a value, or a dense NumPy array: see docs/formats.md. The path
-/// "-" is standard input. Throws InputError. In a team, each rank reads a part of the file, and
-/// gets all the labels and a share of the cells.
+/// Throws InputError for an unknown zone or encoding, or options that contradict each other. The
+/// readers check too; this fails before any other work.
+void validate(const ReadOptions& options);
+
+/// Reads a table of ids and a value, a wide table or a dense array: see docs/formats.md. The path
+/// "-" is standard input, and a folder stands for the files in it. Throws InputError. In a team,
+/// each rank reads a part of the input, and gets all the labels and a share of the cells.
 Tensor read_tensor(const std::filesystem::path& path, const ReadOptions& options = {},
                    Team& team = Team::alone());
+
+/// The same for several files or folders, which are the parts of one table.
+Tensor read_tensor(std::span<const std::filesystem::path> paths, const ReadOptions& options = {},
+                   Team& team = Team::alone());
+
+/// The files that `read_tensor` would read, in order. Throws InputError.
+std::vector<std::filesystem::path> list_parts(std::span<const std::filesystem::path> paths);
 
 /// Reads a table of ids, as many as `like` or `columns` has or else three, and keeps its order.
 /// Throws InputError.
@@ -53,12 +82,24 @@ void write_tensor(const Tensor& tensor, const std::filesystem::path& path, int t
 /// Writes any bytes, such as a report. The file appears whole or not at all.
 void write_file(std::string_view bytes, const std::filesystem::path& path);
 
-/// Writes a NumPy `.npz`. A file already at `path` stays whole until the new one replaces it. A
-/// model with observations is readable by no one whom their `readers` leave out.
+/// Writes a NumPy `.npz`. Only another tensor model may be at `path` already, and it stays whole
+/// until the new one replaces it. A model with observations is readable by no one whom their
+/// `readers` leave out.
 void save_model(const Model& model, const std::filesystem::path& path);
 
-/// Throws InputError if save_model could not write to `path`. It changes nothing there.
+/// Throws InputError if nothing can be written to `path`. It changes nothing there.
 void check_writable(const std::filesystem::path& path);
+
+/// The kinds of file that tenfill writes.
+enum class FileKind : std::uint8_t { kTensorModel, kHingeModel, kReport, kArray, kKtensor, kTable };
+
+/// Throws InputError if a file of this kind would replace one of another, or if the name promises
+/// a format that it is not. The functions here that write such a file check it too.
+void check_output_kind(const std::filesystem::path& path, FileKind kind);
+
+/// Removes the temporary files of all writes that are under way. It is for a signal handler that
+/// goes on to end the process.
+void remove_temporary_files() noexcept;
 
 /// Saves as `stem.npz` or, if that is taken, `stem-2.npz` and so on, and returns the path used.
 std::filesystem::path save_model_as_new(const Model& model, const std::filesystem::path& stem);

@@ -10,13 +10,12 @@ namespace tenfill {
 inline constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20;
 inline constexpr std::size_t kMaxLibsvmLineBytes = std::size_t{64} << 20;
 
-/// A model file pads every id of a mode to the longest.
 inline constexpr std::size_t kMaxIdBytes = 2048;
 
 inline constexpr std::size_t kMaxIds = 1'000'000'000;
 
-/// Slices without an entry, which a declared shape or time bins bring with them.
-inline constexpr std::size_t kMaxEmptySlices = 10'000'000;
+/// The parts of one table.
+inline constexpr std::size_t kMaxFiles = 1'000'000;
 
 /// A hundred years.
 inline constexpr std::int64_t kMaxBinSeconds = std::int64_t{36525} * 86400;

@@ -18,18 +18,10 @@
 
 namespace tenfill {
 
-/// What a mode has whose labels are all dates or times.
-struct TimeAxis {
-  std::vector<std::int64_t> seconds;  ///< Of each label, since 1970 in UTC.
-  std::int64_t bin_seconds = 0;       ///< 0 if the times were not binned.
-};
-
 /// One kind of id, such as the user or the day.
 struct Mode {
-  std::string name;  ///< Empty if its column had none.
   std::vector<std::string> labels;
   std::vector<std::uint32_t> counts;  ///< The entries that trained each id; empty if not known.
-  std::optional<TimeAxis> time;
 
   bool is_trained(std::size_t id) const { return counts.empty() || counts[id] > 0; }
 };
@@ -124,6 +116,7 @@ struct Observations {
   Buffer<Entry> entries;
   std::vector<Cell> prefixes;
   std::filesystem::perms readers = std::filesystem::perms::all;
+  WideText wide_text;
 };
 
 struct Model {
@@ -131,15 +124,10 @@ struct Model {
   std::vector<Member> members;
   Bounds bounds;
   std::optional<Observations> observations;
-  std::string value_name;              ///< Empty if its column had none.
-  DateOrder dates = DateOrder::kAuto;  ///< As in Schema.
-  bool has_signed_values = false;      ///< Likewise.
-  std::string meta = "{}";             ///< A JSON object for people: the settings and the scores.
+  Schema schema;            ///< How its data were read.
+  std::string meta = "{}";  ///< A JSON object for people: the settings and the scores.
 
   Labels labels() const;
-
-  /// How its data were read.
-  Schema schema() const;
 
   /// Whether it is no more than one set of factors, each of whose axes is a mode or is spare.
   bool is_plain() const;
@@ -171,5 +159,8 @@ Scores evaluate(const Model& model, const Tensor& tensor, int threads = 0);
 
 /// The scores as one JSON object, with null for NaN.
 std::string to_json(const Scores& scores);
+
+/// A JSON object with the keys on how the tensor was read added, as `train --json` has them.
+std::string with_notes(const std::string& json, const Tensor& tensor);
 
 }  // namespace tenfill

@@ -36,7 +36,14 @@ inline constexpr auto kNames<Device::Kind> =
     std::to_array<std::string_view>({"auto", "cpu", "cuda"});
 template <>
 inline constexpr auto kNames<DateOrder> =
-    std::to_array<std::string_view>({"auto", "dmy", "mdy", "none"});
+    std::to_array<std::string_view>({"auto", "dmy", "mdy", "none", "compact", "unix"});
+template <>
+inline constexpr auto kNames<Ids> = std::to_array<std::string_view>({"auto", "text", "value"});
+template <>
+inline constexpr auto kNames<Merge> = std::to_array<std::string_view>({"mean", "sum"});
+template <>
+inline constexpr auto kNames<Role> =
+    std::to_array<std::string_view>({"id", "time", "value", "series", "row_name", "ignored"});
 template <>
 inline constexpr auto kNames<Holdout> = std::to_array<std::string_view>({"cells", "pairs", "runs"});
 template <>

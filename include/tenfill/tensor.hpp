@@ -8,11 +8,12 @@
 
 #include "tenfill/buffer.hpp"
 #include "tenfill/entry.hpp"
+#include "tenfill/schema.hpp"
 
 namespace tenfill {
 
-/// For each mode, its ids: distinct and in canonical spelling. Numbers come first, in order of
-/// value, and then the rest by their bytes, which puts dates in order too.
+/// For each mode, its distinct ids. They are as they were written, but for times, which are in ISO
+/// 8601. Numbers come first, in order of value, and then the rest by their bytes.
 struct Labels : std::vector<std::vector<std::string>> {};
 
 /// The number of ids in each mode.
@@ -22,33 +23,13 @@ inline std::vector<std::size_t> sizes_of(const Labels& labels) {
   return sizes;
 }
 
-/// How a date such as 01/02/2011 is read. With kNone, no id is a date.
-enum class DateOrder : std::uint8_t { kAuto, kDayFirst, kMonthFirst, kNone };
-
-/// How a file was read, so that later files can be read to match it.
-struct Schema {
-  std::vector<std::string> id_names;   ///< One for each mode; empty where a column has no name.
-  std::string value_name;              ///< Likewise.
-  std::int64_t bin_seconds = 0;        ///< Of the last id; 0 if it was not binned.
-  DateOrder dates = DateOrder::kAuto;  ///< kAuto if no date called for an order.
-  bool is_signed = false;              ///< Whether negative values are known to be data.
-
-  bool has_names() const { return !id_names.empty() && !id_names.front().empty(); }
-
-  /// The column's name or, without one, "id_0" and so on.
-  std::string name(std::size_t mode) const {
-    const bool is_named = mode < id_names.size() && !id_names[mode].empty();
-    return is_named ? id_names[mode] : "id_" + std::to_string(mode);
-  }
-
-  /// Those of the first so many modes.
-  std::vector<std::string> names(std::size_t modes) const {
-    std::vector<std::string> all;
-    while (all.size() < modes) all.push_back(name(all.size()));
-    return all;
-  }
-
-  friend bool operator==(const Schema&, const Schema&) = default;
+/// A wide table as it was written, so that `fill` can change nothing in it but the gaps.
+struct WideText {
+  Buffer<char> bytes;                ///< UTF-8; empty if the text was not kept.
+  std::string time;                  ///< How to read it again, as in ReadOptions.
+  std::vector<std::string> missing;  ///< Likewise.
+  char decimal_mark = 0;             ///< Likewise.
+  bool has_header = true;
 };
 
 /// The observed cells of a tensor of one to eight modes.
@@ -57,14 +38,16 @@ struct Schema {
 /// two modes, and the first is a place in `prefixes`, which has the other ids. So an entry takes 16
 /// bytes whatever the number of modes, and the order of the indices is that of the cells.
 struct Tensor {
-  Labels labels;            ///< Only arrays, declared shapes and time bins have empty slices.
+  Labels labels;            ///< Some may have no entry.
   Buffer<Entry> entries;    ///< Sorted by index, each cell once, with finite values.
   std::size_t missing = 0;  ///< Records that were dropped because they hold no value.
-  std::size_t merged = 0;   ///< Records that repeated a cell and were averaged into it.
+  std::size_t merged = 0;   ///< Records that repeated a cell and were merged into it.
   Schema schema;
   std::vector<Cell> prefixes;  ///< Sorted, with 0 for the last two modes.
   /// Who may read its file. A model that holds the entries is saved for no one else.
   std::filesystem::perms readers = std::filesystem::perms::all;
+  ReadNotes notes;
+  WideText wide_text;
 };
 
 /// The cell that an index stands for, in a tensor of so many modes and with these prefixes.
@@ -84,6 +67,7 @@ inline Cell cell_of(const Entry& entry, const Tensor& tensor) {
 struct Queries {
   Labels labels;
   std::vector<Cell> cells;
+  ReadNotes notes;
 };
 
 }  // namespace tenfill

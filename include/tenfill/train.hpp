@@ -161,6 +161,7 @@ struct TrainReport {
   std::vector<WildValue> wild_values;
   std::size_t observations = 0;  ///< The entries that the model holds.
   Schema schema;
+  ReadNotes notes;  ///< Of the training data.
   std::vector<std::size_t> shape;
   struct {
     std::size_t train = 0, valid = 0, test = 0;

@@ -55,8 +55,8 @@ class DefaultFile : public ProgramTest {
 
 TEST_F(DefaultFile, SaysThatItHoldsTheDataAndIsAsPrivateAsThey) {
   const std::string summary = output_of("train d.csv -o m.npz");
-  for (const char* part : {"Columns  degrees by room and day", "Holds    the data, 400 entries",
-                           "Wild     99999 at r1, 1", ", signed"})
+  for (const char* part : {"Columns  ids: room and day; value: degrees",
+                           "Holds    the data, 400 entries", "Wild     99999 at r1, 1", ", signed"})
     EXPECT_TRUE(contains(summary, part));
   EXPECT_TRUE(contains(output_of("info m.npz"), "Holds    the data"));
   EXPECT_EQ(permissions_of("m.npz"), permissions_of("d.csv"));

@@ -39,7 +39,7 @@ TEST_F(Commands, BadUsageExitsWith2) {
   expect_failure(2, "", "Usage");
   expect_failure(2, "trian", "trian");
   expect_failure(2, "train", "DATA");
-  expect_failure(2, "eval model.npz a b", "tenfill eval --help");
+  expect_failure(2, "predict model.npz a b", "tenfill predict --help");
   expect_failure(2, "devices --rank 3", "--rank");
 }
 
@@ -57,7 +57,7 @@ TEST_F(Commands, PredictKeepsTheOrderAndFlagsUnknownIds) {
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.out,
             "id_0,id_1,id_2,prediction,known\n"
-            "1,20,5,19,true\n1,15,5,15,false\n1,10,5,11,true\n1,20,5,19,true\n");
+            "1,20,5,19,true\n1,15,5,15,false\n1,10.0,5,11,true\n1,20,5,19,true\n");
   EXPECT_TRUE(contains(outcome.err, "1 of 4 queries had an unknown id"));
 }
 

@@ -103,6 +103,16 @@ TEST_F(Mpi, PrintsOneSummaryAndWritesTheReport) {
   EXPECT_TRUE(contains(folder.read("fit.html"), "</html>"));
 }
 
+TEST_F(Mpi, AFolderOfWidePartsComesBackAsOneTable) {
+  create_directory(folder / "parts");
+  folder.write("parts/1.csv", "t,a,b\n1,1.50,2.0\n2,2.50,\n");
+  folder.write("parts/2.csv", "t,a,b\n3,3.50,4.0\n");
+  EXPECT_EQ(report_of(job(3), "train parts")["files"], 2);
+  const std::string filled = output_of("fill parts.npz");
+  EXPECT_TRUE(filled.starts_with("t,a,b\n1,1.50,2.0\n2,2.50,") &&
+              filled.ends_with("\n3,3.50,4.0\n"));
+}
+
 TEST_F(Mpi, EveryFailureIsOneMessage) {
   folder.write("bad.tns", folder.read("data.tns") + "1 2 3 oops\n");
   expect_one_message(3, "train bad.tns", "tenfill: bad.tns:12001: ");

@@ -159,14 +159,15 @@ TEST_F(Train, RefusesAnInputAsItsOutput) {
 }
 
 TEST_F(Train, BadInputLeavesAnOlderModelUntouched) {
-  folder.write("model.npz", "older");
+  output_of(quick + "-o model.npz");
+  const std::string older = folder.read("model.npz");
   for (const std::string line : {"1 2 3", "1 2 3 inf", "1 2 3 1e39", "1 2 3 -1"}) {
     folder.write("bad.tns", "1 1 1 5\n" + line + "\n");
     expect_failure(2, "train bad.tns -o model.npz", "bad.tns:2");
   }
   expect_failure(2, quick + "--test bad.tns -o model.npz", "--missing -1");
   expect_failure(2, "train absent.tns -o model.npz", "absent.tns");
-  EXPECT_EQ(folder.read("model.npz"), "older");
+  EXPECT_EQ(folder.read("model.npz"), older);
   EXPECT_EQ(json_of("train bad.tns --missing -1").at("entries").at("missing"), 1);
 }
 
@@ -188,7 +189,10 @@ TEST_F(Train, ChecksSettingsAndOutputBeforeReading) {
                                     "max-seconds nan",
                                     "threads 4294967297",
                                     "seed 18446744073709551616",
-                                    "missing x",
+                                    "zone Mars/Olympus",
+                                    "encoding x",
+                                    "merge max",
+                                    "ids name",
                                     "split 80/20",
                                     "split 0/1/1",
                                     "split 8/-1/1",
@@ -220,12 +224,26 @@ TEST_F(Train, AnInterruptKeepsTheBestModel) {
     ASSERT_TRUE(contains(terminal.read_until("validation"), "Iteration "));
     process.send(signal);
     const ProcessResult outcome = process.wait();
-    ASSERT_EQ(outcome.status, 0);
+    ASSERT_EQ(outcome.status, 128 + signal);
     const Json json = Json::parse(outcome.out);
     EXPECT_EQ(json.at("stop_reason"), "interrupted");
     EXPECT_EQ(json_of("eval model.npz other.tns"), json.at("test"));
     remove(folder / "model.npz");
   }
+}
+
+TEST_F(Train, AnInterruptLeavesAFinishedModelAndItsReport) {
+  output_of(quick + "-o model.npz --report page.html");
+  const std::string finished = folder.read("model.npz") + folder.read("page.html");
+  const Terminal terminal;
+  Process process(folder, endless + "--report page.html --json 2>" + terminal.path());
+  ASSERT_TRUE(contains(terminal.read_until("validation"), "Iteration "));
+  process.send(SIGTERM);
+  const ProcessResult outcome = process.wait();
+  EXPECT_EQ(outcome.status, 128 + SIGTERM);
+  EXPECT_EQ(folder.read("model.npz") + folder.read("page.html"), finished);
+  EXPECT_EQ(Json::parse(outcome.out).at("output"), "model.partial.npz");
+  EXPECT_EQ(json_of("info model.partial.npz").at("meta").at("stop_reason"), "interrupted");
 }
 
 TEST_F(Train, AnInterruptWhileReadingEndsTheProgram) {

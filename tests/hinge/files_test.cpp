@@ -66,10 +66,7 @@ TEST(Libsvm, RefusesAMalformedLineByNumberAndCause) {
   EXPECT_TRUE(refused("1 1:1\n+1.0 1:2\n", "every row has the label 1"));
   EXPECT_TRUE(refused("# nothing\n", "no rows"));
   EXPECT_TRUE(refused("1\n-1\n", "no row has a feature"));
-  EXPECT_TRUE(
-      refused("\xff\xfe"
-              "1",
-              "UTF-16"));
+  EXPECT_TRUE(refused(std::string("\xff\xfe\x31\0", 4), "--encoding utf-16"));
 }
 
 TEST(Libsvm, RowsToPredictNeedNoLabels) {

@@ -70,7 +70,7 @@ TEST_F(Columns, ReadsEveryOrdinaryFormAlike) {
            "1e0 2 3 5.\n7.000000000000000000e+00 2 3 5.000000000000000000e-01\n",
            "1,2,3,5\n,,,\n7, 2, 3, 0.5,\n",
        }) {
-    EXPECT_EQ(text_of(read(text)), "1 2 3 5\n7 2 3 0.5\n") << text;
+    EXPECT_EQ(text_of(read(text, {.ids = Ids::kValue})), "1 2 3 5\n7 2 3 0.5\n") << text;
   }
 }
 
@@ -81,7 +81,7 @@ TEST_F(Columns, KeepsHugeAndFractionalIdsApart) {
 }
 
 TEST_F(Columns, AveragesRepeatedCells) {
-  const Tensor tensor = read("1 1 1 9\n2 1 1 1\n01 1 1 2\n1.0 1 1 4\n");
+  const Tensor tensor = read("1 1 1 9\n2 1 1 1\n01 1 1 2\n1.0 1 1 4\n", {.ids = Ids::kValue});
   EXPECT_EQ(text_of(tensor), "1 1 1 5\n2 1 1 1\n");
   EXPECT_EQ(tensor.merged, 2);
 }
@@ -91,9 +91,9 @@ TEST_F(Columns, ReadsTheEndsOfTheFloatRange) {
             "1 1 1 0\n2 1 1 0\n3 1 1 1e-45\n4 1 1 3.4028235e+38\n");
 }
 
-TEST_F(Columns, CountsMissingValuesAndGivesTheirIdsNoLabel) {
+TEST_F(Columns, CountsMissingValuesAndKeepsTheirIds) {
   const Tensor tensor = read("1,1,1,5\n2,2,2,\r\n3,3,3,NA\n4,4,4,nan\n5,5,5,NaN\n6,6,6, \n");
-  EXPECT_EQ(tensor.labels, (Labels{{{"1"}, {"1"}, {"1"}}}));
+  EXPECT_EQ(sizes_of(tensor.labels), (std::vector<std::size_t>{6, 6, 6}));
   EXPECT_EQ(tensor.missing, 5);
   EXPECT_EQ(read("1\t1\t1\t5\n2\t2\t2\t\r\n").missing, 1);
 }
@@ -135,10 +135,10 @@ TEST_F(Columns, RefusesWhatIsNoData) {
   EXPECT_TRUE(refused("", " no entries: the file is empty"));
   EXPECT_TRUE(refused("# note\n\n", " no entries: the file is empty or only comments"));
   EXPECT_TRUE(refused("1 1 1 NA\n", " no entries: every value is missing"));
-  EXPECT_TRUE(refused("\xff\xfe\x31\0 \0"s, "1: the file is UTF-16"));
+  EXPECT_TRUE(refused("\xff\xfe\x31\0 \0"s, "1: the file is binary, or text that is not UTF-8"));
   EXPECT_TRUE(refused("\x89PNG\r\n\x1a\n\0\0"s, "1: the file is binary"));
   EXPECT_TRUE(refused(std::string(2 * kChunkBytes, '\0'), "1: the file is binary"));
-  EXPECT_TRUE(refuses([&] { read_tensor(dir.path()); }, ": a folder, not a file"));
+  EXPECT_TRUE(refuses([&] { read_tensor(TempDir().path()); }, ": the folder has no files"));
   EXPECT_TRUE(refuses([&] { read_tensor(dir / "absent"); }, "absent: No such file"));
 }
 
@@ -199,9 +199,9 @@ TEST_F(Columns, WritesGzipThatZlibReads) {
 TEST_F(Columns, KeepsTheOrderAndTheRepeatsOfQueries) {
   const Queries queries =
       read_queries(dir.write("q", "9 1 1\n2 1 1 -1\n9.0 1 1 NA\n2\t1\t1\t\n9 1 1"));
-  EXPECT_EQ(queries.labels, (Labels{{{"2", "9"}, {"1"}, {"1"}}}));
+  EXPECT_EQ(queries.labels, (Labels{{{"2", "9", "9.0"}, {"1"}, {"1"}}}));
   EXPECT_EQ(queries.cells,
-            (std::vector<Cell>{{1, 0, 0}, {0, 0, 0}, {1, 0, 0}, {0, 0, 0}, {1, 0, 0}}));
+            (std::vector<Cell>{{1, 0, 0}, {0, 0, 0}, {2, 0, 0}, {0, 0, 0}, {1, 0, 0}}));
 
   const Queries many = read_queries(dir.write("q", many_lines(90'000)), {.threads = 4});
   ASSERT_EQ(many.cells.size(), 90'000);

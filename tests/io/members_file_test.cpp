@@ -52,7 +52,7 @@ float predict_cell(const Model& model, const Cell& cell) {
 void expect_four_way_model(const Model& got) {
   const Model model = four_way_model();
   EXPECT_EQ(got.labels(), model.labels());
-  EXPECT_EQ(got.schema(), model.schema());
+  EXPECT_EQ(got.schema, model.schema);
   EXPECT_TRUE(factors_of(got) == factors_of(model));
   EXPECT_TRUE(got.members[0].tuning == model.members[0].tuning);
   EXPECT_TRUE(got.observations.value().entries == model.observations.value().entries);
@@ -102,7 +102,7 @@ TEST_F(MembersFile, IsNoMoreReadableThanItsData) {
   const mode_t old_mask = umask(022);
   Model model = four_way_model();
   model.observations.value().readers = fs::perms{0600};
-  fs::permissions(dir.write("m.npz", "old"), fs::perms{0644});
+  fs::permissions(dir.write("m.npz", ""), fs::perms{0644});
   save_model(model, path);
   EXPECT_EQ(fs::status(path).permissions(), fs::perms{0600});
   EXPECT_EQ(fs::status(save_model_as_new(load_model(path), dir / "copy")).permissions(),

@@ -83,7 +83,9 @@ TEST_F(ModelFile, LoadsWhatNumPySavedAgain) {
 }
 
 TEST_F(ModelFile, SavesTheSameArraysAsVersion1AndNoTimeOfDay) {
-  save_model(model, path);
+  Model as_released = model;
+  as_released.schema = load_model(fixture).schema;
+  save_model(as_released, path);
   for (const char* name : {"V.npy", "b.npy", "labels_1.npy", "meta.npy"}) {
     EXPECT_EQ(ZipReader(path).read(name), ZipReader(fixture).read(name)) << name;
   }
@@ -166,7 +168,8 @@ TEST_F(ModelFile, NoDamagedByteChangesTheModelUnnoticed) {
 }
 
 TEST_F(ModelFile, AFailedSaveLeavesTheOldFileAndNoOther) {
-  dir.write("m.npz", "old");
+  save_model(model, path);
+  const std::string old = dir.read("m.npz");
   Model diverged = model;
   factors_of(diverged).pairwise[0][0] = INFINITY;
   EXPECT_TRUE(refuses([&] { save_model(diverged, path); }, "U holds a value that is not finite"));
@@ -181,7 +184,7 @@ TEST_F(ModelFile, AFailedSaveLeavesTheOldFileAndNoOther) {
   setrlimit(RLIMIT_FSIZE, &limit);
   std::signal(SIGXFSZ, handler);
 
-  EXPECT_EQ(dir.read("m.npz"), "old");
+  EXPECT_EQ(dir.read("m.npz"), old);
   EXPECT_EQ(files(), Names{"m.npz"});
 }
 
@@ -198,7 +201,7 @@ TEST_F(ModelFile, ANewFileFollowsTheUmaskAndAnOldOneKeepsItsPermissions) {
 TEST_F(ModelFile, FollowsASymbolicLink) {
   fs::create_symlink("m.npz", dir / "link");
   save_model(model, dir / "link");
-  dir.write("m.npz", "old");
+  dir.write("m.npz", "");
   save_model(model, dir / "link");
   EXPECT_TRUE(fs::is_symlink(dir / "link"));
   EXPECT_TRUE(same(load_model(path), model));
@@ -251,8 +254,13 @@ TEST_F(ModelFile, Version1WithNamesBinsAndCountsOpens) {
   const Model named = load_model(TENFILL_FIXTURES "/model_v1_named.npz");
   EXPECT_EQ(named.labels(),
             (Labels{{{"ann", "bob"}, {"web"}, {"2024-05-13", "2024-05-14", "2024-05-15"}}}));
-  EXPECT_EQ(named.schema(),
-            (Schema{{"user", "service", "time"}, "ms", 86400, DateOrder::kDayFirst}));
+  EXPECT_EQ(named.schema, (Schema{.id_names = {"user", "service", "time"},
+                                  .value_name = "ms",
+                                  .bin_seconds = 86400,
+                                  .dates = DateOrder::kDayFirst,
+                                  .time_mode = 2,
+                                  .zone = "UTC",
+                                  .ids = Ids::kValue}));
   EXPECT_EQ(named.modes[2].counts, (std::vector<std::uint32_t>{1, 0, 1}));
 }
 

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from subprocess import CalledProcessError
 
 import numpy as np
 import tenfill
@@ -59,6 +60,15 @@ class Classifier(FolderTest):
         own.save(self.folder / "own.npz")
         printed = json.loads(self.run_program("hinge predict own.npz rows --json"))
         assert_allclose(printed["scores"], own.decision_function(X), atol=1e-12)
+
+    def test_rows_that_count_from_zero_are_refused_until_shifted(self):
+        own = HingeClassifier().fit(X + 50, Y)
+        self.assertGreater(own.score(X + 50, Y), 0.75)
+        own.save(self.folder / "own.npz")
+        dump_svmlight_file(X + 50, Y, str(self.folder / "rows"))
+        self.assertRaises(CalledProcessError, self.run_program, "hinge predict own.npz rows")
+        printed = json.loads(self.run_program("hinge predict own.npz rows --shift 1 --json"))
+        assert_allclose(printed["scores"], (X + 50) @ own.coef_[0] + own.intercept_, atol=1e-9)
 
     def test_mistakes_raise_with_their_cause(self):
         self.assertRaisesRegex(ValueError, "radius must be", HingeClassifier(-1).fit, X, Y)

@@ -121,6 +121,25 @@ class Flights(ProgramTest):
         self.assertTrue(clean == model(";", "{d}.{m}.{y} 00:00", ",", "\ufeff"))
 
 
+class WideTable(ProgramTest):
+    def test_aqi36_comes_back_as_it_was_without_its_gaps(self):
+        holed, _ = gaps_of("aqi36.standard")
+        hours = np.datetime64("2014-05-01T01", "s") + 3600 * np.arange(holed.shape[1])
+        rows = [["datetime", *(f"0010{n + 1:02}" for n in range(len(holed)))]]
+        for hour, values in zip(hours, holed.T, strict=True):
+            time = str(hour).replace("-", "/").replace("T", " ")
+            rows.append([time, *("" if np.isnan(value) else str(value) for value in values)])
+        (self.folder / "pm25.csv").write_text("".join(",".join(row) + "\n" for row in rows))
+
+        self.train("pm25.csv")
+        filled = np.array(
+            [line.split(",") for line in self.run_program("fill model.npz").splitlines()]
+        )
+        given = np.array(rows) != ""
+        self.assertTrue((filled[given] == np.array(rows)[given]).all())
+        self.assertEqual(np.isfinite(filled[~given].astype(float)).sum(), np.isnan(holed).sum())
+
+
 class OnTheEmulator(RealData):
     def test_a_whole_fit_scores_within_one_percent_of_the_cpu(self):
         cpu = self.fit("birmingham_parking", "--solver nag --device cpu")["test"]["rmse"]

@@ -17,7 +17,7 @@ struct Option {
   std::string help;
   Setter set;
   bool required = false;
-  bool repeated = false;  ///< An argument that may be given any number of times.
+  bool repeated = false;  ///< Whether it may be given any number of times.
   bool is_rare = false;   ///< Only --help-all shows it.
 };
 

@@ -4,12 +4,14 @@
 
 #include <memory>
 #include <sstream>
+#include <utility>
 
 #include "command.hpp"
 #include "console.hpp"
 #include "files.hpp"
 #include "options.hpp"
 #include "reading.hpp"
+#include "results.hpp"
 #include "tenfill/devices.hpp"
 #include "tenfill/text.hpp"
 
@@ -17,7 +19,7 @@ namespace tenfill::cli {
 namespace {
 
 struct CompareArguments {
-  std::filesystem::path data;
+  Paths data;
   std::filesystem::path report;
   ReadOptions read;
   bool json = false;
@@ -34,26 +36,30 @@ Setter set_contenders(std::vector<Contender>& contenders) {
   };
 }
 
-Comparison run_comparison(const CompareArguments& arguments) {
+/// Returns the comparison as text or JSON too.
+std::pair<Comparison, std::string> run_comparison(const CompareArguments& arguments) {
   CompareOptions options = arguments.options;
   options.train.threads = arguments.read.threads;
   ProgressLine progress;
-  progress.show("Reading " + arguments.data.string());
+  progress.show("Reading " + arguments.data.front().string());
   options.on_fit = [&progress](const Contender& contender, std::size_t fit, std::size_t fits) {
     progress.show(fmt::format("Fit {} of {}: {}", fit + 1, fits, name_of(contender)));
   };
   const std::jthread gpu_start =
       start_device(options.train.device, options.train.path, likely_entries(arguments.data));
-  return compare(read_tensor(arguments.data, arguments.read), options);
+  const Tensor tensor = read_with_cautions(arguments.data, arguments.read);
+  const Comparison comparison = compare(tensor, options);
+  return {comparison, arguments.json ? with_notes(to_json(comparison), tensor) + '\n'
+                                     : reading_lines(tensor) + to_text(comparison)};
 }
 
 void run(const CompareArguments& arguments) {
   validate(arguments.options);
-  if (!arguments.report.empty()) check_output(arguments.report, {arguments.data});
-  const Comparison comparison = run_comparison(arguments);
-  print(arguments.json ? to_json(comparison) + '\n' : to_text(comparison));
+  if (!arguments.report.empty()) check_output(arguments.report, FileKind::kReport, arguments.data);
+  const auto [comparison, text] = run_comparison(arguments);
+  print(text);
   if (arguments.report.empty()) return;
-  write_file(to_html(comparison, arguments.data.filename().string()), arguments.report);
+  write_file(to_html(comparison, arguments.data.front().filename().string()), arguments.report);
   if (!arguments.json)
     print(fmt::format("\nSaved the plots to {}\n", printable(arguments.report.string())));
 }
@@ -69,9 +75,9 @@ Command compare_command() {
       .summary = "Cross-validate the paper's five models",
       .example = "tenfill compare rtdata.txt --report paper.html",
       .options = with_read_options(
-          {{"DATA", "", "CSV, .tns, .npy or .npz; - is standard input", set_path(arguments->data)},
+          {data_option(arguments->data, "Tables, a folder of them, or an array; - is the input"),
            {"--report", "FILE", "An HTML page with the convergence plots",
-            set_path(arguments->report)},
+            set_output_file(arguments->report)},
            {"--presets", "LIST", "Of m1 to m5, and auto [m1,m2,m3,m4,m5]",
             set_contenders(options.contenders)},
            {"--folds", "N", fmt::format("Of the cross-validation [{}]", options.folds),

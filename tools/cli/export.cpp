@@ -35,16 +35,19 @@ Model load_plain_model(const std::filesystem::path& path) {
 }
 
 void run(const ExportArguments& arguments) {
-  check_output(arguments.output, {arguments.model});
-  if (arguments.output.extension() == ".npz") {
+  const bool is_model = arguments.output.extension() == ".npz";
+  check_output(arguments.output, is_model ? FileKind::kTensorModel : FileKind::kKtensor,
+               {arguments.model});
+  if (is_model) {
     save_model(load_plain_model(arguments.model), arguments.output);
     tell(fmt::format("wrote {}, a plain model that holds no entries", arguments.output.string()));
     return;
   }
-  check_output(labels_beside(arguments.output), {arguments.model});
+  if (!arguments.output.string().starts_with("/dev/std"))
+    check_output(labels_beside(arguments.output), FileKind::kTable, {arguments.model});
   const auto labels_file = write_ktensor(load_plain_model(arguments.model), arguments.output);
-  tell(fmt::format("wrote {} as ktensor text; the ids are in {}", arguments.output.string(),
-                   labels_file.string()));
+  tell(fmt::format("wrote {} as ktensor text{}{}", arguments.output.string(),
+                   labels_file.empty() ? "" : "; the ids are in ", labels_file.string()));
 }
 
 }  // namespace
@@ -56,7 +59,7 @@ Command export_command() {
           .example = "tenfill export model.npz -o model.ktensor",
           .options = {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
                       {"-o,--output", "FILE", "A model if it ends in .npz, and else a ktensor",
-                       set_path(arguments->output),
+                       set_output(arguments->output),
                        /*required=*/true}},
           .run = [arguments] { run(*arguments); }};
 }

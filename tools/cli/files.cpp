@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "console.hpp"
 #include "tenfill/error.hpp"
-#include "tenfill/io.hpp"
 
 namespace tenfill::cli {
 namespace {
@@ -35,17 +36,35 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
 
 fs::path model_stem(const fs::path& data) {
   if (data == "-") return "model";
-  return data.extension() == ".gz" ? data.stem().stem() : data.stem();
+  if (std::error_code error; is_directory(data, error)) {
+    const fs::path name = canonical(data, error).filename();
+    return name.empty() ? "model" : name;
+  }
+  const std::set<fs::path> packed = {".gz", ".zst", ".bz2", ".xz"};
+  return packed.contains(data.extension()) ? data.stem().stem() : data.stem();
 }
 
-void check_output(const fs::path& output, std::initializer_list<fs::path> inputs) {
+Paths files_of(const Paths& inputs) {
+  Paths files;
   for (const fs::path& input : inputs) {
+    if (!input.empty()) std::ranges::copy(list_parts({&input, 1}), std::back_inserter(files));
+  }
+  return files;
+}
+
+void check_output(const fs::path& output, const Paths& inputs) {
+  for (const fs::path& input : files_of(inputs)) {
     if (is_same_file(output, input)) {
       throw InputError(fmt::format("{}: the output would replace the input file {}",
                                    output.string(), input.string()));
     }
   }
   check_writable(output);
+}
+
+void check_output(const fs::path& output, FileKind kind, const Paths& inputs) {
+  check_output(output, inputs);
+  check_output_kind(output, kind);
 }
 
 void check_distinct(std::initializer_list<fs::path> outputs) {
@@ -60,24 +79,38 @@ void check_distinct(std::initializer_list<fs::path> outputs) {
   }
 }
 
-void check_training_files(const fs::path& output, const fs::path& data,
-                          std::initializer_list<fs::path> held_out) {
-  const fs::path target = output.empty() ? unused_name(model_stem(data)) : output;
-  check_output(target, {data});
+void check_training_files(const fs::path& output, FileKind kind, const Paths& data,
+                          const Paths& held_out) {
+  const fs::path target = output.empty() ? unused_name(model_stem(data.front())) : output;
   check_output(target, held_out);
-  for (const fs::path& file : held_out) {
-    if (is_same_file(file, data)) {
+  check_output(target, kind, data);
+  const Paths training = files_of(data);
+  for (const fs::path& file : files_of(held_out)) {
+    if (std::ranges::any_of(training,
+                            [&](const fs::path& own) { return is_same_file(file, own); })) {
       tell(fmt::format("{} is also the training data, so its scores will flatter the model",
                        file.string()));
     }
   }
 }
 
-std::size_t likely_entries(const std::filesystem::path& data) {
+bool holds_a_result(const fs::path& output) {
+  std::error_code absent;
+  return is_regular_file(output, absent) && !is_empty(output, absent) &&
+         !output.string().starts_with("/dev/std");
+}
+
+fs::path partial_stem(fs::path output) { return output.replace_extension(".partial"); }
+
+std::size_t likely_entries(const Paths& data) {
   constexpr std::size_t kBytesPerLine = 16;
-  std::error_code error;
-  const std::size_t bytes = file_size(data, error);
-  return error ? 0 : bytes / kBytesPerLine;
+  std::size_t bytes = 0;
+  for (const fs::path& file : files_of(data)) {
+    std::error_code error;
+    const std::size_t size = file_size(file, error);
+    bytes += error ? 0 : size;
+  }
+  return bytes / kBytesPerLine;
 }
 
 }  // namespace tenfill::cli

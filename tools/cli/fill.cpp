@@ -6,6 +6,7 @@
 #include "files.hpp"
 #include "options.hpp"
 #include "reading.hpp"
+#include "results.hpp"
 #include "tenfill/answers.hpp"
 
 namespace tenfill::cli {
@@ -20,9 +21,10 @@ struct FillArguments {
 };
 
 void run(const FillArguments& arguments) {
-  for (const auto& file : {arguments.output, labels_file_for(arguments.output)}) {
-    if (!file.empty()) check_output(file, {arguments.model, arguments.data});
-  }
+  const Paths inputs = {arguments.model, arguments.data};
+  check_output(arguments.output, kind_of_fill(arguments.output), inputs);
+  if (const auto labels = labels_file_for(arguments.output); !labels.empty())
+    check_output(labels, FileKind::kTable, inputs);
   const Model model = load_model(arguments.model);
   Labels slice = chosen_ids(model, arguments.choices);
   for (std::size_t mode = 0; mode < slice.size(); ++mode) {
@@ -30,13 +32,15 @@ void run(const FillArguments& arguments) {
   }
   const bool with_data = !arguments.data.empty();
   const Tensor observed =
-      with_data ? read_tensor(arguments.data, matching(arguments.read, model)) : Tensor();
+      with_data ? read_with_cautions({&arguments.data, 1}, matching(arguments.read, model))
+                : Tensor();
 
   const FillReport report = fill(model, slice, observed, arguments.output, arguments.read.threads);
   std::string message = fmt::format(
       "wrote {}, {}", counted(report.cells, "cell", "cells"),
       with_data || model.observations ? fmt::format("{} of them observed", grouped(report.observed))
                                       : "all predicted; --data keeps the observed values");
+  tell_skipped(observed.notes);
   if (!report.labels_file.empty()) message += "; the ids are in " + report.labels_file.string();
   tell(message);
   if (arguments.choices.empty() && report.left_out > 0) {
@@ -50,15 +54,15 @@ void run(const FillArguments& arguments) {
 Command fill_command() {
   const auto arguments = std::make_shared<FillArguments>();
   return {.name = "fill",
-          .summary = "Write the completed tensor, or a slice of it",
+          .summary = "Write the table or tensor without its gaps, or a slice",
           .example = "tenfill fill model.npz user=ann --data log.csv -o ann.csv",
           .options = with_read_options(
               {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
                choices_option(arguments->choices, "The ids of a slice [all]"),
                {"--data", "FILE", "Values to keep, beside those that the model holds",
                 set_path(arguments->data)},
-               {"-o,--output", "FILE", ".csv, .tns or .npy, and .gz [CSV to the output]",
-                set_path(arguments->output)}},
+               {"-o,--output", "FILE", ".csv, .tsv, .tns or .npy, and .gz [CSV to the output]",
+                set_output(arguments->output)}},
               arguments->read, /*with_bin=*/false),
           .run = [arguments] { run(*arguments); }};
 }

@@ -9,6 +9,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "files.hpp"
 #include "options.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/io.hpp"
@@ -55,7 +56,7 @@ std::size_t entry_count(const GenerateArguments& arguments) {
 void run(const GenerateArguments& arguments) {
   GenerateOptions options = arguments.options;
   options.entries = entry_count(arguments);
-  check_writable(arguments.output);
+  check_output(arguments.output, FileKind::kTable, {});
   const Tensor tensor = generate(options);
   write_tensor(tensor, arguments.output, options.threads);
   tell(fmt::format("wrote {} with {} ids to {}", counted(options.entries, "entry", "entries"),
@@ -66,7 +67,7 @@ std::vector<Option> options_for(GenerateArguments& arguments) {
   GenerateOptions& options = arguments.options;
   return {
       {"-o,--output", "FILE", "Required: the file to write, gzipped if it ends in .gz",
-       set_path(arguments.output), /*required=*/true},
+       set_output(arguments.output), /*required=*/true},
       {"--shape", "IxJx...",
        fmt::format("Ids in each of 1 to {} modes [{}]", kMaxModes, fmt::join(options.shape, "x")),
        set_shape(options.shape)},

@@ -17,6 +17,7 @@ namespace {
 struct HingeCompareArguments {
   std::filesystem::path data;
   std::filesystem::path report;
+  std::string encoding;
   bool json = false;
   hinge::CompareOptions options;
 };
@@ -29,13 +30,15 @@ hinge::Comparison run_comparison(const HingeCompareArguments& arguments) {
     progress.show(fmt::format("Method {} of {}: {}", static_cast<int>(method) + 1,
                               kNames<hinge::Method>.size(), name_of(method)));
   };
-  return compare(read_libsvm(arguments.data, hinge::Labels::kTwoClasses, options.threads), options);
+  return compare(
+      read_libsvm(arguments.data, hinge::Labels::kTwoClasses, options.threads, arguments.encoding),
+      options);
 }
 
 void run(const HingeCompareArguments& arguments) {
   validate(arguments.options);
   const bool with_report = !arguments.report.empty();
-  if (with_report) check_output(arguments.report, {arguments.data});
+  if (with_report) check_output(arguments.report, FileKind::kReport, {arguments.data});
   const hinge::Comparison comparison = run_comparison(arguments);
   if (with_report)
     write_file(to_html(comparison, arguments.data.filename().string()), arguments.report);
@@ -50,23 +53,24 @@ void run(const HingeCompareArguments& arguments) {
 Command hinge_compare_command() {
   const auto arguments = std::make_shared<HingeCompareArguments>();
   hinge::CompareOptions& options = arguments->options;
-  return {
-      .name = "hinge compare",
-      .summary = "Run all eleven methods over step sizes and seeds",
-      .example = "tenfill hinge compare a9a --radius 20 --report a9a.html",
-      .options = {{"DATA", "", "A LIBSVM file with two classes, plain or gzipped",
-                   set_path(arguments->data)},
-                  {"--report", "FILE", "An HTML page with the plots", set_path(arguments->report)},
-                  radius_option(options.radius),
-                  batch_option(options.batch),
-                  {"--steps", "N", fmt::format("Steps of each run [{}]", options.steps),
-                   set_count(options.steps)},
-                  {"--seeds", "N", fmt::format("Runs of each setting [{}]", options.seeds),
-                   set_count(options.seeds)},
-                  threads_option(options.threads),
-                  {"--seed", "N", "Decides the order of the rows [0]", set_count(options.seed)},
-                  json_option(arguments->json)},
-      .run = [arguments] { run(*arguments); }};
+  return {.name = "hinge compare",
+          .summary = "Run all eleven methods over step sizes and seeds",
+          .example = "tenfill hinge compare a9a --radius 20 --report a9a.html",
+          .options = {{"DATA", "", "A LIBSVM file with two classes, plain or packed",
+                       set_path(arguments->data)},
+                      {"--report", "FILE", "An HTML page with the plots",
+                       set_output_file(arguments->report)},
+                      radius_option(options.radius),
+                      batch_option(options.batch),
+                      {"--steps", "N", fmt::format("Steps of each run [{}]", options.steps),
+                       set_count(options.steps)},
+                      {"--seeds", "N", fmt::format("Runs of each setting [{}]", options.seeds),
+                       set_count(options.seeds)},
+                      encoding_option(arguments->encoding),
+                      threads_option(options.threads),
+                      {"--seed", "N", "Decides the order of the rows [0]", set_count(options.seed)},
+                      json_option(arguments->json)},
+          .run = [arguments] { run(*arguments); }};
 }
 
 }  // namespace tenfill::cli

@@ -9,6 +9,7 @@
 #include "console.hpp"
 #include "options.hpp"
 #include "results.hpp"
+#include "tenfill/error.hpp"
 #include "tenfill/hinge.hpp"
 
 namespace tenfill::cli {
@@ -17,13 +18,17 @@ namespace {
 struct HingePredictArguments {
   std::filesystem::path model;
   std::filesystem::path data;
+  std::optional<int> shift;
+  std::string encoding;
   int threads = 0;
   bool json = false;
 };
 
 void run(const HingePredictArguments& arguments) {
   const hinge::Model model = hinge::load_model(arguments.model);
-  const hinge::Examples data = read_libsvm(arguments.data, hinge::Labels::kAny, arguments.threads);
+  hinge::Examples data =
+      read_libsvm(arguments.data, hinge::Labels::kAny, arguments.threads, arguments.encoding);
+  align_rows(model, data, arguments.shift, arguments.data);
   const std::vector<double> values = decision_values(model, data, arguments.threads);
   const std::optional<hinge::Scores> scores = evaluate(model, data, arguments.threads);
   if (arguments.json) {
@@ -46,6 +51,13 @@ void run(const HingePredictArguments& arguments) {
 
 }  // namespace
 
+void align_rows(const hinge::Model& model, hinge::Examples& rows, std::optional<int> shift,
+                const std::filesystem::path& file) try {
+  align_features(model, rows, shift);
+} catch (const InputError& error) {
+  throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+}
+
 Command hinge_predict_command() {
   const auto arguments = std::make_shared<HingePredictArguments>();
   return {
@@ -54,6 +66,8 @@ Command hinge_predict_command() {
       .example = "tenfill hinge predict model.npz a9a.t > predictions.csv",
       .options = {{"MODEL", "", "A model that hinge train saved", set_path(arguments->model)},
                   {"DATA", "", "A LIBSVM file; labels may be absent", set_path(arguments->data)},
+                  shift_option(arguments->shift),
+                  encoding_option(arguments->encoding),
                   threads_option(arguments->threads),
                   json_option(arguments->json)},
       .run = [arguments] { run(*arguments); }};

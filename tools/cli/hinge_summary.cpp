@@ -52,9 +52,11 @@ std::string hinge_summary(const hinge::Options& options, const HingeOutcome& out
   const std::string search =
       report.trials.empty() ? "" : fmt::format(", radius search {:.2f}", seconds.search);
   return line("Radius", radius_text(report)) + line("Fit", fit_text(options, report)) +
-         line("Model",
-              fmt::format("{} of {} have a weight, L1 norm {:g}", grouped(report.nonzeros),
-                          counted(report.features, "feature", "features"), report.l1_norm)) +
+         line(
+             "Model",
+             fmt::format("{} of {} have a weight, L1 norm {:g}{}", grouped(report.nonzeros),
+                         counted(report.features, "feature", "features"), report.l1_norm,
+                         options.radius ? "" : fmt::format("; intercept {:g}", report.intercept))) +
          line("Training", hinge_scores_text({report.rows, report.accuracy, report.objective})) +
          line("Bound", fmt::format("{:.6f}; {}", report.lower_bound, gap_text(options, report))) +
          (outcome.test ? line("Test", hinge_scores_text(*outcome.test)) : "") +

@@ -20,13 +20,20 @@ struct HingeArguments {
   std::filesystem::path data;
   std::filesystem::path output;  ///< Empty for a new file in the current folder.
   std::filesystem::path test;
+  std::optional<int> shift;
+  std::string encoding;
   bool json = false;
   hinge::Options options;
 };
 
 hinge::Examples read_test(const HingeArguments& arguments, const hinge::Examples& data) {
-  hinge::Examples test =
-      read_libsvm(arguments.test, hinge::Labels::kAny, arguments.options.threads);
+  hinge::Examples test = read_libsvm(arguments.test, hinge::Labels::kAny, arguments.options.threads,
+                                     arguments.encoding);
+  // The model is not there yet, but its numbering is that of the data.
+  const hinge::Model numbering = {.meta =
+                                      fmt::format(R"({{"first_feature": {}, "last_feature": {}}})",
+                                                  data.features.front(), data.features.back())};
+  align_rows(numbering, test, arguments.shift, arguments.test);
   const auto [smaller, larger] = std::ranges::minmax(data.labels);
   for (std::size_t row = 0; row < test.labels.size(); ++row) {
     if (test.labels[row] == smaller || test.labels[row] == larger) continue;
@@ -49,7 +56,7 @@ HingeOutcome train_and_save(const HingeArguments& arguments) {
   ProgressLine progress;
   progress.show("Reading " + arguments.data.string());
   const hinge::Examples data =
-      read_libsvm(arguments.data, hinge::Labels::kTwoClasses, options.threads);
+      read_libsvm(arguments.data, hinge::Labels::kTwoClasses, options.threads, arguments.encoding);
   const hinge::Examples test =
       arguments.test.empty() ? hinge::Examples() : read_test(arguments, data);
   const double read_seconds = seconds_since(start);
@@ -61,12 +68,11 @@ HingeOutcome train_and_save(const HingeArguments& arguments) {
   };
   const hinge::Result result = train(data, options);
 
-  HingeOutcome outcome = {.report = result.report, .output = arguments.output};
-  if (arguments.output.empty()) {
-    outcome.output = save_model_as_new(result.model, model_stem(arguments.data));
-  } else {
-    save_model(result.model, arguments.output);
-  }
+  const bool is_cut_short = interrupted();
+  if (is_cut_short) note_cut_short();
+  HingeOutcome outcome = {
+      .report = result.report,
+      .output = save_trained(result.model, arguments.output, arguments.data, is_cut_short)};
   if (!arguments.test.empty()) outcome.test = evaluate(result.model, test, options.threads);
   outcome.report.seconds.read = read_seconds;
   outcome.report.seconds.total = seconds_since(start);
@@ -75,7 +81,7 @@ HingeOutcome train_and_save(const HingeArguments& arguments) {
 
 void run(const HingeArguments& arguments) {
   validate(arguments.options);
-  check_training_files(arguments.output, arguments.data, {arguments.test});
+  check_training_files(arguments.output, FileKind::kHingeModel, {arguments.data}, {arguments.test});
   const HingeOutcome outcome = train_and_save(arguments);
   print(arguments.json
             ? to_json(arguments.options, outcome.report, outcome.test, outcome.output) + '\n'
@@ -95,10 +101,10 @@ Command hinge_train_command() {
       .name = "hinge train",
       .summary = "Fit a sparse linear classifier, with a certificate",
       .example = "tenfill hinge train a9a --test a9a.t -o model.npz",
-      .options = {{"DATA", "", "A LIBSVM file with two classes, plain or gzipped",
+      .options = {{"DATA", "", "A LIBSVM file with two classes, plain or packed",
                    set_path(arguments->data)},
                   {"-o,--output", "FILE", "The model to write [a new file named after DATA]",
-                   set_path(arguments->output)},
+                   set_output_file(arguments->output)},
                   {"--test", "FILE", "Rows that are only scored", set_path(arguments->test)},
                   radius_option(options.radius),
                   {"--gap", "X",
@@ -110,6 +116,8 @@ Command hinge_train_command() {
                   batch_option(options.batch),
                   {"--steps", "N", "Most steps; with --alpha, exactly these, unpruned",
                    set_count(options.steps)},
+                  shift_option(arguments->shift),
+                  encoding_option(arguments->encoding),
                   threads_option(options.threads),
                   {"--seed", "N", "Decides the order of the rows [0]", set_count(options.seed)},
                   json_option(arguments->json)},

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "console.hpp"
+#include "files.hpp"
 #include "options.hpp"
 #include "reading.hpp"
 #include "results.hpp"
@@ -15,7 +16,7 @@ namespace tenfill::cli {
 namespace {
 
 struct InfoArguments {
-  std::filesystem::path file;
+  Paths files;
   ReadOptions read;
   TrainOptions options;
   bool json = false;
@@ -49,8 +50,12 @@ struct Description {
       text += line(fmt::format("Mode {}", mode + 1), summary);
     }
     json["bin_seconds"] = schema.bin_seconds;
-    if (schema.bin_seconds != 0)
-      text += line("Bins", fmt::format("{} seconds", grouped(schema.bin_seconds)));
+    json["wide"] = schema.is_wide();
+    if (schema.bin_seconds != 0) {
+      text +=
+          line("Bins", fmt::format("{} seconds{}{}", grouped(schema.bin_seconds),
+                                   schema.zone.empty() ? "" : ", on the clock of ", schema.zone));
+    }
   }
 
   /// Adds a line if `meta` has a number at `pointer`.
@@ -85,11 +90,12 @@ Description describe_data(const Tensor& tensor, const TrainOptions& options) {
                {"merged", tensor.merged},
                {"values", {{"min", lowest.value}, {"mean", sum / entries}, {"max", highest.value}}},
                {"training_bytes", bytes}}};
+  data.json = nlohmann::ordered_json::parse(with_notes(data.json.dump(), tensor));
+  data.text = reading_lines(tensor);
   data.add_modes(tensor.labels, counts, tensor.schema);
   data.text +=
       line("Entries", fmt::format("{}, {:.3g}% of the cells", grouped(tensor.entries.size()),
                                   100 * entries / cells)) +
-      input_notes("data", tensor.missing, tensor.merged) +
       line("Values",
            fmt::format("{:g} to {:g}, mean {:.5g}", lowest.value, highest.value, sum / entries)) +
       line("Memory", fmt::format("about {} MB to train{}",
@@ -109,7 +115,7 @@ Description describe_tensor_model(const std::filesystem::path& path) {
                                      : fmt::format("{}, rank {}{}{}", form, member.rank,
                                                    member.is_signed ? ", signed" : "",
                                                    bias ? "" : ", no biases")) +
-          model_notes(model.schema(), member, model.bounds, observations),
+          model_notes(model.schema, member, model.bounds, observations),
       {{"kind", "tensor"},
        {"model", form},
        {"rank", member.rank},
@@ -119,7 +125,7 @@ Description describe_tensor_model(const std::filesystem::path& path) {
        {"meta", nlohmann::ordered_json::parse(model.meta)}}};
   Counts counts(model.modes.size());
   std::ranges::transform(model.modes, counts.begin(), &Mode::counts);
-  result.add_modes(model.labels(), counts, model.schema());
+  result.add_modes(model.labels(), counts, model.schema);
   result.add_figure("/lambda", "Fit", "lambda");
   result.add_figure("/valid/rmse", "Valid", "RMSE");
   result.add_figure("/test/rmse", "Test", "RMSE");
@@ -133,6 +139,7 @@ Description describe_hinge_model(const hinge::Model& model) {
       {{"kind", "hinge"},
        {"classes", model.classes},
        {"nonzeros", model.weights.size()},
+       {"intercept", model.intercept},
        {"meta", nlohmann::ordered_json::parse(model.meta)}}};
   result.add_figure("/radius", "Fit", "radius");
   result.add_figure("/objective", "Training", "hinge loss");
@@ -140,11 +147,12 @@ Description describe_hinge_model(const hinge::Model& model) {
 }
 
 Description describe(const InfoArguments& arguments) {
-  const std::string kind = saved_kind(arguments.file);
+  const std::filesystem::path& file = arguments.files.front();
+  const std::string kind = arguments.files.size() == 1 ? saved_kind(file) : "";
   if (kind.empty())
-    return describe_data(read_tensor(arguments.file, arguments.read), arguments.options);
-  if (kind == "hinge") return describe_hinge_model(hinge::load_model(arguments.file));
-  if (kind != "checkpoint") return describe_tensor_model(arguments.file);
+    return describe_data(read_with_cautions(arguments.files, arguments.read), arguments.options);
+  if (kind == "hinge") return describe_hinge_model(hinge::load_model(file));
+  if (kind != "checkpoint") return describe_tensor_model(file);
   return {"A checkpoint. To resume, run the command that wrote it again.\n", {{"kind", kind}}};
 }
 
@@ -164,7 +172,7 @@ Command info_command() {
       .summary = "Describe a model, or check data and their memory needs",
       .example = "tenfill info log.csv --columns user,service,time,ms --bin 1h",
       .options = with_read_options(
-          {{"FILE", "", "A model or a data file", set_path(arguments->file)},
+          {data_option(arguments->files, "A model, or data as for train"),
            {"--rank", "N", "For the estimate of memory [auto]", set_count(arguments->options.rank)},
            json_option(arguments->json)},
           arguments->read, /*with_bin=*/true),

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <ctime>
 
+#include "tenfill/io.hpp"
+
 namespace tenfill::cli {
 namespace {
 
@@ -16,18 +18,34 @@ constexpr std::int64_t kNever = -1;
 std::atomic<std::int64_t> first_interrupt{kNever};
 static_assert(decltype(first_interrupt)::is_always_lock_free, "a signal handler writes it");
 
+std::atomic<int> interrupt_signal{SIGTERM};  // In a team, only another rank may have had one.
+bool is_cut_short = false;
+
+void end_program(int number) {
+  remove_temporary_files();
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
 void on_interrupt(int number) {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC, &time);  // Unlike std::chrono, safe in a signal handler.
   const std::int64_t now = time.tv_sec * 1000 + time.tv_nsec / 1'000'000;
   std::int64_t first = kNever;
-  if (first_interrupt.compare_exchange_strong(first, now)) return;
-  if (now - first < kEchoMilliseconds) return;
-  std::signal(number, SIG_DFL);
-  std::raise(number);
+  if (first_interrupt.compare_exchange_strong(first, now)) {
+    interrupt_signal = number;
+  } else if (now - first >= kEchoMilliseconds) {
+    end_program(number);
+  }
 }
 
 }  // namespace
+
+void clean_up_on_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(number, end_program) == SIG_IGN) std::signal(number, SIG_IGN);  // As by nohup.
+  }
+}
 
 void catch_interrupts() {
   struct sigaction action{};
@@ -38,5 +56,9 @@ void catch_interrupts() {
 }
 
 bool interrupted() { return first_interrupt != kNever; }
+
+void note_cut_short() { is_cut_short = true; }
+
+int final_status() { return is_cut_short ? 128 + interrupt_signal : 0; }
 
 }  // namespace tenfill::cli

@@ -83,6 +83,25 @@ Setter set_path(std::filesystem::path& target) {
   };
 }
 
+Setter set_text(std::string& target) {
+  return [&target](const std::string& text) {
+    if (text.empty()) throw InputError("expected a name");
+    target = text;
+  };
+}
+
+Setter set_output(std::filesystem::path& target) {
+  return
+      [&target](const std::string& text) { set_path(target)(text == "-" ? "/dev/stdout" : text); };
+}
+
+Setter set_output_file(std::filesystem::path& target) {
+  return [&target](const std::string& text) {
+    if (text == "-") throw InputError("standard output has the summary, so name a file");
+    set_path(target)(text);
+  };
+}
+
 Option device_option(Device& device) {
   const auto set = [&device](std::string_view text) {
     constexpr std::string_view kNumbered = "cuda:";
@@ -117,16 +136,30 @@ Option radius_option(std::optional<double>& radius) {
           set_amount(radius)};
 }
 
+Option shift_option(std::optional<int>& shift) {
+  return rare({"--shift", "N", "Add -1, 0 or 1 to the indices of the rows to score",
+               [&shift](const std::string& text) {
+                 constexpr auto kShifts = std::to_array<std::string_view>({"-1", "0", "1"});
+                 shift = static_cast<int>(parse_choice(text, kShifts)) - 1;
+               }});
+}
+
 Option json_option(bool& json) {
   return {"--json", "", "Print one JSON object", set_flag(json, true)};
 }
 
-Option missing_option(std::optional<double>& missing) {
-  return {"--missing", "X", "A value that marks a missing cell, such as -1",
-          [&missing](const std::string& text) {
-            missing = to_number<double>(text);
-            if (!missing) throw InputError("expected a finite number; NA and nan need no option");
-          }};
+Option encoding_option(std::string& encoding) {
+  return rare(
+      {"--encoding", "NAME", "Of the text, such as cp1252 or utf-16 [utf-8]", set_text(encoding)});
+}
+
+Option data_option(std::vector<std::filesystem::path>& paths, std::string help) {
+  return {.names = "DATA",
+          .value = "...",
+          .help = std::move(help),
+          .set = [&paths](const std::string& text) { set_path(paths.emplace_back())(text); },
+          .required = true,
+          .repeated = true};
 }
 
 Option threads_option(int& threads) {

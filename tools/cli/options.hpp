@@ -59,14 +59,21 @@ Setter set_enum(std::optional<Enum>& target) {
 }
 
 Setter set_flag(bool& target, bool value);
+Setter set_text(std::string& target);
 Setter set_path(std::filesystem::path& target);
+
+/// "-" is standard output for the first, and is refused by the second.
+Setter set_output(std::filesystem::path& target);
+Setter set_output_file(std::filesystem::path& target);
 
 Option device_option(Device& device);
 Option choices_option(std::vector<std::string>& choices, std::string help);
 Option batch_option(std::optional<std::size_t>& batch);
 Option radius_option(std::optional<double>& radius);
+Option shift_option(std::optional<int>& shift);
 Option json_option(bool& json);
-Option missing_option(std::optional<double>& missing);
+Option encoding_option(std::string& encoding);
+Option data_option(std::vector<std::filesystem::path>& paths, std::string help);
 Option threads_option(int& threads);
 
 }  // namespace tenfill::cli

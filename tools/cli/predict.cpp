@@ -8,6 +8,7 @@
 #include "console.hpp"
 #include "options.hpp"
 #include "reading.hpp"
+#include "results.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/text.hpp"
 
@@ -44,6 +45,7 @@ void print_csv(const Queries& queries, const std::vector<Prediction>& prediction
 void run(const PredictArguments& arguments) {
   const Model model = load_model_without_observations(arguments.model);
   const Queries queries = read_queries(arguments.queries, matching(arguments.read, model));
+  tell_skipped(queries.notes);
   const std::vector<Prediction> predictions = predict(model, queries, arguments.read.threads);
   print(csv_header(model));
   print_csv(queries, predictions);

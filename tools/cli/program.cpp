@@ -10,6 +10,7 @@
 #include <new>
 
 #include "console.hpp"
+#include "interrupt.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill::cli {
@@ -29,16 +30,19 @@ void add_option(CLI::App& parser, const Option& option, bool show_all) {
     }
   };
   const bool is_argument = !option.names.starts_with('-');
+  const auto set_each = [set, &option](const std::vector<std::string>& texts) {
+    if (texts.size() > 1 && !option.repeated) throw InputError(option.names + " is given twice");
+    std::ranges::for_each(texts, set);
+  };
   CLI::Option* added = nullptr;
-  if (option.repeated) {
-    const auto set_each = [set](const std::vector<std::string>& texts) {
-      std::ranges::for_each(texts, set);
-    };
-    added =
-        parser.add_option_function<std::vector<std::string>>(option.names, set_each, option.help);
+  if (is_argument && !option.repeated) {
+    added = parser.add_option_function<std::string>(option.names, set, option.help)->required();
   } else if (is_argument || !option.value.empty()) {
-    added = parser.add_option_function<std::string>(option.names, set, option.help)
-                ->required(is_argument || option.required);
+    // An option takes one word each time, and leaves the next to the arguments.
+    added =
+        parser.add_option_function<std::vector<std::string>>(option.names, set_each, option.help)
+            ->allow_extra_args(is_argument)
+            ->required(option.required);
   } else {
     added = parser.add_flag_callback(option.names, [set] { set({}); }, option.help);
   }
@@ -94,7 +98,7 @@ int run_command(const Program& program, int argc, const char* const* argv, bool 
   for (const Command& command : commands) {
     if (command.name != chosen_name(app) || !command.run) continue;
     command.run();
-    return kSuccess;
+    return final_status();
   }
   if (leads) std::fputs(app.help().c_str(), stderr);
   return kBadInput;
@@ -104,6 +108,7 @@ int run_command(const Program& program, int argc, const char* const* argv, bool 
 
 int run_program(const Program& program, int argc, const char* const* argv, Team& team) try {
   if (!team.leads()) fall_silent();
+  clean_up_on_signals();
   try {
     const int status = run_command(program, argc, argv, team.leads());
     team.roll_call();

@@ -16,7 +16,7 @@ namespace {
 Setter set_columns(std::vector<std::string>& columns) {
   return [&columns](const std::string& text) {
     const std::vector<std::string_view> names = split(text, ',');
-    if (names.size() > kMaxModes + 1 || std::ranges::count(names, "") != 0) {
+    if (std::ranges::count(names, "") != 0) {
       throw InputError(fmt::format(
           "expected 1 to {} ids and the value, as in user,service,time,value or 2,1,3,5",
           kMaxModes));
@@ -31,8 +31,14 @@ Setter set_decimal_mark(char& mark) {
   };
 }
 
+Setter set_header(std::optional<bool>& has_header) {
+  return [&has_header](const std::string& text) {
+    has_header = parse_choice(text, std::to_array<std::string_view>({"yes", "no"})) == 0;
+  };
+}
+
 std::size_t mode_named(const Model& model, const std::string& name) {
-  const std::vector<std::string> names = model.schema().names(model.modes.size());
+  const std::vector<std::string> names = model.schema.names(model.modes.size());
   if (const auto found = std::ranges::find(names, name); found != names.end())
     return found - names.begin();
   for (std::size_t mode = 0; mode < names.size(); ++mode) {
@@ -50,14 +56,29 @@ std::vector<Option> with_read_options(std::vector<Option> options, ReadOptions& 
                      set_columns(read.columns)});
   if (with_bin) {
     options.push_back(
-        {"--bin", "LENGTH", "Bin the last id, a time: 15m, 1h, 1d, 1w",
+        {"--bin", "LENGTH", "Bin the time: 15m, 1h, 1d, 1w",
          [&read](const std::string& text) { read.bin_seconds = parse_duration(text); }});
   }
   options.insert(
       options.end(),
-      {missing_option(read.missing),
+      {{.names = "--missing",
+        .value = "X",
+        .help = "A number or word that marks a missing cell; repeatable",
+        .set = [&read](const std::string& text) { read.missing.push_back(text); },
+        .repeated = true},
+       rare({"--wide", "", "A time and a column for each series [from the rows]",
+             set_flag(read.is_wide, true)}),
+       rare({"--time", "COLUMN", "The time: a column, DATE+CLOCK or none [the dates]",
+             set_text(read.time)}),
+       rare({"--zone", "NAME", "Put times on this clock, such as Asia/Tokyo", set_text(read.zone)}),
+       rare({"--merge", "HOW", "Repeats of a cell: mean or sum [mean]", set_enum(read.merge)}),
+       rare(
+           {"--ids", "KIND", "3.1 and 3.10 are two as text, and one by value", set_enum(read.ids)}),
+       rare({"--header", "yes|no", "Whether there is one [from the rows]",
+             set_header(read.has_header)}),
+       encoding_option(read.encoding),
        rare({"--signed", "", "Take every negative value as data", set_flag(read.is_signed, true)}),
-       rare({"--dates", "ORDER", "dmy, mdy, or none for no dates [from the ids]",
+       rare({"--dates", "ORDER", "dmy, mdy, compact, unix or none [from the ids]",
              set_enum(read.dates)}),
        rare({"--decimal", "MARK", "point or comma [from the values]",
              set_decimal_mark(read.decimal_mark)}),
@@ -67,8 +88,14 @@ std::vector<Option> with_read_options(std::vector<Option> options, ReadOptions& 
   return options;
 }
 
+Tensor read_with_cautions(std::span<const std::filesystem::path> paths, const ReadOptions& read) {
+  Tensor tensor = read_tensor(paths, read);
+  for (const std::string& caution : tensor.notes.cautions) tell(caution);
+  return tensor;
+}
+
 ReadOptions matching(ReadOptions read, const Model& model) {
-  read.like = model.schema();
+  read.like = model.schema;
   return read;
 }
 
@@ -85,7 +112,7 @@ Labels chosen_ids(const Model& model, const std::vector<std::string>& choices) {
       const auto row = static_cast<std::size_t>(std::ranges::find(labels, label) - labels.begin());
       if (row == labels.size() || !model.modes[mode].is_trained(row)) {
         tell(fmt::format("training did not see the {} {}, so it takes the mean row",
-                         model.schema().name(mode), label));
+                         model.schema.name(mode), label));
       }
       if (std::ranges::count(chosen[mode], label) == 0) chosen[mode].push_back(label);
     } catch (const InputError& error) {
@@ -97,7 +124,7 @@ Labels chosen_ids(const Model& model, const std::vector<std::string>& choices) {
 
 std::string csv_header(const Model& model) {
   std::string header;
-  for (const std::string& name : model.schema().names(model.modes.size()))
+  for (const std::string& name : model.schema.names(model.modes.size()))
     header += csv_field(name) + ',';
   return header + "prediction,known\n";
 }

@@ -14,6 +14,9 @@ namespace tenfill::cli {
 std::vector<Option> with_read_options(std::vector<Option> options, ReadOptions& read,
                                       bool with_bin);
 
+/// `read_tensor`, which also tells the user its cautions.
+Tensor read_with_cautions(std::span<const std::filesystem::path> paths, const ReadOptions& read);
+
 /// The options for a further file, whose columns and bins must match the model's.
 ReadOptions matching(ReadOptions read, const Model& model);
 

@@ -15,9 +15,18 @@
 
 namespace tenfill::cli {
 
+/// The lines on the role of each column, and on all that was skipped.
+std::string column_lines(const ReadNotes& notes);
+
 /// The lines on the records of a file that did not become entries of their own, if there were any.
-std::string input_notes(std::string_view file, std::optional<std::size_t> missing,
-                        std::optional<std::size_t> merged);
+std::string record_lines(std::string_view file, const Schema& schema,
+                         std::optional<std::size_t> missing, std::optional<std::size_t> merged);
+
+/// Both of those.
+std::string reading_lines(const Tensor& tensor);
+
+/// For a command without a summary: says on standard error what was skipped, if anything was.
+void tell_skipped(const ReadNotes& notes);
 
 /// The lines on what a model is made of, beside its factors, and on what its file holds.
 std::string model_notes(const Schema& schema, const MemberSummary& member, const Bounds& bounds,
@@ -30,7 +39,7 @@ struct TrainOutcome {
 };
 
 std::string train_summary(const TrainOutcome& outcome);
-std::string eval_summary(const Scores& scores);
+std::string eval_summary(const Scores& scores, const Tensor& tensor);
 
 std::string top_json(const Schema& schema, const Labels& slice,
                      const std::vector<RankedCell>& cells);
@@ -45,6 +54,10 @@ struct HingeOutcome {
 };
 
 std::string hinge_summary(const hinge::Options& options, const HingeOutcome& outcome);
+
+/// `align_features`, with the file's name in a refusal.
+void align_rows(const hinge::Model& model, hinge::Examples& rows, std::optional<int> shift,
+                const std::filesystem::path& file);
 
 /// "84.99% correct of 16,281 rows, hinge loss 0.35120", without a newline.
 std::string hinge_scores_text(const hinge::Scores& scores);

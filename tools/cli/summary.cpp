@@ -81,13 +81,6 @@ std::string start_notes(const TrainReport& report) {
   return notes;
 }
 
-std::string columns_line(const TrainReport& report) {
-  const Schema& schema = report.schema;
-  if (!schema.has_names()) return {};
-  return line("Columns", fmt::format("{} by {}", schema.value_name,
-                                     listed(schema.names(report.shape.size()))));
-}
-
 std::string wild_lines(const TrainReport& report) {
   constexpr std::size_t kShown = 3;
   const std::vector<WildValue>& all = report.wild_values;
@@ -111,12 +104,13 @@ std::string data_lines(const TrainOutcome& outcome) {
   const auto& entries = report.entries;
   const Scores valid = report.valid.value_or(Scores());
   const Scores test = report.test.value_or(Scores());
-  return columns_line(report) + line("Shape", shape_text(report.shape)) +
+  return column_lines(report.notes) + line("Shape", shape_text(report.shape)) +
          line("Entries", fmt::format("{} training, {} validation, {} test", grouped(entries.train),
                                      grouped(entries.valid), grouped(entries.test))) +
-         holdout_note(outcome) + input_notes("data", entries.missing, entries.merged) +
-         input_notes("validation file", valid.missing, valid.merged) +
-         input_notes("test file", test.missing, test.merged) + wild_lines(report) +
+         holdout_note(outcome) +
+         record_lines("data", report.schema, entries.missing, entries.merged) +
+         record_lines("validation file", report.schema, valid.missing, valid.merged) +
+         record_lines("test file", report.schema, test.missing, test.merged) + wild_lines(report) +
          unknown_note("validation set", valid) + unknown_note("test set", test) +
          start_notes(report);
 }
@@ -206,20 +200,6 @@ std::string score_table(const TrainOutcome& outcome) {
 
 }  // namespace
 
-std::string input_notes(std::string_view file, std::optional<std::size_t> missing,
-                        std::optional<std::size_t> merged) {
-  std::string notes;
-  if (missing && *missing > 0) {
-    notes += line("Missing", fmt::format("{} without a value in the {}, left out",
-                                         counted(*missing, "record", "records"), file));
-  }
-  if (merged && *merged > 0) {
-    notes += line("Merged", fmt::format("{} of a cell in the {}, averaged",
-                                        counted(*merged, "repeat", "repeats"), file));
-  }
-  return notes;
-}
-
 std::string model_notes(const Schema& schema, const MemberSummary& member, const Bounds& bounds,
                         std::size_t observations) {
   const auto names_of = [&](const std::vector<std::size_t>& modes) {
@@ -259,10 +239,9 @@ std::string train_summary(const TrainOutcome& outcome) {
                      printable(outcome.output.string()));
 }
 
-std::string eval_summary(const Scores& scores) {
-  return line("Entries", grouped(scores.entries)) +
-         input_notes("data", scores.missing, scores.merged) + unknown_note("data", scores) + '\n' +
-         table_header() + table_row("Model", scores);
+std::string eval_summary(const Scores& scores, const Tensor& tensor) {
+  return reading_lines(tensor) + line("Entries", grouped(scores.entries)) +
+         unknown_note("data", scores) + '\n' + table_header() + table_row("Model", scores);
 }
 
 std::string devices_summary(const std::vector<DeviceStatus>& devices) {

@@ -24,7 +24,7 @@ struct TopArguments {
 
 void run(const TopArguments& arguments) {
   const Model model = load_model_without_observations(arguments.model);
-  const Schema schema = model.schema();
+  const Schema schema = model.schema;
   Labels slice = chosen_ids(model, arguments.choices);
   const auto has_one = [](const std::vector<std::string>& ids) { return ids.size() == 1; };
   if (std::ranges::count_if(slice, has_one) != std::ssize(slice) - 1) {

@@ -32,7 +32,7 @@ struct Part {
 };
 
 struct TrainArguments {
-  fs::path data;
+  Paths data;
   fs::path output;  ///< Empty for a new file in the current folder.
   Part valid;
   Part test;
@@ -82,7 +82,9 @@ Setter set_rank(std::optional<std::size_t>& rank) {
 
 HeldOut read_part(const Part& part, const ReadOptions& options, Team& team) {
   if (part.file.empty()) return {.share = part.none ? 0 : part.share};
-  return {.share = 0, .given = read_tensor(part.file, options, team)};
+  Tensor given = read_tensor(part.file, options, team);
+  tell_skipped(given.notes);
+  return {.share = 0, .given = std::move(given)};
 }
 
 std::string progress_text(const HistoryPoint& point) {
@@ -110,11 +112,20 @@ Model load_start(const TrainArguments& arguments) {
 TrainingData read_data(const TrainArguments& arguments, Team& team) {
   TrainingData data;
   ReadOptions read = arguments.read;
-  if (!arguments.start.empty()) read.like = data.start.emplace(load_start(arguments)).schema();
+  if (!arguments.start.empty()) read.like = data.start.emplace(load_start(arguments)).schema;
   data.tensor = read_tensor(arguments.data, read, team);
   // Names carry over to the other files through the schema, wherever those have the columns.
-  if (data.tensor.schema.has_names()) read.columns.clear();
-  if (!read.like || data.tensor.schema.has_names()) read.like = data.tensor.schema;
+  const Schema& schema = data.tensor.schema;
+  if (schema.has_names() && !schema.is_wide()) {
+    read.columns.clear();
+    read.time.clear();
+  }
+  // A held-out file of a wide table may be long, and then its header shows that.
+  if (schema.is_wide() && read.columns.empty() && data.tensor.wide_text.has_header) {
+    read.is_wide = false;
+    read.time.clear();
+  }
+  if (!read.like || schema.has_names()) read.like = schema;
   data.valid = read_part(arguments.valid, read, team);
   data.test = read_part(arguments.test, read, team);
   return data;
@@ -127,7 +138,7 @@ TrainOptions options_of(const TrainArguments& arguments) {
   if (options.checkpoint.path.empty()) {
     const bool beside_output =
         !arguments.output.empty() && !arguments.output.string().starts_with("/dev/");
-    options.checkpoint.path = beside_output ? arguments.output : model_stem(arguments.data);
+    options.checkpoint.path = beside_output ? arguments.output : model_stem(arguments.data.front());
     options.checkpoint.automatic = true;
   }
   return options;
@@ -135,25 +146,25 @@ TrainOptions options_of(const TrainArguments& arguments) {
 
 /// Returns the model's path.
 fs::path save(const TrainArguments& arguments, TrainResult& result) {
-  fs::path output = arguments.output;
-  if (output.empty()) {
-    output = save_model_as_new(result.model, model_stem(arguments.data));
-  } else {
-    save_model(result.model, output);
-  }
-  if (fs::path& checkpoint = result.report.checkpoint;
-      !checkpoint.empty() && result.report.stop_reason != StopReason::kInterrupted) {
+  const bool is_cut_short = result.report.stop_reason == StopReason::kInterrupted;
+  const fs::path& data = arguments.data.front();
+  const fs::path output = save_trained(result.model, arguments.output, data, is_cut_short);
+  if (fs::path& checkpoint = result.report.checkpoint; !checkpoint.empty() && !is_cut_short)
     fs::remove(std::exchange(checkpoint, {}));
+  if (arguments.report.empty()) return output;
+  if (is_cut_short && holds_a_result(arguments.report)) {
+    tell(fmt::format("{} stays as it was, since the fit was interrupted",
+                     arguments.report.string()));
+  } else {
+    write_file(to_html(result, data.filename().string()), arguments.report);
   }
-  if (!arguments.report.empty())
-    write_file(to_html(result, arguments.data.filename().string()), arguments.report);
   return output;
 }
 
 TrainOutcome train_and_save(const TrainArguments& arguments, TrainOptions options, Team& team) {
   const auto start = Clock::now();
   ProgressLine progress;
-  progress.show("Reading " + arguments.data.string());
+  progress.show("Reading " + arguments.data.front().string());
   const std::jthread gpu_start =
       start_device(options.device, options.path, likely_entries(arguments.data), team);
   TrainingData data = read_data(arguments, team);
@@ -172,6 +183,7 @@ TrainOutcome train_and_save(const TrainArguments& arguments, TrainOptions option
   };
   TrainResult result = train(std::move(data), options, team);
 
+  if (result.report.stop_reason == StopReason::kInterrupted) note_cut_short();
   if (team.leads()) outcome.output = save(arguments, result);
   outcome.report = std::move(result.report);
   outcome.report.seconds.read = read_seconds;
@@ -182,12 +194,13 @@ TrainOutcome train_and_save(const TrainArguments& arguments, TrainOptions option
 void check_files(const TrainArguments& arguments) {
   const fs::path& valid = arguments.valid.file;
   const fs::path& test = arguments.test.file;
-  check_training_files(arguments.output, arguments.data, {valid, test});
+  check_training_files(arguments.output, FileKind::kTensorModel, arguments.data, {valid, test});
   const fs::path& checkpoint = arguments.options.checkpoint.path;
   check_distinct({arguments.output, arguments.report, checkpoint});
-  for (const fs::path& output : {arguments.report, checkpoint}) {
-    if (!output.empty()) check_output(output, {arguments.data, valid, test, arguments.start});
-  }
+  Paths inputs = arguments.data;
+  inputs.insert(inputs.end(), {valid, test, arguments.start});
+  if (!arguments.report.empty()) check_output(arguments.report, FileKind::kReport, inputs);
+  if (!checkpoint.empty()) check_output(checkpoint, inputs);
   for (const fs::path& file : {valid, test}) {
     if (std::error_code error; !file.empty() && file != "-" && !exists(file, error)) {
       throw InputError(file.string() + ": No such file or directory");
@@ -199,6 +212,7 @@ void run(TrainArguments arguments, Team& team) {
   if (arguments.read.threads == 0) arguments.read.threads = team.seat().cores;
   const TrainOptions options = options_of(arguments);
   validate(options);
+  validate(arguments.read);
   if (team.leads()) check_files(arguments);
   const TrainOutcome outcome = train_and_save(arguments, options, team);
   print(arguments.json ? to_json(outcome.report, outcome.output) + '\n' : train_summary(outcome));
@@ -208,10 +222,11 @@ std::vector<Option> options_for(TrainArguments& arguments) {
   TrainOptions& options = arguments.options;
   const double held_out = 100 * HeldOut{}.share;
   return with_read_options(
-      {{"DATA", "", "CSV, .tns, .npy or .npz; - is standard input", set_path(arguments.data)},
+      {data_option(arguments.data, "Tables, a folder of them, or an array; - is the input"),
        {"-o,--output", "FILE", "The model to write [a new file named after DATA]",
-        set_path(arguments.output)},
-       {"--report", "FILE", "An HTML page on the fit and its errors", set_path(arguments.report)},
+        set_output_file(arguments.output)},
+       {"--report", "FILE", "An HTML page on the fit and its errors",
+        set_output_file(arguments.report)},
        {"--from", "MODEL", "Add DATA to a saved model, and go on from it",
         set_path(arguments.start)},
        rare({"--factors-only", "", "Leave the data out of the model's file",
@@ -256,7 +271,7 @@ std::vector<Option> options_for(TrainArguments& arguments) {
        rare(
            {"--max-seconds", "S", "Time limit of the fit [none]", set_amount(options.max_seconds)}),
        rare({"--checkpoint", "FILE", "Where to save and resume [beside the model]",
-             set_path(options.checkpoint.path)}),
+             set_output_file(options.checkpoint.path)}),
        rare({"--checkpoint-seconds", "S",
              fmt::format("Time between checkpoints [{}]", options.checkpoint.seconds),
              set_amount(options.checkpoint.seconds)}),

@@ -11,6 +11,7 @@ macro(tenfill_find debian_package name)
 endmacro()
 
 tenfill_find(libcli11-dev CLI11)
+tenfill_find(libhowardhinnant-date-dev date)
 tenfill_find(libeigen3-dev Eigen3 NO_MODULE)
 tenfill_find(libfmt-dev fmt)
 tenfill_find(libhwy-dev hwy)
@@ -18,6 +19,17 @@ tenfill_find(libtbb-dev TBB)
 tenfill_find(nlohmann-json3-dev nlohmann_json)
 tenfill_find(robin-map-dev tsl-robin-map)
 tenfill_find(zlib1g-dev ZLIB)
+
+# Only libarchive's three unpackers are used. Its shared library would also load XML, ICU and
+# cryptography, which take 35 MB, so the static one is preferred.
+find_library(LibArchive_LIBRARY NAMES libarchive.a archive)
+tenfill_find(libarchive-dev LibArchive)
+tenfill_find(libbz2-dev BZip2)
+tenfill_find(liblzma-dev LibLZMA)
+find_library(ZSTD_LIBRARY zstd)
+if(NOT ZSTD_LIBRARY)
+  list(APPEND missing_packages libzstd-dev)
+endif()
 
 # libzip's own CMake package fails unless its command-line tools are installed too.
 find_path(LIBZIP_INCLUDE_DIR zip.h)

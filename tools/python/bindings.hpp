@@ -26,6 +26,7 @@ namespace tenfill::python {
 
 namespace nb = nanobind;
 
+void bind_tables(nb::module_& module);
 void bind_tensors(nb::module_& module);
 void bind_hinge(nb::module_& module);
 
@@ -85,6 +86,7 @@ class Settings {
       T result{};
       if (nb::try_cast(value, result)) return result;
       if (std::is_same_v<T, bool>) throw refuse("True or False");
+      if (std::is_same_v<T, std::string>) throw refuse("a string");
       throw refuse(std::is_integral_v<T> ? "a whole number from 0" : "a number");
     }
   }

@@ -65,6 +65,7 @@ void bind_hinge(nb::module_& module) {
   nb::class_<hinge::Model>(module, "HingeModel")
       .def_static("load", &hinge::load_model, WithoutGil())
       .def_ro("classes", &hinge::Model::classes)
+      .def_ro("intercept", &hinge::Model::intercept)
       .def_rw("meta", &hinge::Model::meta)
       .def("features", [](const hinge::Model& model) { return to_numpy(model.features); })
       .def("weights", [](const hinge::Model& model) { return to_numpy(model.weights); })

@@ -19,7 +19,9 @@ std::string as_parameter(std::string_view setting, std::string_view value) {
     return std::string(other->second);
   std::string name(setting);
   std::ranges::replace(name, '-', '_');
-  return value.empty() ? name : fmt::format("{}='{}'", name, value);
+  if (value.empty()) return name;
+  const bool is_number = value.find_first_not_of("0123456789") == std::string_view::npos;
+  return is_number ? fmt::format("{}={}", name, value) : fmt::format("{}='{}'", name, value);
 }
 
 /// As `tenfill devices --json` lists them.
@@ -72,6 +74,7 @@ NB_MODULE(_core, module) {
   module.attr("max_modes") = tenfill::kMaxModes;
   module.def("saved_kind", &tenfill::saved_kind);
   module.def("devices", &devices);
+  tenfill::python::bind_tables(module);
   tenfill::python::bind_tensors(module);
   tenfill::python::bind_hinge(module);
 }

@@ -1,45 +1,11 @@
 #include "bindings.hpp"
 #include "tenfill/answers.hpp"
-#include "tenfill/arrays.hpp"
 #include "tenfill/devices.hpp"
 #include "tenfill/kruskal.hpp"
 #include "tenfill/train.hpp"
 
 namespace tenfill::python {
 namespace {
-
-ReadOptions read_options(const nb::dict& values) {
-  const Settings settings(values);
-  ReadOptions options;
-  settings.read("dates", options.dates);
-  settings.read("signed", options.is_signed);
-  settings.read("threads", options.threads);
-  if (const nb::object bin = values["bin"]; !bin.is_none()) {
-    try {
-      options.bin_seconds = parse_duration(nb::str(bin).c_str());
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("bin: {}", error.what()));
-    }
-  }
-  return options;
-}
-
-TableBuilder make_builder(std::size_t rows, std::size_t modes, const nb::dict& values,
-                          const Model* like) {
-  ReadOptions options = read_options(values);
-  if (like != nullptr) options.like = like->schema();
-  return {rows, options, modes};
-}
-
-Tensor tensor_of_slices(const std::vector<std::size_t>& shape, const nb::callable& slice,
-                        const nb::dict& values) {
-  const auto read = [&](std::size_t i, std::span<double> cells) {
-    const auto numbers = nb::cast<Vector<double>>(slice(i));
-    if (numbers.size() != cells.size()) throw InputError("a slice has another size than the shape");
-    std::ranges::copy(span_of(numbers), cells.begin());
-  };
-  return tensor_of_array(shape, read, read_options(values));
-}
 
 TrainOptions train_options(const Settings& settings) {
   TrainOptions options;
@@ -121,13 +87,18 @@ std::tuple<Model, std::string, std::vector<std::string>> fit(Tensor& tensor, Ten
   return {std::move(result.model), to_json(result.report), std::move(warnings)};
 }
 
-Result<float> predict_values(const Model& model, const Queries& queries, int threads) {
+/// The predictions, and for each 1 if the model has seen all its ids.
+std::pair<Result<float>, Result<std::uint8_t>> predict_values(const Model& model,
+                                                              const Queries& queries, int threads) {
   std::vector<float> values(queries.cells.size());
+  std::vector<std::uint8_t> known(queries.cells.size());
   {
     const nb::gil_scoped_release no_gil;
-    std::ranges::transform(predict(model, queries, threads), values.begin(), &Prediction::value);
+    const std::vector<Prediction> predictions = predict(model, queries, threads);
+    std::ranges::transform(predictions, values.begin(), &Prediction::value);
+    std::ranges::transform(predictions, known.begin(), &Prediction::known);
   }
-  return to_numpy(std::move(values));
+  return {to_numpy(std::move(values)), to_numpy(std::move(known))};
 }
 
 /// The cells are given by the places of their ids among the model's labels.
@@ -196,7 +167,7 @@ void bind_tensors(nb::module_& module) {
                      return model.labels();
                    })
       .def_ro("meta", &Model::meta)
-      .def_prop_ro("id_names", [](const Model& model) { return model.schema().id_names; })
+      .def_ro("schema", &Model::schema)
       .def_prop_ro("is_plain", &Model::is_plain)
       .def_prop_ro("is_kruskal", &is_kruskal)
       .def("plain", &plain_model, WithoutGil())
@@ -207,32 +178,6 @@ void bind_tensors(nb::module_& module) {
       .def("arrays", &arrays_of)
       .def("kruskal_factors", &kruskal_factors)
       .def("write_ktensor", &write_ktensor, WithoutGil());
-  const nb::class_<Queries> queries(module, "Queries");
-  nb::class_<Tensor>(module, "Tensor")
-      .def_static("of_slices", &tensor_of_slices)
-      .def("name_columns",
-           [](Tensor& tensor, const std::vector<std::string>& ids, const std::string& value) {
-             tensor.schema.id_names = ids;
-             tensor.schema.value_name = value;
-           });
-  nb::class_<TableBuilder>(module, "TableBuilder")
-      .def_static("make", &make_builder, arg("rows"), arg("modes"), arg("settings"),
-                  arg("like").none())
-      .def(
-          "set_values",
-          [](TableBuilder& builder, std::size_t first, const Vector<double>& values) {
-            builder.set_values(first, span_of(values));
-          },
-          WithoutGil())
-      .def(
-          "set_ids",
-          [](TableBuilder& builder, std::size_t mode, const Vector<std::int64_t>& codes,
-             const std::vector<std::string>& spellings) {
-            builder.set_ids(mode, span_of(codes), spellings);
-          },
-          WithoutGil())
-      .def("take_tensor", &TableBuilder::take_tensor, WithoutGil())
-      .def("take_queries", &TableBuilder::take_queries, WithoutGil());
   module.def("while_device_starts", &while_device_starts);
   module.def("fit", &fit, arg("tensor"), arg("valid").none(), arg("start").none(), arg("settings"),
              arg("on_round").none(), arg("on_candidate").none());

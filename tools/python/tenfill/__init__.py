@@ -1,9 +1,9 @@
 """Completion of tensors, and a sparse classifier under hinge loss."""
 
 from . import _core
+from ._complete import complete
 from ._completer import Completer
 from ._core import DeviceError, InputError, devices
-from ._dense import complete
 from ._estimator import FilePath
 from ._hinge import HingeClassifier
 

@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core, _tables
+from ._columns import spelling
 from ._estimator import Callback, Estimator, FilePath, Progress
 
 
@@ -76,6 +78,10 @@ class Completer(RegressorMixin, Estimator):
         signed: bool = False,
         bin: str | None = None,
         dates: str = "auto",
+        time: str | None = None,
+        zone: str | None = None,
+        ids: str = "auto",
+        merge: str | None = None,
         warm_start: bool = False,
         threads: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -101,6 +107,10 @@ class Completer(RegressorMixin, Estimator):
         self.signed = signed
         self.bin = bin
         self.dates = dates
+        self.time = time
+        self.zone = zone
+        self.ids = ids
+        self.merge = merge
         self.warm_start = warm_start
         self.threads = threads
         self.random_state = random_state
@@ -125,49 +135,63 @@ class Completer(RegressorMixin, Estimator):
         validation: tuple[Any, Any] | None = None,
         callback: Callback | None = None,
     ) -> "Completer":
-        """Rows whose y is NaN are left out, and repeats of a cell are averaged.
+        """Rows whose y is NaN are left out, and repeats of a cell are merged.
 
         Args:
-            X: One to eight columns of ids: integers, strings or times.
+            X: One to eight columns of ids, from NumPy, pandas, Polars or Arrow.
             y: A value for each row.
             validation: Other X and y, which tune and stop the fit and never train.
             callback: Gets each round of the history. If it returns True, the fit ends with the
                 best model so far.
         """
         start = self._model if self.warm_start and self.__sklearn_is_fitted__() else None
-        names = start.id_names if start and any(start.id_names) else _tables.column_names(X)
 
         def read(settings: dict[str, Any]) -> tuple[_core.Tensor, _core.Tensor | None]:
-            tensor = _tables.to_tensor(X, y, settings, start, names if start and names else ())
-            if names and not (start and any(start.id_names)):
-                value_name = getattr(y, "name", None)
-                tensor.name_columns(names, value_name if isinstance(value_name, str) else "")
+            tensor = _tables.to_tensor(X, y, settings, start.schema if start else None)
             if validation is None:
                 return tensor, None
-            return tensor, _tables.to_tensor(*validation, settings, start, names or ())
+            return tensor, _tables.to_tensor(*validation, settings | {"time": None}, tensor.schema)
 
         return self._fit(read, length_hint(y), start, callback)
 
     def predict(self, X: Any) -> NDArray[np.float32]:
-        """An id that training did not see takes the mean of its mode's rows."""
-        check_is_fitted(self)
-        return self._model.predict(_tables.to_queries(X, self._model), self.threads or 0)
+        """An id that training did not see takes the mean of its mode's rows, with a warning."""
+        values, known = self._predict(X)
+        if unknown := len(known) - np.count_nonzero(known):
+            warnings.warn(
+                f"{unknown} of {len(known)} rows have an unknown id, which takes its mode's mean "
+                "row; known(X) tells which",
+                stacklevel=2,
+            )
+        return values
+
+    def known(self, X: Any) -> NDArray[np.bool_]:
+        """For each row, whether training saw all its ids."""
+        return self._predict(X)[1].view(np.bool_)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R² over the rows that have a value."""
+        predicted = self.predict(X)
+        values = _tables.to_values(y, len(predicted)).to_numpy(np.float64, na_value=np.nan)
+        given = ~np.isnan(values)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[given]
+        return float(r2_score(values[given], predicted[given], sample_weight=weights))
 
     def top(self, *ids: object, k: int = 10, highest: bool = False, **named: object) -> pd.Series:
         """The k lowest or highest predictions along one mode, indexed by its ids.
 
         Fix all other modes by position, `top("ann", None, "latest")`, or by the names of X's
-        columns, `top(user="ann", time="latest")`. "latest" is a mode's last trained id.
+        columns, `top(user="ann", time="latest")`. "latest" is the trained id that is last in time.
         """
         check_is_fitted(self)
-        names = self._model.id_names
+        names = self._model.schema.id_names
         if unknown := set(named) - set(names):
             raise _core.InputError(f"the model has the columns {names}, not {sorted(unknown)}")
         fixed = [*ids, *(named.pop(name, None) for name in names[len(ids) :])]
         free = [mode for mode, value in enumerate(fixed) if value is None]
         if named or len(fixed) != len(names) or len(free) != 1 or k < 0:
             raise _core.InputError("top needs one id in each mode but one, and k from 0")
-        spellings = [_tables.spelling(value) for value in fixed]
+        spellings = [spelling(value) for value in fixed]
         ranked = self._model.top(spellings, free[0], k, bool(highest))
         index = self.labels_[free[0]][[row for row, _ in ranked]]
         return pd.Series([value for _, value in ranked], index, np.float32, "prediction")
@@ -196,6 +220,11 @@ class Completer(RegressorMixin, Estimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = tags.input_tags.string = True
         return tags
+
+    def _predict(self, X: Any) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+        check_is_fitted(self)
+        queries = _tables.to_queries(X, self._model.schema, self.threads)
+        return self._model.predict(queries, self.threads or 0)
 
     def _plain_model(self) -> _core.Model:
         check_is_fitted(self)
@@ -243,7 +272,7 @@ class Completer(RegressorMixin, Estimator):
         return self
 
     def _adopt(self, model: _core.Model, report: dict[str, Any]) -> None:
-        names = model.id_names
+        names = model.schema.id_names
         self._model = model
         self.history_: list[dict[str, Any]] = report.pop("history", [])
         self.report_ = report

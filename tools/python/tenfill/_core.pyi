@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 _T = TypeVar("_T")
 _Path: TypeAlias = str | PathLike[str]
 _Settings: TypeAlias = dict[str, Any]
+_Integers: TypeAlias = NDArray[np.int64]
 _Callback: TypeAlias = Callable[[dict[str, Any]], object]
 
 version: str
@@ -18,23 +19,32 @@ class InputError(ValueError): ...
 class DeviceError(RuntimeError): ...
 class Queries: ...
 
+class Schema:
+    id_names: list[str]
+    value_name: str
+    time_mode: int | None
+    bin_seconds: int
+
 class Tensor:
+    schema: Schema
     @staticmethod
     def of_slices(
         shape: Sequence[int], slice: Callable[[int], NDArray[np.float64]], settings: _Settings, /
     ) -> Tensor: ...
-    def name_columns(self, ids: Sequence[str], value: str, /) -> None: ...
+    def label_times(self, mode: int, times: Sequence[str], /) -> None: ...
 
 class Model:
     labels: list[list[str]]
-    id_names: list[str]
+    schema: Schema
     is_plain: bool
     is_kruskal: bool
     meta: str
     @staticmethod
     def load(path: _Path, /) -> Model: ...
     def save(self, path: _Path, /) -> None: ...
-    def predict(self, queries: Queries, threads: int, /) -> NDArray[np.float32]: ...
+    def predict(
+        self, queries: Queries, threads: int, /
+    ) -> tuple[NDArray[np.float32], NDArray[np.uint8]]: ...
     def queries(self, places: NDArray[np.uint32], /) -> Queries: ...
     def top(
         self, ids: Sequence[str], mode: int, count: int, highest: bool, /
@@ -45,10 +55,22 @@ class Model:
     def write_ktensor(self, path: _Path, /) -> Path: ...
 
 class TableBuilder:
+    schema: Schema
     @staticmethod
-    def make(rows: int, modes: int, settings: _Settings, like: Model | None) -> TableBuilder: ...
+    def make(
+        rows: int,
+        samples: Sequence[tuple[str, Sequence[str], bool]],
+        value_name: str,
+        settings: _Settings,
+        like: Schema | None,
+    ) -> TableBuilder: ...
     def set_values(self, first: int, values: NDArray[np.float64], /) -> None: ...
-    def set_ids(self, mode: int, codes: NDArray[np.int64], spellings: Sequence[str], /) -> None: ...
+    def set_ids(self, mode: int, codes: _Integers, spellings: Sequence[str], /) -> None: ...
+    def set_texts(self, mode: int, starts: _Integers, utf8: NDArray[np.uint8], /) -> None: ...
+    def set_integers(self, mode: int, ids: _Integers, /) -> None: ...
+    def set_times(
+        self, mode: int, clock: _Integers, utc: _Integers, ticks_per_second: int, /
+    ) -> None: ...
     def take_tensor(self) -> Tensor: ...
     def take_queries(self) -> Queries: ...
 
@@ -65,6 +87,7 @@ class Examples:
 
 class HingeModel:
     classes: list[float]
+    intercept: float
     meta: str
     @staticmethod
     def load(path: _Path, /) -> HingeModel: ...

@@ -1,5 +1,7 @@
 """Completion of a dense array."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,11 +13,61 @@ from ._completer import Completer
 CHUNK_CELLS = 1 << 20
 
 
-def complete(array: ArrayLike, **parameters: Any) -> NDArray[np.floating[Any]]:
-    """Returns a copy of an array of 1 to 8 axes in which each NaN or masked cell is predicted.
+@dataclass
+class TimeAxis:
+    axis: int
+    times: NDArray[np.datetime64]  # In UTC, if they have a zone.
 
-    The parameters are those of Completer.
-    """
+
+def fill_in_place(
+    array: NDArray[np.floating[Any]], parameters: dict[str, Any], time: TimeAxis | None = None
+) -> None:
+    """Replaces each NaN of a row-major array by its prediction."""
+    if time is None or np.isnat(time.times).any():
+        return _fill(array, parameters)
+    order = np.argsort(time.times, kind="stable")
+    times = time.times[order]
+    # A time that comes twice, as an hour does in autumn, cannot name a slice.
+    labels = np.datetime_as_string(times, unit="auto") if (times[1:] > times[:-1]).all() else None
+    labelled = None if labels is None else (time.axis, labels.tolist())
+    if (order[1:] > order[:-1]).all():
+        return _fill(array, parameters, labelled)
+    in_order = np.ascontiguousarray(array.take(order, time.axis))
+    _fill(in_order, parameters, labelled)
+    np.moveaxis(array, time.axis, 0)[order] = np.moveaxis(in_order, time.axis, 0)
+
+
+def _fill(
+    array: NDArray[np.floating[Any]],
+    parameters: dict[str, Any],
+    times: tuple[int, Sequence[str]] | None = None,
+) -> None:
+    def slice_at(i: int) -> NDArray[np.float64]:
+        return array[i : i + 1].astype(np.float64, copy=False).ravel()
+
+    def read(settings: dict[str, Any]) -> tuple[_core.Tensor, None]:
+        tensor = _core.Tensor.of_slices(array.shape, slice_at, settings)
+        if times is not None:
+            tensor.label_times(*times)
+        return tensor, None
+
+    completer = Completer(**{"factors_only": True, **parameters})
+    cells = array.reshape(-1)
+    chunks = [
+        (first, cells[first : first + CHUNK_CELLS]) for first in range(0, cells.size, CHUNK_CELLS)
+    ]
+    if not any(np.isnan(chunk).any() for _, chunk in chunks):
+        return
+    model = completer._fit(read, array.size, None, None)._model
+    for first, chunk in chunks:
+        missing = np.flatnonzero(np.isnan(chunk))
+        rows = np.stack(np.unravel_index(first + missing, array.shape), axis=1).astype(np.uint32)
+        chunk[missing] = model.predict(model.queries(rows), completer.threads or 0)[0]
+
+
+def complete_array(
+    array: ArrayLike, parameters: dict[str, Any], time: TimeAxis | None = None
+) -> NDArray[np.floating[Any]]:
     source: Any = np.ma.asanyarray(array)
     if not 1 <= source.ndim <= _core.max_modes or source.dtype.kind not in "biuf":
         raise _core.InputError(
@@ -27,23 +79,5 @@ def complete(array: ArrayLike, **parameters: Any) -> NDArray[np.floating[Any]]:
     )
     if np.ma.is_masked(source):
         result[source.mask] = np.nan
-
-    def slice_at(i: int) -> NDArray[np.float64]:
-        return result[i : i + 1].astype(np.float64).ravel()
-
-    def read(settings: dict[str, Any]) -> tuple[_core.Tensor, None]:
-        return _core.Tensor.of_slices(result.shape, slice_at, settings), None
-
-    completer = Completer(**{"factors_only": True, **parameters})
-    cells = result.reshape(-1)
-    chunks = [
-        (first, cells[first : first + CHUNK_CELLS]) for first in range(0, cells.size, CHUNK_CELLS)
-    ]
-    if not any(np.isnan(chunk).any() for _, chunk in chunks):
-        return result
-    model = completer._fit(read, result.size, None, None)._model
-    for first, chunk in chunks:
-        missing = np.flatnonzero(np.isnan(chunk))
-        rows = np.stack(np.unravel_index(first + missing, result.shape), axis=1).astype(np.uint32)
-        chunk[missing] = model.predict(model.queries(rows), completer.threads or 0)
+    fill_in_place(result, parameters, time)
     return result

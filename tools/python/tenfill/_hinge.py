@@ -36,13 +36,15 @@ def describe_state(state: dict[str, Any]) -> str:
 
 
 class HingeClassifier(ClassifierMixin, Estimator):
-    """Minimises the mean hinge loss of two classes subject to |w|_1 <= radius, with no intercept.
+    """Minimises the mean hinge loss of two classes subject to |w|_1 <= radius.
 
     The parameters are the options of `tenfill hinge train`. Without a radius, it is chosen on
-    held-out rows. In a model file, column 0 of X is feature 1, as in LIBSVM, unless `zero_based`.
+    held-out rows, and an intercept is fitted too. In a model file,
+    column 0 of X is feature 1, as in LIBSVM, unless `zero_based`.
 
     Attributes:
         coef_: The weights, in one row.
+        intercept_: In an array of one; 0 if the radius was given.
         classes_: A positive decision value predicts the second.
         report_: What `tenfill hinge train --json` prints; for a loaded model, its meta.
     """
@@ -110,13 +112,12 @@ class HingeClassifier(ClassifierMixin, Estimator):
         return self
 
     def decision_function(self, X: Any) -> NDArray[np.float64]:
-        """x.w for each row. A loaded model takes any width, and counts absent columns as 0."""
+        """x.w plus the intercept. A loaded model takes any width, with absent columns as 0."""
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
         present = self._columns < X.shape[1]
-        return np.asarray(
-            X[:, self._columns[present].astype(np.intp)] @ self._model.weights()[present]
-        )
+        sums = X[:, self._columns[present].astype(np.intp)] @ self._model.weights()[present]
+        return np.asarray(sums + self._model.intercept)
 
     def predict(self, X: Any) -> NDArray[Any]:
         positive = self.decision_function(X) > 0
@@ -129,6 +130,11 @@ class HingeClassifier(ClassifierMixin, Estimator):
         weights = np.zeros((1, width))
         weights[0, self._columns] = self._model.weights()
         return weights
+
+    @property
+    def intercept_(self) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        return np.array([self._model.intercept])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

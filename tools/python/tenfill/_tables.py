@@ -1,24 +1,16 @@
 """From arrays and data frames to the library's tables, a column at a time."""
 
-import datetime
 from collections.abc import Sequence
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
 from . import _core
+from ._columns import AnyIds, array_ids, series_ids
 
 CHUNK_ROWS = 1 << 18
-
-
-def spelling(value: object) -> str:
-    """An id as a CSV file would hold it."""
-    if isinstance(value, np.datetime64):
-        value = pd.Timestamp(value)
-    if isinstance(value, datetime.date | datetime.time):
-        return value.isoformat()
-    return value.decode() if isinstance(value, bytes) else str(value)
 
 
 def typed(labels: Sequence[str]) -> pd.Index:
@@ -32,69 +24,101 @@ def typed(labels: Sequence[str]) -> pd.Index:
     return index
 
 
-def column_names(table: Any) -> list[str] | None:
-    names = list(getattr(table, "columns", ()))
-    return names if names and all(isinstance(name, str) for name in names) else None
+def as_frame(table: Any) -> nw.DataFrame[Any] | None:
+    """Any data frame but pandas', which may have names that narwhals does not take."""
+    if isinstance(table, np.ndarray | pd.DataFrame | pd.Series):
+        return None
+    frame = nw.from_native(table, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        raise _core.InputError("the frame is lazy; collect it first")
+    if isinstance(frame, nw.DataFrame):
+        return frame
+    is_arrow_table = hasattr(table, "__arrow_c_stream__") and hasattr(table, "schema")
+    return nw.from_arrow(table, backend="pyarrow") if is_arrow_table else None
 
 
-def id_columns(table: Any, names: Sequence[str] = ()) -> list[Any]:
-    """One column for each of `names`, by those if the table has them. Nothing is copied."""
-    if not isinstance(table, np.ndarray | pd.DataFrame):
-        own_names = column_names(table)
-        table = pd.DataFrame({name: table[name] for name in own_names} if own_names else table)
-    if isinstance(table, pd.DataFrame) and any(names) and (present := column_names(table)):
-        if set(names) <= set(present):
-            return [table[name] for name in names]
-        if any(name in present and present.index(name) != n for n, name in enumerate(names)):
-            raise _core.InputError(f"X has the columns {present}, and the model {list(names)}")
-    widths = [len(names)] if names else range(1, _core.max_modes + 1)
-    if table.ndim != 2 or table.shape[1] not in widths:
+def places_by_name(present: Sequence[str], names: Sequence[str]) -> list[int]:
+    """A name in another case counts only if no column has it exactly."""
+    places = []
+    for name in names:
+        found = [n for n, own in enumerate(present) if own == name]
+        found = found or [n for n, own in enumerate(present) if own.lower() == name.lower()]
+        if len(found) != 1:
+            raise _core.InputError(
+                f"X has the columns {list(present)}, and the model {list(names)}; rename them, or "
+                "pass an array to match them by position"
+            )
+        places += found
+    return places
+
+
+def id_columns(table: Any, names: Sequence[str] = ()) -> tuple[list[AnyIds], list[str]]:
+    """The columns and their names: one for each of `names`, by those if the table has any."""
+    frame = as_frame(table)
+    if frame is None and not isinstance(table, np.ndarray):
+        table = pd.DataFrame(table)
+    shape = table.shape if frame is None else frame.shape
+    present = list(getattr(table, "columns", ()) if frame is None else frame.columns)
+    present = present if all(isinstance(name, str) for name in present) else []
+    if present and names and all(names):
+        places = places_by_name(present, names)
+    elif len(shape) == 2 and shape[1] in ([len(names)] if names else range(1, _core.max_modes + 1)):
+        places = list(range(shape[1]))
+    else:
         wanted = len(names) or f"1 to {_core.max_modes}"
-        raise _core.InputError(
-            f"X must have {wanted} columns of ids, but its shape is {table.shape}"
-        )
-    cells = table.iloc if isinstance(table, pd.DataFrame) else np.asarray(table)
-    return [cells[:, mode] for mode in range(table.shape[1])]
+        raise _core.InputError(f"X must have {wanted} columns of ids, but its shape is {shape}")
+
+    def column(place: int) -> AnyIds:
+        if frame is not None:
+            return series_ids(frame.get_column(present[place]))
+        if isinstance(table, pd.DataFrame):
+            return series_ids(nw.from_native(table.iloc[:, place], series_only=True))
+        return array_ids(np.asarray(table)[:, place])
+
+    own_names = [present[place] if present else "" for place in places]
+    return [column(place) for place in places], list(names) if any(names) else own_names
 
 
-def set_ids(builder: _core.TableBuilder, columns: Sequence[Any]) -> None:
-    for mode, column in enumerate(columns):
-        if isinstance(column, np.ndarray):
-            column = column.astype(column.dtype.newbyteorder("="), copy=False)
-        codes, distinct = pd.factorize(column)
-        builder.set_ids(mode, codes, [spelling(value) for value in distinct])
-        del codes  # Before the next column's are made.
-
-
-def to_tensor(
-    table: Any,
-    values: Any,
-    settings: dict[str, Any],
-    like: _core.Model | None,
-    names: Sequence[str],
-) -> _core.Tensor:
-    columns = id_columns(table, names)
+def to_values(values: Any, rows: int) -> pd.Series:
+    """y as one column, in which NaN, a null and a masked value are all missing."""
     if np.ma.isMaskedArray(values):
         values = np.ma.filled(values.astype(np.float64), np.nan)
+    name = getattr(values, "name", None)
     if not isinstance(values, pd.Series):
         values = np.asarray(values)
         values = values[:, 0] if values.shape[1:] == (1,) else values
-    if values.shape != (len(columns[0]),):
-        raise _core.InputError(f"X has {len(columns[0])} rows, but y has the shape {values.shape}")
-    values = pd.Series(values, copy=False)
+    if values.shape != (rows,):
+        raise _core.InputError(f"X has {rows} rows, but y has the shape {values.shape}")
     if values.dtype.kind in "cmM":
         raise _core.InputError(f"y must hold real numbers, not {values.dtype}")
-    builder = _core.TableBuilder.make(len(values), len(columns), settings, like)
-    for first in range(0, len(values), CHUNK_ROWS):
-        chunk = values.iloc[first : first + CHUNK_ROWS].to_numpy(np.float64, na_value=np.nan)
+    return pd.Series(values, name=name if isinstance(name, str) else "", copy=False)
+
+
+def build(
+    table: Any, values: Any, settings: dict[str, Any], like: _core.Schema | None
+) -> _core.TableBuilder:
+    """Queries have no values."""
+    columns, names = id_columns(table, like.id_names if like else ())
+    rows = len(columns[0])
+    y = pd.Series(name="") if values is None else to_values(values, rows)
+    samples = [(name, ids.sample(), ids.is_text) for name, ids in zip(names, columns, strict=True)]
+    value_name = like.value_name if like and any(like.id_names) else y.name if any(names) else ""
+    builder = _core.TableBuilder.make(rows, samples, value_name, settings, like)
+    for first in range(0, len(y), CHUNK_ROWS):
+        chunk = y.iloc[first : first + CHUNK_ROWS].to_numpy(np.float64, na_value=np.nan)
         builder.set_values(first, np.ascontiguousarray(chunk))
-    set_ids(builder, columns)
-    return builder.take_tensor()
+    for mode, ids in enumerate(columns):
+        ids.send(builder, mode)
+    return builder
 
 
-def to_queries(table: Any, model: _core.Model) -> _core.Queries:
-    columns = id_columns(table, model.id_names)
-    as_the_model = dict.fromkeys(("bin", "dates", "signed", "threads"))
-    builder = _core.TableBuilder.make(len(columns[0]), len(columns), as_the_model, model)
-    set_ids(builder, columns)
-    return builder.take_queries()
+def to_tensor(
+    table: Any, values: Any, settings: dict[str, Any], like: _core.Schema | None
+) -> _core.Tensor:
+    return build(
+        table, np.asarray(None) if values is None else values, settings, like
+    ).take_tensor()
+
+
+def to_queries(table: Any, like: _core.Schema, threads: int | None) -> _core.Queries:
+    return build(table, None, {"threads": threads}, like).take_queries()

@@ -1,0 +1,22 @@
+#pragma once
+
+// `time,a,b,c` may be a wide table of three series, or a long one of three ids and a value. Only
+// the fields tell: a wide table has each time once, and ids have neither gaps nor decimals.
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/table_sample.hpp"
+#include "tenfill/io.hpp"
+
+namespace tenfill {
+
+enum class Layout : std::uint8_t { kLong, kWide, kUnclear };
+
+/// `times` has a text for each row, and `series` are the other columns.
+Layout guess_layout(SampleRows rows, const std::vector<std::string>& times,
+                    std::span<const std::size_t> series, const MissingMarks& marks);
+
+}  // namespace tenfill

@@ -1,0 +1,82 @@
+#include "io/row_kind.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "data/words.hpp"
+#include "io/fault.hpp"
+#include "io/values.hpp"
+
+namespace tenfill {
+namespace {
+
+using Fields = std::span<const std::string_view>;
+
+/// Every id is such a word or is empty. An id "Total" beside others may be a series of its own.
+bool is_total(Fields fields, const TableFormat& format) {
+  bool has_word = false;
+  for (const std::size_t column : format.id_columns) {
+    if (fields[column].empty()) continue;
+    if (!means_total(fields[column])) return false;
+    has_word = true;
+  }
+  return has_word;
+}
+
+/// R's header lacks the field above its row names.
+bool repeats_header(Fields fields, const TableFormat& format) {
+  const std::span<const std::string> header = format.header;
+  if (header.empty()) return false;
+  return std::ranges::equal(fields,
+                            header.subspan(header[0].empty() && !fields[0].empty() ? 1 : 0));
+}
+
+/// Of a line of full width that starts with `#`: whether it has data wherever the records have.
+bool is_like_a_record(Fields fields, const TableFormat& format) {
+  const auto has_value = [&](std::size_t column) {
+    return is_number(fields[column]) || (!fields[column].empty() && means_missing(fields[column]));
+  };
+  const auto has_data = [&](std::size_t column) {
+    return is_data(fields[column]) || (column == 0 && format.separator != kBlanks);
+  };
+  if (format.is_wide) return false;
+  return std::ranges::all_of(format.value_columns, has_value) &&
+         std::ranges::all_of(format.data_columns, has_data) &&
+         !same_letters(fields[format.id_columns.back()], format.last_name);
+}
+
+}  // namespace
+
+bool means_total(std::string_view field) {
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"total", "totals", "subtotal", "grand total", "sum", "all", "overall", "average", "mean",
+       "summe", "gesamt", "gesamtergebnis", "totale", "total général"});
+  if (field.ends_with(':')) field.remove_suffix(1);
+  if (field.size() < 3 || field.size() > 16 || !is_letter(field.back())) return false;
+  return std::ranges::any_of(kWords,
+                             [&](std::string_view word) { return same_letters(field, word); });
+}
+
+RowKind kind_of(const Record& record, const TableFormat& format) {
+  const Fields fields = record.fields();
+  std::size_t count = fields.size();
+  if (count == 0) return record.may_be_comment() ? RowKind::kComment : RowKind::kBlank;
+  while (count > format.most_fields && fields[count - 1].empty()) --count;
+  const bool fits = count >= format.fewest_fields && count <= format.most_fields;
+  // A header of numbers could also be a record.
+  if (repeats_header(fields, format) && !std::ranges::all_of(fields, is_number))
+    return RowKind::kHeader;
+  if (record.may_be_comment() && !(fits && is_like_a_record(fields, format)))
+    return RowKind::kComment;
+  if (fits)
+    return format.needs_value && is_total(fields, format) ? RowKind::kTotal : RowKind::kRecord;
+
+  const std::size_t modes = format.id_columns.size();
+  const std::string meaning = fmt::format(" ({} id{}{})", modes, modes == 1 ? "" : "s",
+                                          format.needs_value ? " and a value" : "");
+  throw Fault(fmt::format("expected {} fields{}, found {}", format.fewest_fields,
+                          format.is_plain() ? meaning : "", count));
+}
+
+}  // namespace tenfill

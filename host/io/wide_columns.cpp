@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <set>
+
+#include "data/words.hpp"
+#include "io/choose_columns.hpp"
+#include "io/fault.hpp"
+#include "io/looks_wide.hpp"
+#include "io/row_kind.hpp"
+#include "io/values.hpp"
+
+namespace tenfill {
+namespace {
+
+struct WideColumns {
+  Located time;
+  std::vector<std::size_t> series;
+};
+
+WideColumns around_time(const TableTop& top, const Located& time) {
+  std::vector<std::size_t> series = top.used;
+  std::erase_if(series, [&](std::size_t n) { return n == time.column || n == time.clock; });
+  return {time, series};
+}
+
+/// The time is the column that is named so, or that has the model's name for it, or the first.
+WideColumns first_choice(const TableTop& top, const ReadOptions& options) {
+  if (!options.columns.empty()) {
+    WideColumns chosen = {top.column_of(options.time.empty() ? options.columns[0] : options.time)};
+    for (const std::string& name : options.columns) {
+      const std::size_t column = top.column_of(name).column;
+      if (column != chosen.time.column && column != chosen.time.clock)
+        chosen.series.push_back(column);
+    }
+    return chosen;
+  }
+  if (!options.time.empty()) return around_time(top, top.column_of(options.time));
+  if (options.like && options.like->is_wide() && top.header) {
+    const std::optional<Located> time = locate(&*top.header, options.like->name(kWideTimeMode));
+    if (time && time->column < top.fields) return around_time(top, *time);
+  }
+  return around_time(top, {top.used.front()});
+}
+
+Layout layout_of(const TableTop& top, const WideColumns& columns, const ReadOptions& options) {
+  TableTop records = top;
+  std::erase_if(records.rows, [&](const SampleRow& row) {
+    return row.fields.size() != top.fields || means_total(row.fields[columns.time.column]) ||
+           (top.header && row.fields == top.header->fields);
+  });
+  return guess_layout(records.rows, records.texts(columns.time), columns.series, options.missing);
+}
+
+/// Nothing for a long table.
+std::optional<WideColumns> find_wide_columns(const TableTop& top, const ReadOptions& options) {
+  const WideColumns first = first_choice(top, options);
+  const Layout layout = layout_of(top, first, options);
+  // Without a column of times, the row numbers are the time.
+  if (top.has_row_names && layout == Layout::kLong && options.time.empty() &&
+      options.columns.empty()) {
+    const WideColumns numbered = around_time(top, {0});
+    if (layout_of(top, numbered, options) == Layout::kWide) return numbered;
+  }
+  if (options.is_wide) return first;
+  if (options.like) {
+    const bool is_long = !top.header || locate(&*top.header, options.like->name(kSeriesMode));
+    return is_long ? std::nullopt : std::optional(first);
+  }
+  const auto is_named_value = [&] {
+    return same_letters(top.header->fields[top.used.back()], "value");
+  };
+  if (layout == Layout::kLong || (top.header && is_named_value())) return std::nullopt;
+  if (layout == Layout::kWide && top.header) return first;
+  // Without a header, lines of only numbers are a tensor's entries, as they are in a .tns file.
+  if (!top.header && is_number(top.rows.front().fields.front())) return std::nullopt;
+  std::string all;
+  for (const std::size_t column : top.used) all += (all.empty() ? "" : ",") + top.handle(column);
+  top.refuse(fmt::format(
+      "each time occurs once, so the other columns may be series; pass ⟦wide⟧ if they are, or else "
+      "name the ids and the value with ⟦columns{}⟧",
+      top.used.size() <= kUsualModes + 1 ? ' ' + all : ""));
+}
+
+}  // namespace
+
+bool choose_wide_columns(const TableTop& top, const ReadOptions& options, TableFormat& format) {
+  if (top.used.empty()) return false;
+  const std::optional<WideColumns> columns = find_wide_columns(top, options);
+  if (!columns) return false;
+  if (columns->series.empty()) top.refuse("a wide table needs a time and at least one series");
+  std::set<std::string> names;
+  for (const std::size_t column : columns->series) {
+    if (!names.insert(format.name_of(column)).second)
+      top.refuse(
+          fmt::format("two series are named {}; rename one", excerpt(format.name_of(column))));
+  }
+  format.is_wide = true;
+  format.id_columns = {columns->time.column};
+  format.clock_column = columns->time.clock;
+  format.named_time = kWideTimeMode;
+  format.value_columns = columns->series;
+  format.fewest_fields = 1 + std::max({columns->time.column, columns->time.clock.value_or(0),
+                                       std::ranges::max(columns->series)});
+  format.most_fields = options.columns.empty() ? format.fewest_fields : top.fields;
+  return true;
+}
+
+}  // namespace tenfill

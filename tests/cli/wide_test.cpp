@@ -1,0 +1,155 @@
+// Table in, same table out.
+
+#include <fmt/format.h>
+
+#include <regex>
+
+#include "cli/fixture.hpp"
+
+namespace tenfill {
+namespace {
+
+class Wide : public ProgramTest {
+ protected:
+  /// Whether `filled` is `table`, with a number in the place of each `@`.
+  static testing::AssertionResult is_filled(const std::string& filled, const std::string& table) {
+    const std::string literal = std::regex_replace(table, std::regex(R"([.+|()\\])"), R"(\$&)");
+    const std::regex pattern(std::regex_replace(literal, std::regex("@"), R"(-?\d+([.,]\d+)?)"));
+    if (std::regex_match(filled, pattern)) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << filled << "\nis not\n" << table;
+  }
+
+  void write(const std::string& name, const std::string& table, const std::string& gap = "") const {
+    folder.write(name, std::regex_replace(table, std::regex("@"), gap));
+  }
+
+  std::string filled(const std::string& options = "") const {
+    output_of("train t -o m.npz " + options);
+    return output_of("fill m.npz");
+  }
+
+  const std::string plain =
+      "Time,web2,web10,0042\n"
+      "2024-01-01 03:00,12.50,@,1234.56789012345\n"
+      "2024-01-01 01:00,@,3.10,1200.0\n"
+      "2024-01-01 02:00,@,@,@\n"
+      "2024-01-01 04:00,13,3.3,1.2e3\n";
+};
+
+TEST_F(Wide, OnlyTheGapsChange) {
+  for (const auto& [table, gap, options] : std::vector<std::array<std::string, 3>>{
+           {plain, "", ""},
+           {plain, "NA", ""},
+           {plain, "-999", "--missing -999"},
+           {plain, "no data", "--missing 'No data'"},
+           {"\xef\xbb\xbfReport;;\r\n\r\nZeit;a;b\r\n13.01.2024;1,5;@\r\n14.01.2024;@;1.200,"
+            "5\r\nSumme;1,5;1.200,5",
+            "", ""},
+           {"\"\",\"day\",\"a\",\"b\"\n\"1\",\"1/13/24\",\"@\",2.5\n# "
+            "note\n\"2\",\"1/14/24\",\"4\",@\n",
+            "NA", ""},
+           {",a,b,c\n0,1.5,@,2\n1,@,2.5,3\n2,1.5,2.5,@\n", "", ""},
+           {",1001,1002\n2024-01-01,1,@\n2024-01-02,@,2\n2024-01-03,3,2\n", "", ""},
+           {"month\ta\tb\nDec-23\t@\t1\nJan-24\t2\t@\n", "", ""},
+           {"a,when,b\n1,W9,@\n@,W10,2\n", "", "--wide --time when"},
+           {"date,clock,a,b\n2024-03-01,01.00.00,1,@\n2024-03-01,02.00.00,@,2\n", "",
+            "--time date+clock"},
+           {"t,a,b\n2024-10-27 01:00,1.5,@\n2024-10-27 01:00,@,2\n", "", "--wide"},
+           {"1,5,@\n2,@,6\n", "", "--wide"},
+           {"t,only\n1,5\n2,@\n", "", "--wide"}}) {
+    SCOPED_TRACE(table);
+    write("t", table, gap);
+    EXPECT_TRUE(is_filled(filled(options), table));
+  }
+}
+
+TEST_F(Wide, IsRecognisedOnlyWhereThatIsClear) {
+  const auto is_wide = [&](const std::string& text) {
+    folder.write("t", text);
+    return json_of("info t").at("wide").get<bool>();
+  };
+  EXPECT_FALSE(is_wide("day,store,item,qty\n2024-01-01,1,7,5\n2024-01-02,1,7,6\n"));
+  EXPECT_FALSE(is_wide("day,depth,degrees\n2024-01-01,0.5,5\n2024-01-01,1.5,6\n"));
+  EXPECT_FALSE(is_wide("1 0.5 0.25 3\n2 1.5 0.75 4\n"));
+  folder.write("t", "day,a,b,c\n2024-01-01,1,7,5\n2024-01-02,2,9,6\n");
+  expect_failure(
+      2, "info t",
+      "pass --wide if they are, or else name the ids and the value with --columns day,a,b,c");
+  folder.write("t", "site,2021,2022,2023\nx,1.5,2,3\ny,2.5,3,4\n");
+  expect_failure(2, "info t", "transpose it");
+  folder.write("t", "t,a,a\n2024-01-01,1.5,2\n2024-01-02,2.5,3\n");
+  expect_failure(2, "info t", "two series are named \"a\"");
+
+  std::string counts = "t,a,b,c,d\n";
+  std::string sorted_by_store = counts;
+  for (int hour = 0; hour < 500; ++hour) {
+    const auto row = [&](int time) {
+      return fmt::format("2024-01-{:02} {:02}:00,{},3,{},4\n", 1 + time / 24, time % 24, hour / 250,
+                         hour % 7);
+    };
+    counts += row(hour);
+    sorted_by_store += row(hour % 250);
+  }
+  EXPECT_TRUE(is_wide(counts));
+  folder.write("t", sorted_by_store);
+  expect_failure(2, "info t", "its times repeat");
+}
+
+TEST_F(Wide, WithoutItsTextAModelStillGivesTheShape) {
+  write("t", plain);
+  const std::string shape =
+      "Time,web2,web10,0042\n2024-01-01T01:00,@,@,@\n2024-01-01T02:00,@,@,@\n"
+      "2024-01-01T03:00,@,@,@\n2024-01-01T04:00,@,@,@\n";
+  for (const char* options : {"--factors-only", "--solver als"}) {
+    EXPECT_TRUE(is_filled(filled(options), shape));
+    EXPECT_EQ(folder.read("m.npz").find("1234.567"), std::string::npos);
+    EXPECT_TRUE(is_filled(output_of("fill m.npz --data t"), plain));
+  }
+  EXPECT_TRUE(is_filled(filled("--bin 2h"),
+                        "Time,web2,web10,0042\n2024-01-01,@,3.1,1200\n"
+                        "2024-01-01T02:00,12.5,@,@\n2024-01-01T04:00,13,3.3,1200\n"));
+  EXPECT_EQ(output_of("fill m.npz series=web10 Time=latest"), "Time,web10\n2024-01-01T04:00,3.3\n");
+}
+
+TEST_F(Wide, AColumnThatIsLeftOutStaysOutOfTheModel) {
+  const std::string table = "t,name,a,b\n1,secret,1.5,@\n2,secret,@,2.5\n";
+  write("t", table);
+  EXPECT_TRUE(is_filled(filled("--wide --columns t,a,b"), "t,a,b\n1,1.5,@\n2,@,2.5\n"));
+  EXPECT_EQ(folder.read("m.npz").find("secret"), std::string::npos);
+}
+
+TEST_F(Wide, AnUpdateAddsItsRowsAndReplacesThoseOfTheSameTime) {
+  write("t", "day,b,a\n1/13/24,1.50,@\n1/14/24,@,2.0\n1/15/24,3.0,4.0");
+  filled();
+  write("more", "day,b,a\n1/16/24,@,6.0\n1/14/24,2.50,@\n");
+  output_of("train more --from m.npz -o m.npz");
+  EXPECT_TRUE(
+      is_filled(output_of("fill m.npz"),
+                "day,b,a\n1/13/24,1.50,@\n1/14/24,2.50,2\n1/15/24,3.0,4.0\n1/16/24,@,6.0\n"));
+  write("more", "day,c,a\n1/16/24,7,@\n");
+  output_of("train more --from m.npz -o m.npz");
+  EXPECT_TRUE(is_filled(output_of("fill m.npz day=latest"), "day,b,a,c\n2024-01-16,@,6,7\n"));
+}
+
+TEST_F(Wide, LaterFilesMayBeWideOrLong) {
+  write("t", plain);
+  folder.write("long", "series,Time,value\nweb2,2024-01-01T02:00,12\n");
+  EXPECT_EQ(json_of("train t --test long -o m.npz").at("test").at("entries"), 1);
+  EXPECT_EQ(json_of("eval m.npz t").at("entries"), 7);
+  EXPECT_TRUE(contains(output_of("predict m.npz long"), "series,Time,prediction,known\nweb2,"));
+}
+
+TEST_F(Wide, PartsAreOneTable) {
+  write("a", "t,x,y\n1,1.50,@\n2,@,2.50");
+  write("b", "t,x,y\n3,@,1.0\n");
+  output_of("train a b -o m.npz");
+  EXPECT_TRUE(is_filled(output_of("fill m.npz"), "t,x,y\n1,1.50,@\n2,@,2.50\n3,@,1.0\n"));
+}
+
+TEST_F(Wide, TextStaysText) {
+  write("t", "t,=1+1,\"a\x1b,\"\"\"\n1,-1.5,@\n2,@,-2.5\n3,2,-3\n");
+  EXPECT_TRUE(is_filled(filled(), "t,'=1+1,\"a\\x1b,\"\"\"\n1,-1.5,@\n2,@,-2.5\n3,2,-3\n"));
+}
+
+}  // namespace
+}  // namespace tenfill

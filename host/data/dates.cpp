@@ -3,12 +3,11 @@
 
 #include "data/dates.hpp"
 
-#include <fmt/compile.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <chrono>
+#include <cstdlib>
 #include <span>
 
 #include "data/decimal.hpp"
@@ -186,6 +185,33 @@ bool begins_with_year(std::int64_t number) {
   return number >= 19 * kCentury && number < 21 * kCentury;
 }
 
+/// Not fmt, which takes three times as long: a table may have millions of times.
+class LabelText {
+ public:
+  /// The divider, unless it is 0, and so many last digits of the number.
+  void add(char divider, std::int64_t number, std::size_t digits) {
+    if (divider != 0) bytes_[size_++] = divider;
+    for (std::size_t n = digits; n-- > 0; number /= 10)
+      bytes_[size_ + n] = static_cast<char>('0' + number % 10);
+    size_ += digits;
+  }
+
+  void add_time_of_day(std::int64_t seconds, std::int32_t nanoseconds) {
+    add(0, seconds / 3600, 2);
+    add(':', seconds / 60 % 60, 2);
+    if (seconds % 60 != 0 || nanoseconds != 0) add(':', seconds % 60, 2);
+    if (nanoseconds == 0) return;
+    add('.', nanoseconds, 9);
+    while (bytes_[size_ - 1] == '0') --size_;
+  }
+
+  std::string string() const { return {bytes_.data(), size_}; }
+
+ private:
+  std::array<char, 32> bytes_{};
+  std::size_t size_ = 0;
+};
+
 Stamp stamp_at(std::int64_t seconds) {
   const std::int64_t midnight = floor_to(seconds, kDaySeconds);
   const chrono::year_month_day date(chrono::sys_days(chrono::days(midnight / kDaySeconds)));
@@ -315,24 +341,23 @@ std::optional<Moment> to_moment(const Stamp& stamp, DateOrder order) {
 }
 
 std::string time_of_day_label(std::int64_t seconds, std::int32_t nanoseconds) {
-  std::string label = fmt::format(FMT_COMPILE("{:02}:{:02}"), seconds / 3600, seconds / 60 % 60);
-  if (seconds % 60 != 0 || nanoseconds != 0)
-    label += fmt::format(FMT_COMPILE(":{:02}"), seconds % 60);
-  if (nanoseconds != 0) {
-    label += fmt::format(FMT_COMPILE(".{:09}"), nanoseconds);
-    label.erase(label.find_last_not_of('0') + 1);
-  }
-  return label;
+  LabelText text;
+  text.add_time_of_day(seconds, nanoseconds);
+  return text.string();
 }
 
 std::string date_label(std::int64_t seconds, std::int32_t nanoseconds) {
   const Stamp stamp = stamp_at(seconds);
-  std::string label =
-      fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}"), stamp.year, stamp.month, stamp.day);
-  if (stamp.seconds != 0 || nanoseconds != 0) {
-    label.append("T").append(time_of_day_label(stamp.seconds, nanoseconds));
-  }
-  return label;
+  LabelText text;
+  // An offset may take a time out of the years that have four digits.
+  if (stamp.year < 0 || stamp.year > 9999) text.add(stamp.year < 0 ? '-' : '1', 0, 0);
+  text.add(0, std::abs(stamp.year), 4);
+  text.add('-', stamp.month, 2);
+  text.add('-', stamp.day, 2);
+  if (stamp.seconds == 0 && nanoseconds == 0) return text.string();
+  text.add('T', 0, 0);
+  text.add_time_of_day(stamp.seconds, nanoseconds);
+  return text.string();
 }
 
 }  // namespace tenfill

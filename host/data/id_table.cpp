@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/limits.hpp"
 
@@ -38,26 +39,33 @@ std::vector<std::uint32_t> IdTable::absorb(const IdTable& other) {
   return numbers;
 }
 
-IdTable::Sorted IdTable::sorted_integers(std::string (*spell)(std::int64_t)) const {
-  std::vector<Slot> keys;
+IdTable::Sorted IdTable::sorted_integers(std::string (*spell)(std::int64_t), int threads) const {
+  Buffer<Slot> keys;
+  keys.reserve(size() - texts_.size());
   for (std::uint32_t id = 0; id < size(); ++id) {
     if (keys_[id] != kText) keys.push_back({keys_[id], id});
   }
   // The keys of a sorted file come in a few long runs, which suit a merge sort.
   std::ranges::stable_sort(keys, {}, &Slot::key);
   Sorted result{.rows = std::vector<std::uint32_t>(size(), kUnknownRow)};
-  result.labels.reserve(keys.size());
-  for (const Slot& slot : keys) {
-    result.rows[slot.number] = static_cast<std::uint32_t>(result.labels.size());
-    result.labels.push_back(spell(slot.key));
+  std::size_t distinct = 0;
+  for (const Slot slot : keys) {
+    if (distinct == 0 || slot.key != keys[distinct - 1].key) keys[distinct++].key = slot.key;
+    result.rows[slot.number] = static_cast<std::uint32_t>(distinct - 1);
   }
+  constexpr std::size_t kGrain = 1 << 15;
+  result.labels.resize(distinct);
+  parallel_ranges(distinct, kGrain, threads, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) result.labels[row] = spell(keys[row].key);
+  });
   return result;
 }
 
 IdTable::Sorted IdTable::sorted() && {
   using Label = std::pair<std::string, std::uint32_t>;
   // Integers and names have a cheaper comparison than label_less.
-  Sorted by_key = sorted_integers([](std::int64_t key) { return std::to_string(key); });
+  Sorted by_key =
+      sorted_integers([](std::int64_t key) { return std::to_string(key); }, /*threads=*/1);
   std::vector<Label> integers(by_key.labels.size());
   for (std::uint32_t id = 0; id < size(); ++id) {
     if (const std::uint32_t row = by_key.rows[id]; row != kUnknownRow)
@@ -102,6 +110,7 @@ std::uint32_t IdTable::insert(std::int64_t key) {
     small_[key] = added;
     return added;
   }
+  if (expects_distinct_) return added;
   slots_[find(key)] = {key, added};
   if (++used_slots_ > slots_.size() / 2) {
     const Buffer<Slot> old = std::exchange(slots_, Buffer<Slot>(slots_.size() * 2));

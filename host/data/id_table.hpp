@@ -1,8 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <optional>
 #include <string>
@@ -45,6 +47,10 @@ class IdTable {
     const std::uint32_t found = is_small(key) ? small_[key] : slots_[find(key)].number;
     return found != kUnknownRow ? found : insert(key);
   }
+
+  /// From now on, large and negative integers are not looked up: each gets a new number. That is
+  /// quicker where hardly any repeats. Only `sorted_integers` gives equal ones one row.
+  void expect_distinct() { expects_distinct_ = true; }
 
   /// Starts to load what `number(key)` will need.
   void prefetch(std::int64_t key) const {
@@ -92,7 +98,7 @@ class IdTable {
   Sorted sorted() &&;
 
   /// The same for only its integers, in their order and with these labels.
-  Sorted sorted_integers(std::string (*spell)(std::int64_t)) const;
+  Sorted sorted_integers(std::string (*spell)(std::int64_t), int threads) const;
 
  private:
   static constexpr std::int64_t kText = std::numeric_limits<std::int64_t>::max();  ///< As a key.
@@ -119,8 +125,22 @@ class IdTable {
     std::uint32_t* result;
   };
 
+  /// Eight bytes at a time, of which the last eight may overlap those before. std::hash is a call
+  /// into the library, and takes twice as long on a short id.
   static std::uint32_t hash_of(std::string_view text) {
-    return static_cast<std::uint32_t>(std::hash<std::string_view>()(text));
+    std::uint64_t bits = text.size();
+    const auto take = [&](std::size_t at) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, &text[at], sizeof(word));
+      bits = std::rotl((bits ^ word) * kGoldenRatio, 31);
+    };
+    if (text.size() < 8) {
+      for (const char c : text) bits = bits << 8 | static_cast<unsigned char>(c);
+    } else {
+      for (std::size_t at = 0; at + 8 < text.size(); at += 8) take(at);
+      take(text.size() - 8);
+    }
+    return static_cast<std::uint32_t>(mix(bits));
   }
 
   /// The slot with that hash whose text `matches`, or the free one where it belongs.
@@ -151,6 +171,7 @@ class IdTable {
   std::vector<std::uint32_t> small_;
   Buffer<Slot> slots_ = Buffer<Slot>(kFirstSlots);
   std::size_t used_slots_ = 0;
+  bool expects_distinct_ = false;
   std::vector<std::int64_t> keys_;  ///< By number.
   std::vector<Text> texts_;
   Buffer<TextSlot> text_slots_ = Buffer<TextSlot>(kFirstSlots);

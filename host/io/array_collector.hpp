@@ -27,6 +27,9 @@ class ArrayCollector {
   /// The last portion reads on to the end, to see that nothing follows.
   bool wants_more() const { return left_ > 0 || takes_the_end_; }
 
+  /// Makes room for so many entries.
+  void reserve(std::size_t entries) { records_.tensor.entries.reserve(entries); }
+
   void add(std::span<const double> numbers);
 
   Records finish();

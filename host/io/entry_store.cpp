@@ -53,4 +53,36 @@ Buffer<Entry> EntryStore::gather(std::span<const RowMap> maps, int threads) {
   return all;
 }
 
+Buffer<Entry> EntryStore::gather_by_first_index(std::span<const RowMap> maps, std::size_t rows,
+                                                int threads) {
+  std::vector<Piece> pieces;
+  for (const Slab& slab : slabs_)
+    pieces.insert(pieces.end(), slab.pieces.begin(), slab.pieces.end());
+  std::ranges::sort(pieces, {}, &Piece::chunk);
+  // A counting sort. Each task takes some pieces, and has a place of its own within each row.
+  const std::size_t tasks = thread_count(threads);
+  std::vector<std::vector<std::size_t>> places(tasks, std::vector<std::size_t>(rows));
+  const auto for_entries = [&](const auto& visit) {
+    parallel_for(tasks, threads, [&](std::size_t task) {
+      for (std::size_t n = pieces.size() * task / tasks; n < pieces.size() * (task + 1) / tasks;
+           ++n) {
+        const RowMap& map = maps[pieces[n].parser];
+        for (const Entry& entry : pieces[n].entries)
+          visit(places[task][map.rows[0][entry.index[0]]], map, entry);
+      }
+    });
+  };
+  for_entries([](std::size_t& count, const RowMap& /*map*/, const Entry& /*entry*/) { ++count; });
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::vector<std::size_t>& own : places) own[row] = std::exchange(count, count + own[row]);
+  }
+  Buffer<Entry> all(count);
+  for_entries([&](std::size_t& place, const RowMap& map, const Entry& entry) {
+    all[place++] = {map(entry.index), entry.value};
+  });
+  slabs_.clear();
+  return all;
+}
+
 }  // namespace tenfill

@@ -24,6 +24,10 @@ class EntryStore {
   /// map of its parser.
   Buffer<Entry> gather(std::span<const RowMap> maps, int threads);
 
+  /// The same in order of the first index, which has so many rows, and only then in that of the
+  /// file. That leaves nothing to sort of a wide table whose times rise.
+  Buffer<Entry> gather_by_first_index(std::span<const RowMap> maps, std::size_t rows, int threads);
+
  private:
   struct Piece {
     std::size_t chunk;

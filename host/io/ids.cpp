@@ -197,17 +197,21 @@ IdRules::IdRules(const ReadOptions& options, const Schema& schema, std::size_t m
       fallback_dates(options.like ? day_or_month_first(options.like->dates) : DateOrder::kAuto),
       numbers(schema.dates),
       ids(schema.ids),
-      is_new(!options.like) {}
+      is_new(!options.like),
+      threads(options.threads) {}
 
-void IdCollector::add(std::string_view field, Place place, std::uint32_t& number) {
-  if (rules_.is_binned()) {
+void IdCollector::add_any(std::string_view field, Place place, std::uint32_t& number) {
+  if (is_binned_) {
     number = add_time(field, place);
+  } else if (!last_text_.empty() && field == last_text_) {
+    number = last_number_;
   } else if (is_plain_integer(field)) {
     std::int64_t id = 0;
     for (const char digit : field) id = 10 * id + (digit - '0');
     number = table_.number(id);
   } else if (const auto moment = rules_.is_time ? parse_iso_moment(field, false) : std::nullopt) {
     number = add(*moment);
+    last_text_ = field;
   } else if (field.size() <= kMaxIdBytes) {
     table_.number_later(field, place, number);
   } else {
@@ -254,7 +258,7 @@ ColumnLabels to_labels(IdTable spellings, const IdRules& rules,
   const auto spell = [](std::int64_t key) {
     return is_time_key(key) ? label_of_key(key) : std::to_string(key);
   };
-  return {spellings.sorted_integers(spell), DateOrder::kAuto, rules.kind};
+  return {spellings.sorted_integers(spell, rules.threads), DateOrder::kAuto, rules.kind};
 }
 
 void set_labels(ColumnLabels column, std::size_t mode, Tensor& tensor) {

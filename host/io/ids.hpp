@@ -10,8 +10,10 @@
 
 #include "data/clock.hpp"
 #include "data/id_table.hpp"
+#include "data/words.hpp"
 #include "io/fault.hpp"
 #include "tenfill/io.hpp"
+#include "tenfill/limits.hpp"
 
 namespace tenfill {
 
@@ -30,6 +32,7 @@ struct IdRules {
   Ids kind = Ids::kAuto;     ///< What the column's quotes or its type show.
   bool is_new;               ///< Whether it makes a model's ids, and is not matched with some.
   char decimal_mark = '.';
+  int threads;
 };
 
 /// A Fault whose line will be known once the chunks before it are counted.
@@ -54,14 +57,14 @@ class IdCollector {
       : rules_(rules), is_binned_(rules.is_binned()), clock_(rules.clock) {}
 
   /// Sets `number` as `IdTable::number_later` does.
-  void add(std::string_view field, Place place, std::uint32_t& number);
+  void add(std::string_view field, Place place, std::uint32_t& number) {
+    const bool is_name =
+        !is_binned_ && !field.empty() && !is_digit(field.front()) && field.size() <= kMaxIdBytes;
+    is_name ? table_.number_later(field, place, number) : add_any(field, place, number);
+  }
 
   /// The same for an integer of at most 18 digits, or one that is a binned time.
   std::uint32_t add(std::int64_t id) { return is_binned_ ? add_time(id) : table_.number(id); }
-
-  void prefetch(std::int64_t id) const {
-    if (!is_binned_) table_.prefetch(id);
-  }
 
   /// For a column of times.
   std::uint32_t add(const Moment& moment) {
@@ -74,6 +77,7 @@ class IdCollector {
   const Clock& clock() const { return clock_; }
 
  private:
+  void add_any(std::string_view field, Place place, std::uint32_t& number);
   std::uint32_t add_time(std::int64_t number);
   std::uint32_t add_time(std::string_view field, Place place);
 
@@ -81,6 +85,7 @@ class IdCollector {
   bool is_binned_;
   Clock clock_;
   IdTable table_;
+  std::string last_text_;  ///< Of a time that is not binned. A log repeats it for many rows.
   std::int64_t last_key_ = 0;
   std::uint32_t last_number_ = 0;
 };

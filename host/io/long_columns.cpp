@@ -140,7 +140,8 @@ class LongColumns {
       return is_sure_date(text) || (is_recent_time(text) && text.find_first_of("eE") == text.npos);
     };
     const auto has_dates = [&](std::size_t n) { return mostly(top_.texts({n}), is_sure_date); };
-    if (top_.rows.size() < 2 || !std::ranges::all_of(top_.texts({value}), is_written_as_time) ||
+    const std::vector<std::string> values = top_.texts({value});
+    if (values.size() < 2 || !std::ranges::all_of(values, is_written_as_time) ||
         same_letters(format_.name_of(value), "value") ||
         std::ranges::any_of(format_.id_columns, has_dates)) {
       return;

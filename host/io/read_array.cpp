@@ -10,6 +10,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "data/dates.hpp"
 #include "io/foreign_formats.hpp"
 #include "io/model_archive.hpp"
 #include "tenfill/arrays.hpp"
@@ -143,6 +144,9 @@ Tensor tensor_of_array(const std::vector<std::size_t>& shape,
       ArrayCollector collector({.shape = shape}, options, {});
       std::vector<double> slice(
           std::reduce(shape.begin() + 1, shape.end(), std::size_t{1}, std::multiplies()));
+      // Pages that stay untouched cost nothing, but the address space is not to be used up.
+      constexpr std::size_t kMostReserved = std::size_t{1} << 25;
+      collector.reserve(std::min(slice.size() * shape[0], kMostReserved));
       for (std::size_t i = 0; i < shape[0]; ++i) {
         read(i, slice);
         collector.add(slice);
@@ -158,6 +162,23 @@ Tensor tensor_of_array(const std::vector<std::size_t>& shape,
   return to_tensor({options.threads}, std::move(records), options);
 } catch (const Fault& fault) {
   throw InputError(fault.what());
+}
+
+void label_times(Tensor& tensor, std::size_t mode, std::span<const std::int64_t> ticks,
+                 std::int64_t ticks_per_second) {
+  constexpr std::int64_t kNanoseconds = 1'000'000'000;
+  if (mode >= tensor.labels.size() || ticks.size() != tensor.labels[mode].size() ||
+      ticks_per_second < 1 || kNanoseconds % ticks_per_second != 0 ||
+      std::ranges::adjacent_find(ticks, std::greater_equal()) != ticks.end()) {
+    throw InputError("each slice needs a time, and the times must rise");
+  }
+  std::ranges::transform(ticks, tensor.labels[mode].begin(), [&](std::int64_t time) {
+    const std::int64_t second = floor_to(time, ticks_per_second);
+    return date_label(
+        second / ticks_per_second,
+        static_cast<std::int32_t>((time - second) * (kNanoseconds / ticks_per_second)));
+  });
+  tensor.schema.time_mode = mode;
 }
 
 Records read_npy(ByteSource& source, const ReadOptions& options, Portion portion) try {

@@ -74,7 +74,11 @@ void gather_records(const Context& context, TableParts& parts, std::vector<IdMap
       records.lowest.note(value, packed(place));
     }
   }
-  tensor.entries = parts.store().gather(rows, context.threads);
+  EntryStore& store = parts.store();
+  tensor.entries =
+      parts.format().is_wide
+          ? store.gather_by_first_index(rows, tensor.labels[kSeriesMode].size(), context.threads)
+          : store.gather(rows, context.threads);
   tensor.missing = total(context.team, tensor.missing);
   if (const std::uint64_t count = total(context.team, like_comments)) {
     tensor.notes.cautions.push_back(fmt::format(

@@ -2,10 +2,13 @@
 
 #include "io/records.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 
 #include "data/words.hpp"
 #include "io/fault.hpp"
@@ -20,19 +23,17 @@ const char* end_of_line(const char* at) {
   return at;
 }
 
-/// The first separator or line end. It looks at eight bytes at a time where it can.
-const char* end_of_field(const char* at, const char* end, char separator) {
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  for (std::uint64_t word = 0; end - at >= 8; at += 8) {
-    std::memcpy(&word, at, sizeof(word));
-    // The lowest byte that is 0 gets its top bit set, and none below it does.
-    const auto matches = [word](char c) {
-      const std::uint64_t rest = word ^ (kOnes * static_cast<unsigned char>(c));
-      return (rest - kOnes) & ~rest;
-    };
-    const std::uint64_t found = (matches(separator) | matches('\n') | matches('\r')) & (kOnes << 7);
-    if (found != 0) return at + std::countr_zero(found) / 8;
+/// The first separator or line end. It looks at 16 bytes at a time where it can.
+const char* end_of_field(const char* at, [[maybe_unused]] const char* end, char separator) {
+#ifdef __SSE2__
+  for (; end - at >= 16; at += 16) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(at));
+    const auto matches = [bytes](char c) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)); };
+    const auto found = static_cast<unsigned>(
+        _mm_movemask_epi8(matches(separator) | matches('\n') | matches('\r')));
+    if (found != 0) return at + std::countr_zero(found);
   }
+#endif
   while (*at != separator && !is_line_end(*at)) ++at;
   return at;
 }

@@ -15,6 +15,10 @@ using Fields = std::span<const std::string_view>;
 
 /// Every id is such a word or is empty. An id "Total" beside others may be a series of its own.
 bool is_total(Fields fields, const TableFormat& format) {
+  // The quick way out for most records, whose last id is a time or a number.
+  if (const std::string_view last = fields[format.id_columns.back()];
+      !last.empty() && is_digit(last[0]))
+    return false;
   bool has_word = false;
   for (const std::size_t column : format.id_columns) {
     if (fields[column].empty()) continue;
@@ -53,7 +57,6 @@ bool means_total(std::string_view field) {
       {"total", "totals", "subtotal", "grand total", "sum", "all", "overall", "average", "mean",
        "summe", "gesamt", "gesamtergebnis", "totale", "total général"});
   if (field.ends_with(':')) field.remove_suffix(1);
-  if (field.size() < 3 || field.size() > 16 || !is_letter(field.back())) return false;
   return std::ranges::any_of(kWords,
                              [&](std::string_view word) { return same_letters(field, word); });
 }

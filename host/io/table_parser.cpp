@@ -15,11 +15,6 @@ namespace {
 
 constexpr std::size_t kBatchLines = 64;
 
-struct PlainLine {
-  std::array<std::int64_t, kMaxModes> ids;
-  float value;
-};
-
 /// 007 is not the integer 7, since it must come back as it was written.
 [[gnu::always_inline]] inline bool read_plain_id(const char*& at, std::int64_t& id) {
   const bool has_leading_zero = at[0] == '0' && is_digit(at[1]);
@@ -33,11 +28,13 @@ bool read_long_value(const char*& at, const char* end, float& value) {
   return result.ec == std::errc{} && value != 0 && std::isfinite(value);
 }
 
-/// Reads a line of unsigned integers and a value, with a single separator between them.
+/// Reads a line of unsigned integers and a value, with a single separator between them. `doubter`
+/// is asked about the value unless it is null.
 [[gnu::always_inline]] inline bool read_plain_line(const char*& at, const char* end, char separator,
-                                                   std::size_t modes, const ValueReader& values,
+                                                   std::size_t modes, const ValueReader* doubter,
                                                    bool needs_value, PlainLine& record) {
   if (!read_plain_id(at, record.ids[0])) return false;
+#pragma GCC unroll 2
   for (std::size_t mode = 1; mode < modes; ++mode) {
     if (*at != separator) return false;
     if (!read_plain_id(++at, record.ids[mode])) return false;
@@ -51,13 +48,13 @@ bool read_long_value(const char*& at, const char* end, float& value) {
     at = start;
     if (!read_long_value(at, end, record.value) || !is_line_end(*at)) return false;
   }
-  return values.is_settled({start, at}, record.value);
+  return doubter == nullptr || doubter->is_settled({start, at}, record.value);
 }
 
 }  // namespace
 
 TableParser::TableParser(const std::vector<IdRules>& rules, const MissingMarks& marks)
-    : rules_(rules), values_(marks), ids_(rules.begin(), rules.end()) {}
+    : rules_(rules), modes_(rules.size()), values_(marks), ids_(rules.begin(), rules.end()) {}
 
 void TableParser::begin_file(const TableFormat& format, std::size_t file) {
   format_ = &format;
@@ -66,10 +63,12 @@ void TableParser::begin_file(const TableFormat& format, std::size_t file) {
       format.is_plain() && format.decimal_mark != ',' && format.separator != kDoubleColon;
   record_ = Record(format.separator);
   values_.begin_file(format.needs_value ? format.decimal_mark : '.', format.separator);
-  for (std::size_t mode = 0; mode < ids_.size(); ++mode) {
+  for (std::size_t mode = 0; mode < modes_; ++mode) {
     const std::size_t size = format.declaration ? format.declaration->shape[mode] : SIZE_MAX;
     largest_ids_[mode] = static_cast<std::int64_t>(std::min<std::size_t>(size, INT64_MAX));
   }
+  if (format.is_wide && !rules_[kWideTimeMode].is_binned())
+    ids_[kWideTimeMode].table().expect_distinct();
   series_.resize(format.is_wide ? format.value_columns.size() : 0);
   for (std::size_t n = 0; n < series_.size(); ++n) {
     const std::string name = format.name_of(format.value_columns[n]);
@@ -80,7 +79,7 @@ void TableParser::begin_file(const TableFormat& format, std::size_t file) {
 
 Parsed TableParser::parse(const Chunk& chunk) {
   // Each id takes at least its separator. Ids are numbered later, so nothing may move until then.
-  const std::size_t modes = ids_.size();
+  const std::size_t modes = modes_;
   const bool may_be_empty = rules_.front().ids == Ids::kText;
   const std::size_t most_entries =
       chunk.text.size() / (format_->is_wide ? 2 : (may_be_empty ? 1 : 2) * modes) + 1;
@@ -111,10 +110,10 @@ Parsed TableParser::parse(const Chunk& chunk) {
   return {place_.line};
 }
 
-inline Entry& TableParser::add_entry(float value) {
+[[gnu::always_inline]] inline Entry& TableParser::add_entry(float value, std::size_t modes) {
   if (value < 0) lowest_.note(value, packed(place_));
   Entry& entry = entries_[used_++] = {{}, value};
-  if (ids_.size() > kAxes) {
+  if (modes > kAxes) {
     entry.index[0] = static_cast<std::uint32_t>(prefixes_.size());
     prefixes_.emplace_back();
   }
@@ -125,14 +124,30 @@ void TableParser::flush() {
   for (IdCollector& column : ids_) column.table().flush();
 }
 
+template <class AddId>
+[[gnu::always_inline]] inline void TableParser::add_plain_lines(std::span<const PlainLine> lines,
+                                                                std::size_t modes,
+                                                                const AddId& add_id) {
+  IdCollector* const ids = ids_.data();
+  for (const PlainLine& line : lines) {
+    Entry& entry = add_entry(line.value, modes);
+#pragma GCC unroll 3
+    for (std::size_t mode = 0; mode < modes; ++mode)
+      id_in(entry, prefixes_, modes, mode) = add_id(ids[mode], line.ids[mode]);
+    ++place_.line;
+  }
+}
+
 /// The fast path: it returns the start of the first line that needs more thought. Ids are looked up
 /// a batch at a time, so that the cache misses of large tables overlap.
 template <std::size_t Modes>
 const char* TableParser::parse_plain_lines(const char* line, const char* end) {
-  const std::size_t modes = Modes != 0 ? Modes : ids_.size();
+  const std::size_t modes = Modes != 0 ? Modes : modes_;
   const char separator = format_->separator;
   const bool needs_value = format_->fewest_fields > modes;
   const bool is_declared = format_->declaration.has_value();
+  const bool has_bins = std::ranges::any_of(rules_, &IdRules::is_binned);
+  const ValueReader* const doubter = values_.are_all_settled() ? nullptr : &values_;
   IdCollector* const ids = ids_.data();
   std::array<PlainLine, kBatchLines> batch;
   std::size_t count = 0;
@@ -140,18 +155,21 @@ const char* TableParser::parse_plain_lines(const char* line, const char* end) {
     for (count = 0; count < kBatchLines && line < end; ++count) {
       const char* at = line;
       PlainLine& plain = batch[count];
-      if (!read_plain_line(at, end, separator, modes, values_, needs_value, plain) ||
+      if (!read_plain_line(at, end, separator, modes, doubter, needs_value, plain) ||
           (is_declared && !std::equal(plain.ids.data(), plain.ids.data() + modes,
                                       largest_ids_.begin(), std::less_equal()))) {
         break;
       }
-      for (std::size_t mode = 0; mode < modes; ++mode) ids[mode].prefetch(plain.ids[mode]);
+#pragma GCC unroll 3
+      for (std::size_t mode = 0; mode < modes; ++mode) ids[mode].table().prefetch(plain.ids[mode]);
       line = skip_line_end(at);
     }
-    for (std::size_t n = 0; n < count; ++n, ++place_.line) {
-      Entry& entry = add_entry(batch[n].value);
-      for (std::size_t mode = 0; mode < modes; ++mode)
-        id_in(entry, prefixes_, modes, mode) = ids[mode].add(batch[n].ids[mode]);
+    const std::span<const PlainLine> lines(batch.data(), count);
+    if (has_bins) {
+      add_plain_lines(lines, modes, [](IdCollector& own, std::int64_t id) { return own.add(id); });
+    } else {
+      add_plain_lines(lines, modes,
+                      [](IdCollector& own, std::int64_t id) { return own.table().number(id); });
     }
   } while (count == kBatchLines);
   return line;
@@ -179,19 +197,26 @@ void TableParser::parse_line() {
   }
 }
 
-inline void TableParser::add_id(std::size_t id, std::size_t mode, std::uint32_t& number) {
+[[gnu::always_inline]] inline void TableParser::add_id(std::size_t id, std::size_t mode,
+                                                       std::uint32_t& number) {
   const std::string_view field = id_field(record_, *format_, id, joined_time_);
-  if (field.empty() && (rules_[mode].ids != Ids::kText || rules_[mode].is_time)) {
+  if (field.empty() || format_->declaration) [[unlikely]]
+    check_id(field, id, mode);
+  ids_[mode].add(field, place_, number);
+}
+
+void TableParser::check_id(std::string_view field, std::size_t id, std::size_t mode) const {
+  const IdRules& rules = rules_[mode];
+  if (field.empty() && (rules.ids != Ids::kText || rules.is_time)) {
     throw Fault(fmt::format("an id is empty, in column {}{}", format_->id_columns[id] + 1,
-                            rules_[mode].is_time ? "" : "; if that is an id too, pass ⟦ids text⟧"));
+                            rules.is_time ? "" : "; if that is an id too, pass ⟦ids text⟧"));
   }
-  if (std::int64_t declared = 0;
-      format_->declaration && (read_number(field, declared) != std::errc{} || declared < 0 ||
-                               declared > largest_ids_[mode])) {
+  if (std::int64_t number = 0;
+      format_->declaration &&
+      (read_number(field, number) != std::errc{} || number < 0 || number > largest_ids_[mode])) {
     throw Fault(fmt::format("the id {} is outside the declared size of {}", excerpt(field),
                             largest_ids_[mode]));
   }
-  ids_[mode].add(field, place_, number);
 }
 
 void TableParser::parse_long_record() {
@@ -201,29 +226,32 @@ void TableParser::parse_long_record() {
     add_ids_without_value();
     return;
   }
-  Entry& entry = add_entry(*value);
-  for (std::size_t mode = 0; mode < ids_.size(); ++mode)
-    add_id(mode, mode, id_in(entry, prefixes_, ids_.size(), mode));
+  Entry& entry = add_entry(*value, modes_);
+  for (std::size_t mode = 0; mode < modes_; ++mode)
+    add_id(mode, mode, id_in(entry, prefixes_, modes_, mode));
 }
 
 /// A sensor that was dead throughout is still one to fill. But a line such as a footnote, which
 /// lacks an id too, names no cell.
 void TableParser::add_ids_without_value() {
   ++missing_;
-  for (std::size_t mode = 0; mode < ids_.size(); ++mode) {
+  for (std::size_t mode = 0; mode < modes_; ++mode) {
     const std::string_view field = record_.fields()[format_->id_columns[mode]];
     if (field.empty() || (rules_[mode].is_time && means_missing(field))) return;
   }
-  for (std::size_t mode = 0; mode < ids_.size(); ++mode) add_id(mode, mode, spare_number_);
+  for (std::size_t mode = 0; mode < modes_; ++mode) add_id(mode, mode, spare_number_);
 }
 
 void TableParser::parse_wide_record() {
   add_id(0, kWideTimeMode, spare_number_);
   ids_[kWideTimeMode].table().flush();
-  const std::vector<std::string_view>& fields = record_.fields();
-  for (std::size_t n = 0; n < series_.size(); ++n) {
-    if (const std::optional<float> value = values_(fields[format_->value_columns[n]])) {
-      add_entry(*value).index = {series_[n], spare_number_, 0};
+  const std::string_view* const fields = record_.fields().data();
+  const std::uint32_t time = spare_number_;
+  const std::uint32_t* series = series_.data();
+  for (const std::size_t column : format_->value_columns) {
+    const std::uint32_t own = *series++;
+    if (const std::optional<float> value = values_(fields[column])) {
+      add_entry(*value, 2).index = {own, time, 0};
     } else {
       ++missing_;
     }

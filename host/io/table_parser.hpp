@@ -25,6 +25,12 @@ inline Place unpacked(std::uint64_t place) {
   return {bits(44, 20), bits(21, 23), bits(0, 21)};
 }
 
+/// A line of only unsigned integers and a value.
+struct PlainLine {
+  std::array<std::int64_t, kMaxModes> ids;
+  float value;
+};
+
 /// Turns chunks of a table into entries, on one thread. Their indices are numbers in the parser's
 /// own tables of spellings.
 class TableParser {
@@ -59,15 +65,19 @@ class TableParser {
   /// `Modes` is the number of ids, or 0 if it is only known at run time.
   template <std::size_t Modes>
   const char* parse_plain_lines(const char* line, const char* end);
+  template <class AddId>
+  void add_plain_lines(std::span<const PlainLine> lines, std::size_t modes, const AddId& add_id);
   void parse_line();
   void parse_long_record();
   void parse_wide_record();
   void add_ids_without_value();
   void add_id(std::size_t id, std::size_t mode, std::uint32_t& number);
-  Entry& add_entry(float value);
+  void check_id(std::string_view field, std::size_t id, std::size_t mode) const;
+  Entry& add_entry(float value, std::size_t modes);
   void flush();
 
   const std::vector<IdRules>& rules_;
+  std::size_t modes_;
   const TableFormat* format_ = nullptr;
   bool may_be_plain_ = false;
   std::array<std::int64_t, kMaxModes> largest_ids_{};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string_view>
 
@@ -40,11 +41,11 @@ class ValueReader {
 
   /// The nearest float, or nothing if the value is missing. Throws Fault unless it is one of the
   /// two. Something that is no digit must follow the field in memory.
-  std::optional<float> operator()(std::string_view field) {
+  [[gnu::always_inline]] std::optional<float> operator()(std::string_view field) {
     const char* at = field.data();
     float value = 0;
     if (!field.empty() && read_short_value(at, value) && at == field.data() + field.size() &&
-        is_settled(field, value)) {
+        (are_all_settled() || is_settled(field, value))) {
       return value;
     }
     return read_any(field);
@@ -52,8 +53,11 @@ class ValueReader {
 
   /// Whether a plain number with a decimal point, if any, needs no further thought.
   bool is_settled(std::string_view text, float value) const {
-    return (decimal_mark_ == '.' || !contains(text, '.')) && !marks_.may_match(value);
+    return (decimal_mark_ == '.' || std::ranges::count(text, '.') == 0) && !marks_.may_match(value);
   }
+
+  /// Whether every such number is.
+  bool are_all_settled() const { return decimal_mark_ == '.' && !marks_.any(); }
 
   MarkMatcher& marks() { return marks_; }
 

@@ -77,4 +77,8 @@ Tensor tensor_of_array(const std::vector<std::size_t>& shape,
                        const std::function<void(std::size_t, std::span<double>)>& read,
                        const ReadOptions& options = {});
 
+/// Makes a mode of such a tensor its time. The ticks count from 1970, and rise. Throws InputError.
+void label_times(Tensor& tensor, std::size_t mode, std::span<const std::int64_t> ticks,
+                 std::int64_t ticks_per_second);
+
 }  // namespace tenfill

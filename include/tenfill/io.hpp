@@ -52,7 +52,7 @@ struct ReadOptions {
 /// readers check too; this fails before any other work.
 void validate(const ReadOptions& options);
 
-/// Reads a table of ids and a value, a wide table or a dense array: see docs/formats.md. The path
+/// Reads a table of ids and a value, a wide table or a dense array: see docs/data.md. The path
 /// "-" is standard input, and a folder stands for the files in it. Throws InputError. In a team,
 /// each rank reads a part of the input, and gets all the labels and a share of the cells.
 Tensor read_tensor(const std::filesystem::path& path, const ReadOptions& options = {},

@@ -9,6 +9,9 @@
 #include "data/labels.hpp"
 #include "io/descriptor.hpp"
 #include "io/zip_archive.hpp"
+#include "model/modes.hpp"
+#include "model/view.hpp"
+#include "tenfill/answers.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/hinge.hpp"
 #include "tenfill/io.hpp"
@@ -45,6 +48,33 @@ void check(const Tensor& tensor) {
   }
 }
 
+/// A wide table that was read can be filled, and what comes out has no gap.
+void check_filling(const Tensor& tensor, const ReadOptions& options) {
+  const std::vector<std::size_t> sizes = sizes_of(tensor.labels);
+  const Factors ones = {
+      .biases = {std::vector(sizes[0], 1.0F), std::vector(sizes[1], 1.0F), {0.5F}}};
+  Model model = make_model(tensor.labels, tensor.schema, {{plain_view(2), ones}});
+  model.observations = {.entries = tensor.entries, .wide_text = tensor.wide_text};
+  const Descriptor file(memfd_create("filled", 0));
+  const std::string path = "/proc/self/fd/" + std::to_string(file.get());
+  try {
+    fill(model, tensor.labels, {}, path, 1);
+    const bool is_as_written = !tensor.wide_text.bytes.empty();
+    if (!is_as_written || tensor.merged > 0 || !options.missing.empty()) return;
+    const Tensor filled = read_tensor(path, {.threads = 1,
+                                             .decimal_mark = tensor.wide_text.decimal_mark,
+                                             .like = tensor.schema,
+                                             .is_signed = true,
+                                             .time = tensor.wide_text.time,
+                                             .is_wide = true,
+                                             .has_header = tensor.wide_text.has_header});
+    require(filled.missing == 0 && filled.entries.size() >= tensor.entries.size(),
+            "no gap is left");
+  } catch (const InputError& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
 /// The first byte chooses the model and its array.
 std::string with_one_array_replaced(std::string_view bytes) {
   const auto choice = static_cast<unsigned char>(bytes[0]);
@@ -67,7 +97,16 @@ void table(std::string_view bytes) {
   if (has(1)) options.columns = {"b", "1", "c", "4"};
   if (has(2)) options.like = Schema{{"a", "b", "c"}, "d"};
   if (has(3)) options.missing = -1;
-  with_file(bytes.substr(1), [&](const std::string& path) { check(read_tensor(path, options)); });
+  if (has(4)) options.is_wide = true;
+  if (has(5)) options.time = has(6) ? "1+2" : "b";
+  if (has(6)) options.zone = "Asia/Kolkata";
+  if (has(7)) options.ids = has(3) ? Ids::kValue : Ids::kText;
+  if (has(7) && has(2)) options.encoding = "utf-16";
+  with_file(bytes.substr(1), [&](const std::string& path) {
+    const Tensor tensor = read_tensor(path, options);
+    check(tensor);
+    if (tensor.schema.is_wide()) check_filling(tensor, options);
+  });
   with_file(bytes.substr(1), [&](const std::string& path) { read_queries(path, options); });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <memory>
 #include <nlohmann/json.hpp>
 
@@ -41,11 +42,12 @@ struct Description {
       std::string summary =
           fmt::format("{}: {:.40} to {:.40}", schema.name(mode), ids.front(), ids.back());
       if (std::vector<std::uint32_t>& sizes = counts[mode]; !sizes.empty()) {
-        std::ranges::sort(sizes);
+        const auto [least, most] = std::ranges::minmax(sizes);
+        std::ranges::nth_element(sizes, sizes.begin() + std::ssize(sizes) / 2);
         const std::uint32_t median = sizes[sizes.size() / 2];
-        entry["entries"] = {{"min", sizes.front()}, {"median", median}, {"max", sizes.back()}};
-        summary += fmt::format("; {} to {} entries an id, median {}", grouped(sizes.front()),
-                               grouped(sizes.back()), grouped(median));
+        entry["entries"] = {{"min", least}, {"median", median}, {"max", most}};
+        summary += fmt::format("; {} to {} entries an id, median {}", grouped(least), grouped(most),
+                               grouped(median));
       }
       text += line(fmt::format("Mode {}", mode + 1), summary);
     }
@@ -65,20 +67,39 @@ struct Description {
   }
 };
 
-Description describe_data(const Tensor& tensor, const TrainOptions& options) {
+Counts count_entries(const Tensor& tensor) {
+  const std::size_t modes = tensor.labels.size();
   Counts counts;
+  for (const std::vector<std::string>& ids : tensor.labels) counts.emplace_back(ids.size());
+  const std::span<const Entry> entries = tensor.entries;
+  // All ids but the last are counted once for each series.
+  for (std::size_t first = 0, end = 0; first < entries.size(); first = end) {
+    const Index& start = entries[first].index;
+    const std::size_t last_axis = std::min(modes, kAxes) - 1;
+    const auto is_of_series = [&](const Index& index) {
+      return (last_axis < 1 || index[0] == start[0]) && (last_axis < 2 || index[1] == start[1]);
+    };
+    for (; end < entries.size() && is_of_series(entries[end].index); ++end)
+      ++counts.back()[entries[end].index[last_axis]];
+    const Cell cell = cell_of(entries[first], tensor);
+    for (std::size_t mode = 0; mode + 1 < modes; ++mode)
+      counts[mode][cell[mode]] += static_cast<std::uint32_t>(end - first);
+  }
+  return counts;
+}
+
+Description describe_data(const Tensor& tensor, const TrainOptions& options) {
+  std::future<Counts> counts = std::async(count_entries, std::cref(tensor));
   double cells = 1;
-  for (const std::vector<std::string>& ids : tensor.labels) {
-    counts.emplace_back(ids.size());
-    cells *= static_cast<double>(ids.size());
-  }
+  for (const std::size_t size : sizes_of(tensor.labels)) cells *= static_cast<double>(size);
   double sum = 0;
+  float lowest = tensor.entries.front().value;
+  float highest = lowest;
   for (const Entry& entry : tensor.entries) {
-    const Cell cell = cell_of(entry, tensor);
-    for (std::size_t mode = 0; mode < counts.size(); ++mode) ++counts[mode][cell[mode]];
     sum += entry.value;
+    lowest = std::min(lowest, entry.value);
+    highest = std::max(highest, entry.value);
   }
-  const auto [lowest, highest] = std::ranges::minmax(tensor.entries, {}, &Entry::value);
   const auto entries = static_cast<double>(tensor.entries.size());
   const double bytes = std::ceil(training_bytes(tensor, options));
 
@@ -88,16 +109,15 @@ Description describe_data(const Tensor& tensor, const TrainOptions& options) {
                {"density", entries / cells},
                {"missing", tensor.missing},
                {"merged", tensor.merged},
-               {"values", {{"min", lowest.value}, {"mean", sum / entries}, {"max", highest.value}}},
+               {"values", {{"min", lowest}, {"mean", sum / entries}, {"max", highest}}},
                {"training_bytes", bytes}}};
   data.json = nlohmann::ordered_json::parse(with_notes(data.json.dump(), tensor));
   data.text = reading_lines(tensor);
-  data.add_modes(tensor.labels, counts, tensor.schema);
+  data.add_modes(tensor.labels, counts.get(), tensor.schema);
   data.text +=
       line("Entries", fmt::format("{}, {:.3g}% of the cells", grouped(tensor.entries.size()),
                                   100 * entries / cells)) +
-      line("Values",
-           fmt::format("{:g} to {:g}, mean {:.5g}", lowest.value, highest.value, sum / entries)) +
+      line("Values", fmt::format("{:g} to {:g}, mean {:.5g}", lowest, highest, sum / entries)) +
       line("Memory", fmt::format("about {} MB to train{}",
                                  grouped(static_cast<std::size_t>(std::ceil(bytes / 1e6))),
                                  options.rank ? fmt::format(" at rank {}", *options.rank) : ""));

@@ -53,13 +53,6 @@ Tensor tensor_of_slices(const std::vector<std::size_t>& shape, const nb::callabl
   return tensor_of_array(shape, read, read_options(values));
 }
 
-/// The times must be in ISO 8601, and rise.
-void label_times(Tensor& tensor, std::size_t mode, std::vector<std::string> times) {
-  if (times.size() != tensor.labels.at(mode).size()) throw InputError("a slice has no time");
-  tensor.labels[mode] = std::move(times);
-  tensor.schema.time_mode = mode;
-}
-
 }  // namespace
 
 void bind_tables(nb::module_& module) {
@@ -74,7 +67,10 @@ void bind_tables(nb::module_& module) {
   nb::class_<Tensor>(module, "Tensor")
       .def_static("of_slices", &tensor_of_slices)
       .def_prop_ro("schema", [](const Tensor& tensor) { return tensor.schema; })
-      .def("label_times", &label_times);
+      .def("label_times",
+           [](Tensor& tensor, std::size_t mode, const Integers& ticks, std::int64_t per_second) {
+             label_times(tensor, mode, span_of(ticks), per_second);
+           });
   nb::class_<TableBuilder>(module, "TableBuilder")
       .def_static("make", &make_builder, arg("rows"), arg("samples"), arg("value_name"),
                   arg("settings"), arg("like").none())

@@ -29,6 +29,13 @@ def spelling(value: object) -> str:
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
+def ticks_of(times: NDArray[np.datetime64]) -> tuple[NDArray[np.int64], int]:
+    """The times as counts from 1970, and how many of those make a second."""
+    unit, count = np.datetime_data(times.dtype)
+    unit = unit if unit in TICKS_PER_SECOND and count == 1 else "s"
+    return np.ascontiguousarray(times, f"M8[{unit}]").view(np.int64), TICKS_PER_SECOND[unit]
+
+
 @dataclass
 class AnyIds:
     """Of any type. Each distinct id is spelt once."""
@@ -72,15 +79,15 @@ class Times(AnyIds):
         return ["1970-01-01"]
 
     def send(self, builder: _core.TableBuilder, mode: int) -> None:
-        unit, count = np.datetime_data(self.values.dtype)
-        is_usual = unit in TICKS_PER_SECOND and count == 1
-        clock = np.ascontiguousarray(self.values, self.values.dtype if is_usual else "M8[s]")
-        utc = clock[:0] if self.utc is None else np.ascontiguousarray(self.utc, clock.dtype)
         if builder.schema.bin_seconds and builder.schema.time_mode == mode:
-            ticks = TICKS_PER_SECOND[unit] if is_usual else 1
-            builder.set_times(mode, clock.view(np.int64), utc.view(np.int64), ticks)
+            clock, per_second = ticks_of(self.values)
+            utc = clock[:0] if self.utc is None else ticks_of(self.utc)[0]
+            builder.set_times(mode, clock, utc, per_second)
             return
-        codes, distinct = pd.factorize(clock if self.utc is None else utc)
+        moments = self.values if self.utc is None else self.utc
+        codes, distinct = pd.factorize(
+            moments.astype(np.promote_types(moments.dtype, "M8[s]"), copy=False)
+        )
         texts = np.datetime_as_string(distinct, timezone="naive" if self.utc is None else "UTC")
         builder.set_ids(mode, codes, texts.tolist())
 
@@ -118,6 +125,8 @@ def series_ids(series: nw.Series[Any]) -> AnyIds:
         series = series.cast(nw.String)
     if series.dtype == nw.String and len(series) and (strings := arrow_strings(series)):
         return strings
+    if isinstance(dtype, nw.Date):
+        return Times(series.to_numpy().astype("M8[s]"))
     if isinstance(dtype, nw.Datetime) or (dtype.is_numeric() and not series.null_count()):
         return array_ids(series.to_numpy())
     values = native.array if is_pandas else np.array(series.to_list(), object)

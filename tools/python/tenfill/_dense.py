@@ -1,6 +1,5 @@
 """Completion of a dense array."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._columns import ticks_of
 from ._completer import Completer
 
 CHUNK_CELLS = 1 << 20
@@ -25,13 +25,12 @@ def fill_in_place(
     """Replaces each NaN of a row-major array by its prediction."""
     if time is None or np.isnat(time.times).any():
         return _fill(array, parameters)
+    if (time.times[1:] > time.times[:-1]).all():
+        return _fill(array, parameters, time)
     order = np.argsort(time.times, kind="stable")
     times = time.times[order]
     # A time that comes twice, as an hour does in autumn, cannot name a slice.
-    labels = np.datetime_as_string(times, unit="auto") if (times[1:] > times[:-1]).all() else None
-    labelled = None if labels is None else (time.axis, labels.tolist())
-    if (order[1:] > order[:-1]).all():
-        return _fill(array, parameters, labelled)
+    labelled = TimeAxis(time.axis, times) if (times[1:] > times[:-1]).all() else None
     in_order = np.ascontiguousarray(array.take(order, time.axis))
     _fill(in_order, parameters, labelled)
     np.moveaxis(array, time.axis, 0)[order] = np.moveaxis(in_order, time.axis, 0)
@@ -40,15 +39,15 @@ def fill_in_place(
 def _fill(
     array: NDArray[np.floating[Any]],
     parameters: dict[str, Any],
-    times: tuple[int, Sequence[str]] | None = None,
+    time: TimeAxis | None = None,
 ) -> None:
     def slice_at(i: int) -> NDArray[np.float64]:
         return array[i : i + 1].astype(np.float64, copy=False).ravel()
 
     def read(settings: dict[str, Any]) -> tuple[_core.Tensor, None]:
         tensor = _core.Tensor.of_slices(array.shape, slice_at, settings)
-        if times is not None:
-            tensor.label_times(*times)
+        if time is not None:
+            tensor.label_times(time.axis, *ticks_of(time.times))
         return tensor, None
 
     completer = Completer(**{"factors_only": True, **parameters})

@@ -45,8 +45,7 @@ IdTable::Sorted IdTable::sorted_integers(std::string (*spell)(std::int64_t), int
   for (std::uint32_t id = 0; id < size(); ++id) {
     if (keys_[id] != kText) keys.push_back({keys_[id], id});
   }
-  // The keys of a sorted file come in a few long runs, which suit a merge sort.
-  std::ranges::stable_sort(keys, {}, &Slot::key);
+  std::ranges::sort(keys, {}, &Slot::key);
   Sorted result{.rows = std::vector<std::uint32_t>(size(), kUnknownRow)};
   std::size_t distinct = 0;
   for (const Slot slot : keys) {

@@ -56,12 +56,11 @@ double training_bytes(const Tensor& tensor, const TrainOptions& options) {
 // Only what is sure to be needed counts here, so that no fit is refused that would have run. A rank
 // that is chosen is tried within the memory anyway.
 void require_memory(const Context& context, const Tensor& tensor, const TrainOptions& options) {
-  constexpr double kSureCopies = 2;  // Of the parameters, outside the back end.
   if (!options.rank) return;
   const LargestFit fit(context, tensor, options);
   const bool is_all_here = context.team.size() == 1 && options.device.kind != Device::Kind::kCuda;
-  const double needed = (is_all_here ? bytes_on_cpu(fit.problem, fit.recipe) : 0) +
-                        kSureCopies * fit.bytes_of_parameters();
+  const double needed =
+      (is_all_here ? bytes_on_cpu(fit.problem, fit.recipe) : 0) + fit.bytes_of_parameters();
   const double memory = memory_beside(context.team, tensor.entries);
   together(context.team, [&] {
     if (needed <= memory) return;

@@ -7,6 +7,7 @@
 #include "io/fill_wide.hpp"
 #include "io/labels_text.hpp"
 #include "io/npy.hpp"
+#include "io/output_kind.hpp"
 #include "io/write_blocks.hpp"
 #include "model/predictor.hpp"
 #include "tenfill/answers.hpp"
@@ -40,7 +41,7 @@ std::size_t count_cells(const std::vector<std::size_t>& shape, const fs::path& p
   double cells = 1;
   for (const std::size_t size : shape) cells *= static_cast<double>(size);
   std::error_code error;
-  const bool on_disk = path.extension() != ".gz" && !path.string().starts_with("/dev/");
+  const bool on_disk = path.extension() != ".gz" && !is_written_directly(path);
   const auto space = fs::space(fs::absolute(path, error).parent_path(), error);
   const double room = on_disk && !error ? static_cast<double>(space.available) : 0x1p55;
   if (cells * sizeof(float) > room) {
@@ -70,7 +71,7 @@ Buffer<KeptValue> values_within(const std::vector<std::size_t>& shape, const IdM
     if (mode == shape.size()) values.push_back({place, entry.value});
   }
   if (!std::ranges::is_sorted(values, {}, &KeptValue::place))
-    std::ranges::stable_sort(values, {}, &KeptValue::place);
+    std::ranges::sort(values, {}, &KeptValue::place);
   // Two spellings may be of one id.
   values.erase(std::ranges::unique(values, {}, &KeptValue::place).begin(), values.end());
   return values;
@@ -189,21 +190,47 @@ class CellWriter {
   Labels ids_;  ///< As they are written, each with its separator.
 };
 
+/// A filled wide table differs from the data only in that it has no gaps.
+bool is_filled_wide_table(const Model& model, const fs::path& path) try {
+  const WideText none;
+  const WideText& text = model.observations ? model.observations->wide_text : none;
+  const Tensor table = read_tensor(path, {.missing = MissingMarks(text.missing),
+                                          .decimal_mark = text.decimal_mark,
+                                          .like = model.schema,
+                                          .is_signed = true,
+                                          .is_wide = true});
+  return table.missing == 0 && is_known(match_ids(table.labels[0], model.modes[0].labels));
+} catch (const InputError&) {
+  return false;
+}
+
+/// Throws InputError if the name promises another format, or is that of other data.
+void check_target(const Model& model, const fs::path& path, Format format) {
+  const FileKind kind = format == Format::kNpy ? FileKind::kArray : FileKind::kTable;
+  require_fitting_name(path, kind);
+  if (!would_replace_a_file(path)) return;
+  if (model.schema.is_wide() && has_labels(format) && is_filled_wide_table(model, path)) return;
+  check_output_kind(path, kind);
+  // An array or a .tns has no header by which to know it, but `fill` leaves its labels beside it.
+  if (std::error_code absent; !has_labels(format) && !exists(labels_beside(path), absent)) {
+    throw InputError(
+        fmt::format("{}: this has no labels beside it, as an earlier output would, so it is not "
+                    "replaced; choose another name, or remove it",
+                    path.string()));
+  }
+}
+
 }  // namespace
 
 fs::path labels_file_for(const fs::path& path) {
   return has_labels(format_of(path)) ? "" : labels_beside(path);
 }
 
-FileKind kind_of_fill(const fs::path& path) {
-  return format_of(path) == Format::kNpy ? FileKind::kArray : FileKind::kTable;
-}
-
 FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
                 const fs::path& path, int threads) {
   const Format format = format_of(path);
   const bool gzipped = path.extension() == ".gz";
-  check_output_kind(path, kind_of_fill(path));
+  check_target(model, path, format);
   require_modes(slice.size(), model.modes.size());
   const std::size_t cells = count_cells(sizes_of(slice), path);
   if (model.schema.is_wide() && has_labels(format)) {

@@ -37,10 +37,10 @@ WideText empty_table(const Schema& schema, const Labels& slice, char separator) 
   std::vector<std::size_t> order(times.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   if (const TimeKeys keys = time_keys(times))
-    std::ranges::stable_sort(order, {}, [&](std::size_t n) { return (*keys)[n]; });
+    std::ranges::sort(order, {}, [&](std::size_t n) { return std::pair((*keys)[n], n); });
   for (const std::size_t n : order)
     text.append(csv_field(times[n])).append(series.size(), separator).append("\n");
-  WideText table = {.time = "1", .decimal_mark = '.'};
+  WideText table = {.time = "@1", .decimal_mark = '.'};
   append(table.bytes, text);
   return table;
 }
@@ -173,6 +173,9 @@ FillReport fill_wide(const Model& model, const Labels& slice, const Tensor& obse
   const WideText& text = has_text ? own : made;
   const WideRows rows(text, has_text && !observed.entries.empty() ? observed.schema : model.schema);
 
+  if (separator == '\t' && rows.format().separator != '\t')
+    throw InputError("the table comes back with its own separator, which is no tab; name it .csv");
+
   const Labels& labels = rows.labels();
   const Ids ids = model.schema.ids;
   const KeptValues given(observed.entries, observed.entries.empty()
@@ -182,6 +185,7 @@ FillReport fill_wide(const Model& model, const Labels& slice, const Tensor& obse
   const Predictor predictor(model, labels);
   std::atomic<std::size_t> records = 0;
   std::atomic<std::size_t> predicted = 0;
+  std::atomic<std::size_t> unknown = 0;
   const auto fill_block = [&](std::size_t begin, std::size_t end, std::string& bytes) {
     BlockFiller block(rows, MissingMarks(text.missing));
     for (std::size_t n = begin; n < end; ++n) {
@@ -196,6 +200,7 @@ FillReport fill_wide(const Model& model, const Labels& slice, const Tensor& obse
       if (!value) value = held(block.cells()[n]);
       if (value) values[n].value = *value;
       kept += value ? 1 : 0;
+      if (!value && !values[n].known) ++unknown;
     }
     predicted += values.size() - kept;
     block.write(values, bytes);
@@ -206,7 +211,7 @@ FillReport fill_wide(const Model& model, const Labels& slice, const Tensor& obse
     throw InputError(fmt::format("the text of the wide table is damaged: {}", fault.what()));
   }
   const std::size_t cells = records * labels[kSeriesMode].size();
-  return {.cells = cells, .observed = cells - predicted};
+  return {.cells = cells, .observed = cells - predicted, .unknown = unknown};
 }
 
 }  // namespace tenfill

@@ -8,6 +8,7 @@
 #include "io/choose_columns.hpp"
 #include "io/digits.hpp"
 #include "io/fault.hpp"
+#include "io/looks_wide.hpp"
 #include "io/settle_schema.hpp"
 
 namespace tenfill {
@@ -27,12 +28,17 @@ class LongColumns {
     measure_width();
     std::vector<std::size_t> columns = named_columns();
     if (columns.empty()) require_no_spare_column();
-    for (std::size_t n = 0; columns.size() < needed(); ++n) columns.push_back(top_.used.at(n));
+    for (std::size_t n = 0; columns.size() < needed(); ++n) {
+      if (n == top_.used.size()) top_.refuse("there are too few columns for the ids and the value");
+      columns.push_back(top_.used[n]);
+    }
     format_.fewest_fields = std::max(format_.fewest_fields, std::ranges::max(columns) + 1);
     format_.id_columns.assign(columns.data(), columns.data() + modes_);
     if (format_.needs_value) format_.value_columns = {columns.back()};
     if (time_) set_time(*time_);
     if (format_.needs_value && is_counted_) require_value_is_no_time();
+    if (format_.needs_value && is_counted_ && modes_ > 1 && options_.ids == Ids::kAuto)
+      require_no_measured_id();
   }
 
  private:
@@ -120,7 +126,9 @@ class LongColumns {
         "there are {} columns; {}choose the {}ids{} with ⟦columns⟧, by name or position{}", columns,
         joined ? fmt::format("join the date and the clock with ⟦time {}⟧, or ", *joined) : "",
         is_counted_ ? "" : fmt::format("{} ", modes_), format_.needs_value ? " and the value" : "",
-        is_counted_ ? ", or pass ⟦wide⟧ for a time and a column for each series" : ""));
+        is_counted_ || (format_.needs_value && options_.like && options_.like->is_wide())
+            ? ", or pass ⟦wide⟧ for a time and a column for each series"
+            : ""));
   }
 
   void set_time(const Located& time) {
@@ -131,6 +139,20 @@ class LongColumns {
     format_.clock_column = time.clock;
     format_.fewest_fields = std::max(format_.fewest_fields, time.clock.value_or(0) + 1);
     format_.most_fields = std::max(format_.most_fields, format_.fewest_fields);
+  }
+
+  /// A wide table that was not recognised must not pass as a long one.
+  void require_no_measured_id() const {
+    for (const std::size_t column : format_.id_columns) {
+      if (top_.is_quoted(column) || !looks_measured(top_.texts({column}))) continue;
+      std::vector<std::string> all(top_.used.size());
+      std::ranges::transform(top_.used, all.begin(), [&](std::size_t n) { return top_.handle(n); });
+      top_.refuse(
+          fmt::format("column {} looks like measurements, and would be taken as an id; pass ⟦wide⟧ "
+                      "for a time and "
+                      "a column for each series, or name the ids and the value, as in ⟦columns {}⟧",
+                      top_.handle(column), fmt::join(all, ",")));
+    }
   }
 
   /// MovieLens and many logs have the time last.

@@ -1,5 +1,7 @@
 // Keeps a slip of the hand, such as two swapped arguments, from costing a file.
 
+#include "io/output_kind.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,19 +9,20 @@
 
 #include "data/words.hpp"
 #include "io/byte_source.hpp"
-#include "io/foreign_formats.hpp"
 #include "io/npy.hpp"
 #include "io/output_file.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/io.hpp"
+#include "tenfill/limits.hpp"
 
 namespace tenfill {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto kKindNames = std::to_array<std::string_view>(
-    {"tensor model", "hinge model", "report", ".npy array", "ktensor", "table of text"});
+constexpr auto kKindNames =
+    std::to_array<std::string_view>({"tensor model", "hinge model", "report", ".npy array",
+                                     "ktensor", "table as tenfill writes them"});
 
 /// Nothing for a file that tenfill could not have written.
 std::optional<FileKind> kind_of_file(const fs::path& path) {
@@ -27,16 +30,23 @@ std::optional<FileKind> kind_of_file(const fs::path& path) {
   if (saved == "tensor") return FileKind::kTensorModel;
   if (saved == "hinge") return FileKind::kHingeModel;
   ByteSource source(path);
-  const std::string_view start = source.peek(512);
+  const std::string_view start = source.peek(kMaxModes * kMaxIdBytes);
   if (start.starts_with(kNpyMagic)) return FileKind::kArray;
   if (start.starts_with("ktensor\n")) return FileKind::kKtensor;
   if (start.starts_with("<!DOCTYPE html>") || start.starts_with("<!doctype html>"))
     return FileKind::kReport;
-  if (contains(start, '\0') || why_foreign(start)) return std::nullopt;
-  return FileKind::kTable;
+  const std::string_view line = start.substr(0, start.find('\n'));
+  const bool is_only_numbers = line.find_first_not_of("0123456789 .e+-") == std::string_view::npos;
+  // One word is no one's data.
+  const bool is_one_word = line.size() + 1 >= start.size() && std::ranges::all_of(line, is_letter);
+  const bool is_table = line.ends_with(",observed") || line.ends_with("\tobserved") ||
+                        line == "mode,number,label" || is_only_numbers || is_one_word;
+  return is_table ? std::optional(FileKind::kTable) : std::nullopt;
 }
 
-/// Programs choose their reader by the name, and would fail on text that is named so.
+}  // namespace
+
+// Programs choose their reader by the name, and would fail on text that is named so.
 void require_fitting_name(const fs::path& path, FileKind kind) {
   constexpr auto kOtherFormats = std::to_array<std::string_view>(
       {".arrow", ".bz2",    ".db",  ".feather", ".h5",  ".hdf5",    ".json",   ".jsonl", ".mat",
@@ -51,19 +61,18 @@ void require_fitting_name(const fs::path& path, FileKind kind) {
   }
   throw InputError(
       fmt::format("{}: the output is a {}, and cannot be written as {}; name it {}", path.string(),
-                  kKindNames.at(static_cast<std::size_t>(kind)), extension,
+                  kind == FileKind::kTable ? "text" : "ktensor", extension,
                   kind == FileKind::kTable ? ".csv or .tns, and convert that" : ".ktensor"));
 }
 
-}  // namespace
+bool would_replace_a_file(const fs::path& path) {
+  std::error_code absent;
+  return is_regular_file(path, absent) && !is_empty(path, absent) && !is_written_directly(path);
+}
 
 void check_output_kind(const fs::path& path, FileKind kind) {
   require_fitting_name(path, kind);
-  std::error_code absent;
-  if (!is_regular_file(path, absent) || is_empty(path, absent) || is_written_directly(path) ||
-      kind_of_file(path) == kind) {
-    return;
-  }
+  if (!would_replace_a_file(path) || kind_of_file(path) == kind) return;
   throw InputError(fmt::format(
       "{}: this is no {}, so it is not replaced by one; choose another name, or remove it",
       path.string(), kKindNames.at(static_cast<std::size_t>(kind))));

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/joined_column.hpp"
+#include "io/row_kind.hpp"
 #include "io/settle_schema.hpp"
 #include "io/table_parts.hpp"
 #include "runtime/collectives.hpp"
@@ -95,6 +96,18 @@ std::vector<std::string> wide_columns_of(const TableFormat& format,
   return with_further_ids(std::move(columns), series);
 }
 
+/// Beside other ids, "Total" may be a subtotal or a series in its own right.
+void note_totals_among_ids(Tensor& tensor) {
+  for (std::size_t mode = 0; mode < tensor.labels.size(); ++mode) {
+    const std::vector<std::string>& ids = tensor.labels[mode];
+    const auto total = std::ranges::find_if(ids, means_total);
+    if (total == ids.end() || ids.size() == 1) continue;
+    tensor.notes.cautions.push_back(fmt::format(
+        "{} is read as an id of {}; if its values are sums of the others, leave them out",
+        excerpt(*total), tensor.schema.name(mode)));
+  }
+}
+
 [[noreturn]] void refuse_as_empty(const std::string& source, const TableFormat& format,
                                   std::size_t missing) {
   const char* const without_rows =
@@ -123,8 +136,9 @@ Records read_table(const Context& context, std::span<const std::filesystem::path
     throw InputError(source + ": a declared shape cannot be binned");
   const std::vector<IdRules> rules = id_rules(format, options, schema);
   // A column that was left out must not end up in the model's file.
-  const bool keeps_text = format.is_wide && schema.bin_seconds == 0 &&
-                          std::ranges::count(format.roles, Role::kIgnored) == 0;
+  const bool keeps_text =
+      format.is_wide && schema.bin_seconds == 0 &&
+      (options.columns.empty() || std::ranges::count(format.roles, Role::kIgnored) == 0);
   parts->parse(rules, keeps_text);
   gather_records(context, *parts, label_ids(context, *parts, rules, tensor), records);
   const std::size_t entries = total(context.team, tensor.entries.size());
@@ -141,11 +155,12 @@ Records read_table(const Context& context, std::span<const std::filesystem::path
         fmt::format("line {} is taken as the header and skipped, though it has a number in it",
                     format.skipped_lines));
   }
+  if (needs_value && !options.like) note_totals_among_ids(tensor);
   if (format.is_wide) {
     schema.value_name = "value";
     schema.wide_columns = wide_columns_of(format, tensor.labels[kSeriesMode]);
-    tensor.wide_text = {parts->take_text(), format.id_name(0), options.missing, format.decimal_mark,
-                        !format.header.empty()};
+    tensor.wide_text = {parts->take_text(), format.option_for_id(0), options.missing,
+                        format.decimal_mark, !format.header.empty()};
   } else if (needs_value && format.value_columns[0] < format.header.size()) {
     schema.value_name = format.header[format.value_columns[0]];
   }

@@ -13,19 +13,43 @@ namespace {
 
 using Fields = std::span<const std::string_view>;
 
-/// Every id is such a word or is empty. An id "Total" beside others may be a series of its own.
+/// What spreadsheets and `describe` put below a column.
+bool means_statistic(std::string_view field) {
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"min", "max", "minimum", "maximum", "median", "count", "std", "stdev", "avg"});
+  return std::ranges::any_of(kWords,
+                             [&](std::string_view word) { return same_letters(field, word); });
+}
+
+/// Every id says "Total" or is empty; or one says so in a column of numbers or dates, where it
+/// cannot be an id.
 bool is_total(Fields fields, const TableFormat& format) {
   // The quick way out for most records, whose last id is a time or a number.
   if (const std::string_view last = fields[format.id_columns.back()];
-      !last.empty() && is_digit(last[0]))
+      !last.empty() && is_digit(last[0])) {
     return false;
-  bool has_word = false;
-  for (const std::size_t column : format.id_columns) {
-    if (fields[column].empty()) continue;
-    if (!means_total(fields[column])) return false;
-    has_word = true;
   }
-  return has_word;
+  for (const std::size_t column : format.data_columns) {
+    const std::string_view field = fields[column];
+    const bool is_word = !field.empty() && !is_digit(field[0]);
+    if (is_word && (means_total(field) || means_statistic(field))) return true;
+  }
+  bool has_word = false;
+  bool has_gap = false;
+  bool has_subtotal = false;  // As in "ann Total".
+  for (const std::size_t column : format.id_columns) {
+    const std::string_view field = fields[column];
+    if (field.empty() || field == "-") {
+      has_gap = true;
+    } else if (means_total(field)) {
+      has_word = true;
+    } else if (field.ends_with(" Total")) {
+      has_subtotal = true;
+    } else {
+      return false;
+    }
+  }
+  return has_word || (has_subtotal && has_gap);
 }
 
 /// R's header lacks the field above its row names.
@@ -54,8 +78,8 @@ bool is_like_a_record(Fields fields, const TableFormat& format) {
 
 bool means_total(std::string_view field) {
   constexpr auto kWords = std::to_array<std::string_view>(
-      {"total", "totals", "subtotal", "grand total", "sum", "all", "overall", "average", "mean",
-       "summe", "gesamt", "gesamtergebnis", "totale", "total général"});
+      {"total", "totals", "subtotal", "grand total", "sum", "all", "(all)", "overall", "average",
+       "mean", "summe", "gesamt", "gesamtergebnis", "totale", "total général"});
   if (field.ends_with(':')) field.remove_suffix(1);
   return std::ranges::any_of(kWords,
                              [&](std::string_view word) { return same_letters(field, word); });

@@ -20,7 +20,7 @@ RowKind kind_of(const Record& record, const TableFormat& format);
 inline std::string_view id_field(const Record& record, const TableFormat& format, std::size_t id,
                                  std::string& room) {
   const std::string_view field = record.fields()[format.id_columns[id]];
-  if (!format.clock_column || (!format.is_wide && format.named_time != id)) return field;
+  if (!format.clock_column || !format.is_joined(id)) return field;
   return room.assign(field).append(" ").append(record.fields()[*format.clock_column]);
 }
 

@@ -50,4 +50,20 @@ std::optional<Mark> find_mark(const LowestValues& lowest, float highest, bool ex
   return std::nullopt;
 }
 
+std::optional<std::string> find_high_mark(std::vector<float> sample) {
+  constexpr float kHuge = 1e30F;
+  constexpr std::size_t kLeastCount = 3;
+  constexpr std::size_t kLeastShare = 100;
+  constexpr float kApart = 10;
+  if (sample.empty()) return std::nullopt;
+  const std::size_t size = sample.size();
+  const float highest = std::ranges::max(sample);
+  const std::size_t count = std::erase(sample, highest);
+  if (count < std::max(kLeastCount, size / kLeastShare) || sample.empty() || highest < 999 ||
+      (highest < kHuge && !is_all_nines(-highest)) || kApart * std::ranges::max(sample) > highest) {
+    return std::nullopt;
+  }
+  return mark_at({highest}, "frequent, and far above the other values").cause;
+}
+
 }  // namespace tenfill

@@ -11,6 +11,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "tenfill/entry.hpp"
 
@@ -49,6 +50,11 @@ struct Mark {
 /// The value that looks like the mark of a missing cell, if one does. `highest` is the highest of
 /// all values. With `expects_signs`, other negative values are known to be data.
 std::optional<Mark> find_mark(const LowestValues& lowest, float highest, bool expects_signs);
+
+/// The same for a mark far above the other values, such as 9999, in a sample of them. It counts
+/// only if it is too frequent for the default model to ignore it as wild. The text follows "the
+/// value".
+std::optional<std::string> find_high_mark(std::vector<float> sample);
 
 /// The nearest float, with 0 for -0; nothing if that is not finite.
 inline std::optional<float> to_value(double number) {

@@ -42,13 +42,13 @@ std::optional<std::size_t> known_modes(bool needs_value, const ReadOptions& opti
 ReadOptions options_for_part(ReadOptions options, const TableFormat& first) {
   options.like.reset();
   options.is_wide = first.is_wide;
-  if (first.named_time) options.time = first.id_name(first.is_wide ? 0 : *first.named_time);
+  if (first.named_time) options.time = first.option_for_id(first.is_wide ? 0 : *first.named_time);
   if (first.is_wide) return options;
   options.columns.clear();
   for (std::size_t id = 0; id < first.id_columns.size(); ++id)
-    options.columns.push_back(first.id_name(id));
+    options.columns.push_back(first.option_for_id(id));
   for (const std::size_t column : first.value_columns)
-    options.columns.push_back(first.name_of(column));
+    options.columns.push_back(first.option_for(column));
   return options;
 }
 
@@ -152,7 +152,10 @@ class Detector {
         sample_, {wanted_names(), needed(), format_.needs_value, !modes_, given_header()});
     std::size_t titles = contains(start_, '\0') ? 0 : count_titles(sample_, needed());
     if (header != nullptr) titles = header - sample_.rows.data();
-    TableTop top = below(titles + (header != nullptr ? 1 : 0), titles);
+    const std::size_t further =
+        header != nullptr ? count_further_header_rows(SampleRows(sample_.rows).subspan(titles + 1))
+                          : 0;
+    TableTop top = below(titles + further + (header != nullptr ? 1 : 0), titles + further);
     if (header != nullptr) {
       top.header = *header;
     } else if (first_ != nullptr && !first_->header.empty()) {
@@ -182,14 +185,11 @@ class Detector {
 
   ColumnSample sample_of(const TableTop& top, std::size_t id) const {
     const std::size_t column = format_.id_columns[id];
-    const bool is_joined = format_.clock_column && (format_.is_wide || format_.named_time == id);
-    const auto is_quoted = [&](const SampleRow& row) {
-      return column < row.fields.size() && row.quoted[column];
-    };
+    const std::optional<std::size_t> clock =
+        format_.is_joined(id) ? format_.clock_column : std::nullopt;
     const bool is_named = column < format_.header.size() && !format_.header[column].empty();
-    return {is_named ? format_.id_name(id) : "",
-            top.texts({column, is_joined ? format_.clock_column : std::nullopt}),
-            std::ranges::any_of(top.rows, is_quoted) ? Ids::kText : Ids::kAuto};
+    return {is_named ? format_.name_of(column) + (clock ? '+' + format_.name_of(*clock) : "") : "",
+            top.texts({column, clock}), top.is_quoted(column) ? Ids::kText : Ids::kAuto};
   }
 
   void describe_columns(const TableTop& top) {
@@ -198,8 +198,7 @@ class Detector {
       ColumnSample& sample = format_.samples.emplace_back(sample_of(top, id));
       if (format_.is_wide && sample.name.empty()) sample.name = "time";
       std::erase_if(sample.texts, [](const std::string& text) { return text.starts_with('#'); });
-      if (!sample.texts.empty() && std::ranges::all_of(sample.texts, is_data))
-        format_.data_columns.push_back(format_.id_columns[id]);
+      if (mostly(sample.texts, is_data)) format_.data_columns.push_back(format_.id_columns[id]);
     }
     if (options_.like && !options_.like->id_names.empty())
       format_.last_name = options_.like->name(options_.like->id_names.size() - 1);

@@ -32,7 +32,7 @@ struct TableFormat {
 
   std::vector<std::size_t> id_columns;      ///< For each mode. A wide table has only the time's.
   std::vector<std::size_t> value_columns;   ///< One, or none for queries, or a wide table's series.
-  std::vector<std::size_t> data_columns;    ///< Those of the ids that have only numbers or dates.
+  std::vector<std::size_t> data_columns;    ///< Those of the ids that have mostly numbers or dates.
   std::optional<std::size_t> named_time;    ///< The mode that was named as the time.
   std::optional<std::size_t> clock_column;  ///< What is joined to that mode's date.
   std::vector<std::optional<Role>> roles;   ///< For each column; nothing for one that only pads.
@@ -55,10 +55,19 @@ struct TableFormat {
                                                              : std::to_string(column + 1);
   }
 
-  /// What the options would call the columns of one of the ids: "day", "3" or "date+clock".
-  std::string id_name(std::size_t id) const {
-    const bool is_joined = clock_column && (is_wide || named_time == id);
-    return name_of(id_columns[id]) + (is_joined ? '+' + name_of(*clock_column) : "");
+  /// What finds the column again, in this file or in another with the same names.
+  std::string option_for(std::size_t column) const {
+    const bool has_own_name = column < header.size() && !header[column].empty() &&
+                              std::ranges::count(header, header[column]) == 1;
+    return has_own_name ? header[column] : '@' + std::to_string(column + 1);
+  }
+
+  bool is_joined(std::size_t id) const { return clock_column && (is_wide || named_time == id); }
+
+  /// The same for the columns of one of the ids: "day", "@3" or "date+clock".
+  std::string option_for_id(std::size_t id) const {
+    return option_for(id_columns[id]) +
+           (is_joined(id) ? '+' + option_for(clock_column.value_or(0)) : "");
   }
 };
 

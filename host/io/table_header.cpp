@@ -98,7 +98,8 @@ class FirstRow {
         (std::ranges::all_of(rest, is_year) || std::ranges::all_of(rest, is_sure_date))) {
       throw LineFault(row_.line,
                       "this looks like a header of times, and a wide table has a row for each "
-                      "time; transpose it, or pass ⟦header no⟧ if this line is a record");
+                      "time; transpose it, or pass ⟦header yes⟧ to take it as it is, or ⟦header "
+                      "no⟧ if this line is a record");
     }
     if (rest.size() > 1 || means_missing(rest[0])) return false;
     if (stands_over_data(words)) return true;
@@ -127,7 +128,8 @@ std::optional<Located> locate(const SampleRow* header, const std::string& name) 
   const auto one = [&](const std::string& part) -> std::optional<std::size_t> {
     if (const auto found = header != nullptr ? column_named(*header, part) : std::nullopt)
       return found;
-    const std::optional<std::size_t> position = to_count(part);
+    const std::optional<std::size_t> position =
+        to_count(std::string_view(part).substr(part.starts_with('@') ? 1 : 0));
     return position ? std::optional(*position - 1) : std::nullopt;
   };
   if (const std::optional<std::size_t> whole = one(name)) return Located{*whole};
@@ -163,6 +165,21 @@ const SampleRow* find_header(const TableSample& sample, const HeaderRules& rules
   const bool is_header =
       rules.is_there || FirstRow({found, rows.end()}, sample.separator).is_header(rules);
   return is_header ? &*found : nullptr;
+}
+
+std::size_t count_further_header_rows(SampleRows rows) {
+  constexpr std::size_t kMost = 3;
+  const auto has_data = [](const SampleRow& row) {
+    return std::ranges::any_of(row.fields, is_data);
+  };
+  const std::size_t count = std::ranges::find_if(rows, has_data) - rows.begin();
+  if (count == 0 || count > kMost || count == rows.size()) return 0;
+  // A record that lacks its value has data in another column, unless that was its only one.
+  const SampleRows records = rows.subspan(count);
+  std::size_t data_columns = 0;
+  for (std::size_t n = 0; n < records.front().fields.size(); ++n)
+    data_columns += std::ranges::any_of(column_texts(records, n), is_data) ? 1 : 0;
+  return data_columns >= 2 ? count : 0;
 }
 
 std::size_t count_titles(const TableSample& sample, std::size_t needed) {

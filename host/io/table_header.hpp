@@ -17,7 +17,8 @@ struct Located {
 };
 
 /// The column that has the name, in another case only if none has it exactly; or else the one at
-/// that position from 1. `header` may be null. Throws LineFault.
+/// that position from 1, which "@3" names even if a column is named "3". `header` may be null.
+/// Throws LineFault.
 std::optional<Located> locate(const SampleRow* header, const std::string& name);
 
 struct HeaderRules {
@@ -33,6 +34,9 @@ bool has_names(const SampleRow& row, const std::vector<std::string>& wanted);
 
 /// Null if there is none. Throws LineFault if the first row may be either a header or a record.
 const SampleRow* find_header(const TableSample& sample, const HeaderRules& rules);
+
+/// Of the rows below a header, those that go on with it, as one of units does.
+std::size_t count_further_header_rows(SampleRows rows);
 
 /// Without a header, the rows at the top that cannot be records, even ones that are cut short.
 std::size_t count_titles(const TableSample& sample, std::size_t needed);

@@ -56,6 +56,11 @@ std::vector<std::string> TableTop::texts(const Located& id) const {
   return all;
 }
 
+bool TableTop::is_quoted(std::size_t column) const {
+  return std::ranges::any_of(
+      rows, [&](const SampleRow& row) { return column < row.quoted.size() && row.quoted[column]; });
+}
+
 std::optional<std::string> TableTop::date_and_clock() const {
   for (std::size_t n = 0; n + 1 < fields; ++n) {
     const std::vector<std::string> clocks = texts({n + 1});
@@ -72,7 +77,9 @@ std::string TableTop::handle(std::size_t column) const {
   const auto is_safe = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '.'; };
   const bool will_do = header && !name.empty() && std::ranges::all_of(name, is_safe) &&
                        std::ranges::count(header->fields, name) == 1;
-  return will_do ? name : std::to_string(column + 1);
+  if (will_do) return name;
+  const std::string position = std::to_string(column + 1);
+  return header && std::ranges::count(header->fields, position) > 0 ? '@' + position : position;
 }
 
 void find_used_columns(TableTop& top, std::size_t needed) {

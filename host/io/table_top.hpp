@@ -27,6 +27,8 @@ struct TableTop {
   /// The first ids of a column, or of two that are joined.
   std::vector<std::string> texts(const Located& id) const;
 
+  bool is_quoted(std::size_t column) const;
+
   /// If a column of dates has one of times of day right after it, what joins them: "date+clock".
   std::optional<std::string> date_and_clock() const;
 

@@ -4,6 +4,7 @@
 
 #include "data/bins.hpp"
 #include "data/deal.hpp"
+#include "data/random.hpp"
 #include "io/fault.hpp"
 #include "tenfill/error.hpp"
 
@@ -23,6 +24,19 @@ bool judge_signs(Team& team, const Records& records, const ReadOptions& options)
   if (const auto mark = find_mark(lowest, highest, options.like && options.like->is_signed))
     records.refuse(mark->found.place, mark->cause);
   return true;
+}
+
+void require_no_high_mark(Team& team, const Tensor& tensor) {
+  constexpr std::size_t kSample = 4096;
+  const Buffer<Entry>& entries = tensor.entries;
+  std::vector<float> own(std::min(entries.size(), kSample));
+  Random random(0);
+  for (std::size_t n = 0; n < own.size(); ++n)
+    own[n] = entries[own.size() == entries.size() ? n : random.bits() % entries.size()].value;
+  if (const std::optional<std::string> cause = find_high_mark(joined<float>(team, own))) {
+    const std::string& source = tensor.notes.source;
+    throw InputError(fmt::format("{}{}the value {}", source, source.empty() ? "" : ": ", *cause));
+  }
 }
 
 void note_idle_marks(Team& team, Records& records, const ReadOptions& options) {
@@ -49,6 +63,7 @@ void require_distinct_times(const Context& context, const Tensor& tensor) {
 
 Tensor to_tensor(const Context& context, Records records, const ReadOptions& options) {
   const bool is_signed = judge_signs(context.team, records, options);
+  if (!options.is_signed) require_no_high_mark(context.team, records.tensor);
   note_idle_marks(context.team, records, options);
   Tensor tensor = std::move(records.tensor);
   records = {};

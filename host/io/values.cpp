@@ -16,6 +16,11 @@ namespace {
 /// What word processors and web pages write for a minus.
 constexpr std::string_view kMinusSign = "\u2212";
 
+/// What else groups thousands, whatever marks the decimals: spaces of three widths, and
+/// apostrophes.
+constexpr auto kGroupBlanks =
+    std::to_array<std::string_view>({" ", "\u00a0", "\u202f", "'", "\u2019"});
+
 char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
 
 /// Whether `text` is like 1,234 or 12,345,678.
@@ -33,6 +38,10 @@ std::optional<std::string> with_decimal_point(std::string_view text, char mark) 
   std::string plain(text);
   if (plain.starts_with(kMinusSign)) text = plain.replace(0, kMinusSign.size(), "-");
   const char group_mark = other_mark(mark);
+  for (const std::string_view blank : kGroupBlanks) {
+    for (std::size_t at = 0; (at = plain.find(blank, at)) != std::string::npos;)
+      text = plain.replace(at, blank.size(), 1, group_mark);
+  }
   const std::size_t point = std::min(text.find(mark), text.size());
   if (contains(text, group_mark) && (contains(text.substr(point), group_mark) ||
                                      !is_grouped(text.substr(0, point), group_mark))) {
@@ -82,10 +91,17 @@ std::optional<float> ValueReader::read_plain(std::string_view text) {
   const std::errc error = read_number(text, value);
   if (error == std::errc{} && value != 0 && std::isfinite(value)) return value;
   const std::optional<Decimal> exact = parse_decimal(text);
+  if (!exact && std::ranges::any_of(text, is_digit) && !text.starts_with('#')) {
+    throw Fault(
+        fmt::format("the value {} is not a number; write it without a unit, or choose another "
+                    "column with ⟦columns⟧",
+                    excerpt(text)));
+  }
   if (!exact) {
     throw Fault(fmt::format(
-        "the value {0} is not {1}; if it marks a missing cell, pass ⟦missing {0}⟧. Else write it "
-        "without a unit, or choose another column with ⟦columns⟧",
+        "the value {0} is not {1}; if it marks a missing cell, pass ⟦missing {0}⟧, and if the "
+        "column "
+        "holds no values, choose others with ⟦columns⟧",
         excerpt(text), std::isinf(value) && error == std::errc{} ? "finite" : "a number"));
   }
   if (exact->point > 0) {
@@ -100,7 +116,8 @@ std::optional<float> ValueReader::read_any(std::string_view text) {
   if (marks_.matches(text) || means_missing(text)) return std::nullopt;
   const bool has_point_only = decimal_mark_ != ',' && !contains(text, ',') &&
                               (decimal_mark_ == '.' || !may_group_thousands(text, separator_));
-  if ((has_point_only && !text.starts_with(kMinusSign)) || !is_number(text))
+  const auto is_unusual = [](char c) { return c == ' ' || c == '\'' || (c & 0x80) != 0; };
+  if ((has_point_only && std::ranges::none_of(text, is_unusual)) || !is_number(text))
     return read_plain(text);
 
   const char given = has_point_only ? '.' : decimal_mark_;

@@ -6,6 +6,7 @@
 #include "io/fault.hpp"
 #include "io/looks_wide.hpp"
 #include "io/row_kind.hpp"
+#include "io/settle_schema.hpp"
 #include "io/values.hpp"
 
 namespace tenfill {
@@ -22,7 +23,7 @@ WideColumns around_time(const TableTop& top, const Located& time) {
   return {time, series};
 }
 
-/// The time is the column that is named so, or that has the model's name for it, or the first.
+/// The time is the column that is named so, or has the model's name for it, or is at an end.
 WideColumns first_choice(const TableTop& top, const ReadOptions& options) {
   if (!options.columns.empty()) {
     WideColumns chosen = {top.column_of(options.time.empty() ? options.columns[0] : options.time)};
@@ -38,7 +39,12 @@ WideColumns first_choice(const TableTop& top, const ReadOptions& options) {
     const std::optional<Located> time = locate(&*top.header, options.like->name(kWideTimeMode));
     if (time && time->column < top.fields) return around_time(top, *time);
   }
-  return around_time(top, {top.used.front()});
+  const auto has_dates = [&](std::size_t n) { return mostly(top.texts({n}), is_sure_date); };
+  const auto dates = std::ranges::find_if(top.used, has_dates);
+  // Between other columns, dates are most likely the last id of a long table.
+  const bool takes_dates =
+      dates != top.used.end() && (options.is_wide || *dates == top.used.back());
+  return around_time(top, {takes_dates ? *dates : top.used.front()});
 }
 
 Layout layout_of(const TableTop& top, const WideColumns& columns, const ReadOptions& options) {
@@ -47,12 +53,34 @@ Layout layout_of(const TableTop& top, const WideColumns& columns, const ReadOpti
     return row.fields.size() != top.fields || means_total(row.fields[columns.time.column]) ||
            (top.header && row.fields == top.header->fields);
   });
-  return guess_layout(records.rows, records.texts(columns.time), columns.series, options.missing);
+  return guess_layout(records.rows, records.texts(columns.time), columns.series, options);
+}
+
+/// A column of only words, such as notes, is no series. It comes back as it is.
+WideColumns without_text(const TableTop& top, WideColumns columns, const ReadOptions& options) {
+  MarkMatcher marks(options.missing);
+  std::erase_if(columns.series, [&](std::size_t column) {
+    std::vector<std::string> texts = top.texts({column});
+    std::erase_if(
+        texts, [&](const std::string& text) { return means_missing(text) || marks.matches(text); });
+    const bool is_known_series =
+        options.like && top.header &&
+        std::ranges::count(options.like->wide_columns, top.header->fields[column]) > 0;
+    return !texts.empty() && std::ranges::none_of(texts, is_number) && !is_known_series;
+  });
+  return columns;
 }
 
 /// Nothing for a long table.
 std::optional<WideColumns> find_wide_columns(const TableTop& top, const ReadOptions& options) {
   const WideColumns first = first_choice(top, options);
+  if (const auto joined = top.date_and_clock();
+      joined && options.time.empty() && options.columns.empty()) {
+    const WideColumns timed = around_time(top, top.column_of(*joined));
+    if (timed.time.column == top.used.front() && top.header &&
+        (options.is_wide || layout_of(top, timed, options) == Layout::kWide))
+      return without_text(top, timed, options);
+  }
   const Layout layout = layout_of(top, first, options);
   // Without a column of times, the row numbers are the time.
   if (top.has_row_names && layout == Layout::kLong && options.time.empty() &&
@@ -60,10 +88,10 @@ std::optional<WideColumns> find_wide_columns(const TableTop& top, const ReadOpti
     const WideColumns numbered = around_time(top, {0});
     if (layout_of(top, numbered, options) == Layout::kWide) return numbered;
   }
-  if (options.is_wide) return first;
+  if (options.is_wide) return options.columns.empty() ? without_text(top, first, options) : first;
   if (options.like) {
     const bool is_long = !top.header || locate(&*top.header, options.like->name(kSeriesMode));
-    return is_long ? std::nullopt : std::optional(first);
+    return is_long ? std::nullopt : std::optional(without_text(top, first, options));
   }
   const auto is_named_value = [&] {
     return same_letters(top.header->fields[top.used.back()], "value");
@@ -74,10 +102,11 @@ std::optional<WideColumns> find_wide_columns(const TableTop& top, const ReadOpti
   if (!top.header && is_number(top.rows.front().fields.front())) return std::nullopt;
   std::string all;
   for (const std::size_t column : top.used) all += (all.empty() ? "" : ",") + top.handle(column);
-  top.refuse(fmt::format(
-      "each time occurs once, so the other columns may be series; pass ⟦wide⟧ if they are, or else "
-      "name the ids and the value with ⟦columns{}⟧",
-      top.used.size() <= kUsualModes + 1 ? ' ' + all : ""));
+  top.refuse(
+      fmt::format("each time seems to occur once, so the other columns may be series; pass ⟦wide⟧ "
+                  "if they are, or else "
+                  "name the ids and the value with ⟦columns{}⟧",
+                  top.used.size() <= kUsualModes + 1 ? ' ' + all : ""));
 }
 
 }  // namespace
@@ -100,7 +129,8 @@ bool choose_wide_columns(const TableTop& top, const ReadOptions& options, TableF
   format.value_columns = columns->series;
   format.fewest_fields = 1 + std::max({columns->time.column, columns->time.clock.value_or(0),
                                        std::ranges::max(columns->series)});
-  format.most_fields = options.columns.empty() ? format.fewest_fields : top.fields;
+  format.most_fields =
+      options.columns.empty() ? std::max(format.fewest_fields, top.used.back() + 1) : top.fields;
   return true;
 }
 

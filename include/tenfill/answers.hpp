@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "tenfill/io.hpp"
 #include "tenfill/model.hpp"
 
 // Questions about whole slices. A slice is given as the labels of each mode that it spans.
@@ -34,6 +33,7 @@ struct FillReport {
   std::size_t observed = 0;           ///< Cells that kept their value.
   std::size_t left_out = 0;           ///< Entries of `observed` that lie outside the slice.
   std::filesystem::path labels_file;  ///< Empty for CSV, which has the labels in it.
+  std::size_t unknown = 0;  ///< Of a wide table, the gaps whose series or time has no value at all.
 };
 
 /// Where the labels are listed of a file that has only row numbers.
@@ -44,13 +44,10 @@ inline std::filesystem::path labels_beside(std::filesystem::path path) {
 /// Where `fill` lists the labels of a `.tns` or `.npy`; empty for any other name.
 std::filesystem::path labels_file_for(const std::filesystem::path& path);
 
-/// What `fill` writes under that name.
-FileKind kind_of_fill(const std::filesystem::path& path);
-
 /// Streams every cell of `slice` to `path`, with its value in `observed` or else among the model's
 /// observations, and its prediction if it is in neither. The name decides the format: `.tns`,
 /// `.npy`, `.tsv` or else CSV, gzipped with `.gz`. In the last two, the model of a wide table gives
-/// that table back.
+/// that table back. Only an earlier output of `fill` is replaced.
 FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
                 const std::filesystem::path& path, int threads = 0);
 

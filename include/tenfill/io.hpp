@@ -34,8 +34,8 @@ struct ReadOptions {
   std::string array;      ///< Which array of an .npz; may be empty if only one has the most axes.
   /// That of the model or of the training data. It supplies what the other options leave open.
   std::optional<Schema> like;
-  /// Takes every negative value as data. Otherwise one that looks like the mark of a missing cell,
-  /// such as a lone -1, or -999 far below the rest, is refused.
+  /// Takes every value as data. Otherwise one that looks like the mark of a missing cell, such as a
+  /// lone -1, or -999 or a frequent 9999 far from the rest, is refused.
   bool is_signed = false;
   /// The column of the time, "DATE+CLOCK" for two that are joined, or "none". If it is empty, a
   /// column of dates is the time.
@@ -89,6 +89,9 @@ void save_model(const Model& model, const std::filesystem::path& path);
 
 /// Throws InputError if nothing can be written to `path`. It changes nothing there.
 void check_writable(const std::filesystem::path& path);
+
+/// Whether a file with something in it would go, if an output took that path.
+bool would_replace_a_file(const std::filesystem::path& path);
 
 /// The kinds of file that tenfill writes.
 enum class FileKind : std::uint8_t { kTensorModel, kHingeModel, kReport, kArray, kKtensor, kTable };

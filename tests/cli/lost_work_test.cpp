@@ -33,7 +33,8 @@ TEST_F(LostWork, AnOutputReplacesOnlyAFileOfItsOwnKind) {
         "train data.tns --report model.npz", "compare data.tns --report log.csv",
         "export model.npz -o log.csv", "hinge train rows.svm -o log.csv",
         "hinge train rows.svm -o model.npz", "hinge compare rows.svm --report log.csv",
-        "fill other.npz -o page.html", "generate -o page.html"}) {
+        "fill other.npz -o page.html", "fill other.npz -o log.csv", "fill other.npz -o data.tns",
+        "generate -o log.csv", "generate -o page.html"}) {
     expect_failure(2, command, "so it is not replaced");
   }
   expect_failure(2, "train data.tns --checkpoint log.csv", "log.csv");

@@ -154,6 +154,10 @@ TEST_F(Misread, NeitherAHeaderNorATotalBecomesAnEntry) {
     EXPECT_EQ(observed(name).size(), 3) << name;
   EXPECT_TRUE(contains(run("train in/year-in-header.csv").err, "line 1 is taken as the header"));
   EXPECT_TRUE(contains(output_of("train in/totals.csv"), "Skipped  1 row of totals"));
+  folder.write("sub",
+               "u,s,t,v\na,x,1,1\na,y,2,2\nb,x,1,4\na,Total,Total,3\nb Total,,,4\nb,Total,1,4\n");
+  EXPECT_EQ(json_of("info sub").at("skipped").at("totals"), 2);
+  EXPECT_TRUE(contains(run("info sub").err, "\"Total\" is read as an id of s"));
   folder.write("numbers", "0,1,2,3\n5,6,7,8\n");
   expect_failure(2, "info numbers", "numbers:1: this line may be a header or a record");
   EXPECT_EQ(json_of("info numbers --header yes").at("entries"), 1);
@@ -166,6 +170,9 @@ TEST_F(Misread, AMarkMatchesAsPeopleKnowItOrIsReported) {
   EXPECT_LT(info.at("values").at("max"), 100);
   EXPECT_EQ(info.at("cautions"),
             Json({"no value matches \"-999\", which was to mark missing cells"}));
+  folder.write("nines", "1,5\n2,9999\n3,9999\n4,7\n5,9999\n");
+  expect_failure(2, "info nines", "pass --missing 9999");
+  EXPECT_EQ(json_of("info nines --signed").at("entries"), 5);
   EXPECT_EQ(observed_as_advised("word-for-missing.csv", ":3:"), Lines{"a,pm25,1,4.1"});
 }
 

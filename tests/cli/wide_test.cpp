@@ -55,6 +55,13 @@ TEST_F(Wide, OnlyTheGapsChange) {
            {"date,clock,a,b\n2024-03-01,01.00.00,1,@\n2024-03-01,02.00.00,@,2\n", "",
             "--time date+clock"},
            {"t,a,b\n2024-10-27 01:00,1.5,@\n2024-10-27 01:00,@,2\n", "", "--wide"},
+           {"a,b,day\n1.5,@,2024-01-01\n@,2.5,2024-01-02\n", "", ""},
+           {"t,a,note,b,more\n1,1,\"x, \"\"y\"\"\",@,\n2,@,,2,z\n", "", "--wide"},
+           {"t;a;b\n2024-01-01;1\u00a0200,5;@\n2024-01-02;@;2 300\n", "", ""},
+           {",0,1\n2024-01-01,1.5,@\n2024-01-02,@,2\n2024-01-03,3,2\n", "", ""},
+           {"Date,Time,a,b\n2024-01-01,00:00,1.5,@\n2024-01-01,01:00,1.6,2\n", "", ""},
+           {"time,a,b\n,degC,hPa\n2024-01-01,1.5,@\n2024-01-02,@,2\n", "", ""},
+           {"t,a,b\n2024-01-01,1.5,@\n2024-01-02,@,2\n2024-01-03,1,2\nMax,1.5,2\n", "", ""},
            {"1,5,@\n2,@,6\n", "", "--wide"},
            {"t,only\n1,5\n2,@\n", "", "--wide"}}) {
     SCOPED_TRACE(table);
@@ -75,6 +82,7 @@ TEST_F(Wide, IsRecognisedOnlyWhereThatIsClear) {
   expect_failure(
       2, "info t",
       "pass --wide if they are, or else name the ids and the value with --columns day,a,b,c");
+  EXPECT_FALSE(json_of("info t --bin 1w").at("wide"));
   folder.write("t", "site,2021,2022,2023\nx,1.5,2,3\ny,2.5,3,4\n");
   expect_failure(2, "info t", "transpose it");
   folder.write("t", "t,a,a\n2024-01-01,1.5,2\n2024-01-02,2.5,3\n");
@@ -93,6 +101,35 @@ TEST_F(Wide, IsRecognisedOnlyWhereThatIsClear) {
   EXPECT_TRUE(is_wide(counts));
   folder.write("t", sorted_by_store);
   expect_failure(2, "info t", "its times repeat");
+}
+
+TEST_F(Wide, NeitherIdsNorMeasurementsPassAsTheOther) {
+  std::string sites = "time,site,a,b\n";
+  std::string versions = "time,version,ms\n";
+  std::string stores = "day,store,sales\n";
+  std::string zoned = "time,a,b\n";
+  for (int row = 0; row < 28; ++row) {
+    const std::string day = fmt::format("2024-02-{:02}", 1 + row);
+    sites += fmt::format("{},x,{}.5,{}\n", day, row * row % 29, row);
+    versions += fmt::format("{},{},{}.5\n", day, row % 2 == 0 ? "3.1" : "3.2", row);
+    stores += fmt::format("{},{},{}\n", day, 101 + row % 5, row);
+    zoned += fmt::format("{} {:02}:00 CET,{}.5,1\n", day, row % 24, row * row % 29);
+  }
+  for (const std::string& unclear : {sites, versions, stores}) {
+    folder.write("t", unclear);
+    expect_failure(2, "info t", "pass --wide");
+    EXPECT_TRUE(json_of("info t --wide").at("wide"));
+  }
+  folder.write("t", zoned);
+  EXPECT_TRUE(json_of("info t").at("wide"));
+}
+
+TEST_F(Wide, FillReplacesItsOwnOutputAndNotTheData) {
+  write("t", plain, "-999");
+  filled("--missing -999");
+  expect_failure(2, "fill m.npz -o t", "it is not replaced");
+  expect_failure(2, "fill m.npz -o out.tsv", "which is no tab");
+  for (int again = 0; again < 2; ++again) output_of("fill m.npz -o out.csv");
 }
 
 TEST_F(Wide, WithoutItsTextAModelStillGivesTheShape) {

@@ -156,7 +156,7 @@ RC_GTEST_PROP(PartsOfATable, GiveTheWholeOnAnyThreadsAndRanks, (std::uint64_t se
        ++part) {
     std::string rows;
     for (std::uint64_t n = 2 + random.bits() % 20; n > 0; --n, ++row)
-      rows += is_wide ? fmt::format("{},{}.5,\n", row, row % 9) : some_rows(row % 30, 1);
+      rows += is_wide ? fmt::format("{},{}.5,\n", row, row) : some_rows(row % 30, 1);
     all += rows;
     rows.insert(0, part == 0 || random.bits() % 2 == 0 ? header : "");
     parts.write(std::to_string(part), random.bits() % 3 == 0 ? as_zstd(rows) : rows);

@@ -109,6 +109,7 @@ TEST_F(Tables, ACommaIsReadOnlyWhereTheFileSettlesIt) {
   EXPECT_EQ(cells("a;b;c;1,234\na;b;d;0,5\n"), "a|b|c=1.234 a|b|d=0.5 ");
   EXPECT_EQ(cells("a;b;c;1,234\na;b;d;0.5\n"), "a|b|c=1234 a|b|d=0.5 ");
   EXPECT_EQ(cells("a;b;1,50;1.234\na;b;2;0,5\n"), "a|b|1.50=1234 a|b|2=0.5 ");
+  EXPECT_EQ(cells("a;b;c;1'234.5\na;b;d;12\u202f345\n"), "a|b|c=1234.5 a|b|d=12345 ");
   EXPECT_EQ(cells("a;b;c;1,234\n", {.decimal_mark = ','}), "a|b|c=1.234 ");
   expect_refused(
       {{"a;b;c;7\na;b;d;1,234\n", "t:2: the comma in the value \"1,234\" may mark"},

@@ -153,3 +153,15 @@ class WideFrames(unittest.TestCase):
     def test_a_long_table_is_refused(self):
         with self.assertRaisesRegex(tenfill.InputError, "long table"):
             tenfill.complete(self.holed.reset_index().melt("when"))
+        with self.assertRaisesRegex(tenfill.InputError, "long table"):
+            tenfill.complete(self.holed.reset_index(drop=True).reset_index().melt("index"))
+
+    def test_the_levels_of_an_index_are_ids(self):
+        stacked = tenfill.complete(self.holed.stack(future_stack=True))
+        pd.testing.assert_series_equal(stacked, self.truth.stack(future_stack=True), rtol=0.05)
+
+    def test_whole_numbers_from_arrow_can_go_back_to_pandas(self):
+        frame = pd.DataFrame({"a": pd.array([1, None, 3], "Int64"), "b": [1.5, 2.5, 3.5]})
+        self.assertFalse(
+            tenfill.complete(pa.Table.from_pandas(frame)).to_pandas().isna().any().any()
+        )

@@ -94,12 +94,6 @@ void check_training_files(const fs::path& output, FileKind kind, const Paths& da
   }
 }
 
-bool holds_a_result(const fs::path& output) {
-  std::error_code absent;
-  return is_regular_file(output, absent) && !is_empty(output, absent) &&
-         !output.string().starts_with("/dev/std");
-}
-
 fs::path partial_stem(fs::path output) { return output.replace_extension(".partial"); }
 
 std::size_t likely_entries(const Paths& data) {

@@ -32,10 +32,6 @@ void check_distinct(std::initializer_list<std::filesystem::path> outputs);
 void check_training_files(const std::filesystem::path& output, FileKind kind, const Paths& data,
                           const Paths& held_out);
 
-/// Whether the result of an interrupted run would cost a finished one, if it were saved to
-/// `output`.
-bool holds_a_result(const std::filesystem::path& output);
-
 /// "model.npz" gives "model.partial".
 std::filesystem::path partial_stem(std::filesystem::path output);
 
@@ -45,7 +41,8 @@ template <class AnyModel>
 std::filesystem::path save_trained(const AnyModel& model, const std::filesystem::path& output,
                                    const std::filesystem::path& data, bool is_cut_short) {
   if (output.empty()) return save_model_as_new(model, model_stem(data));
-  if (is_cut_short && holds_a_result(output)) return save_model_as_new(model, partial_stem(output));
+  if (is_cut_short && would_replace_a_file(output))
+    return save_model_as_new(model, partial_stem(output));
   save_model(model, output);
   return output;
 }

@@ -22,7 +22,7 @@ struct FillArguments {
 
 void run(const FillArguments& arguments) {
   const Paths inputs = {arguments.model, arguments.data};
-  check_output(arguments.output, kind_of_fill(arguments.output), inputs);
+  check_output(arguments.output, inputs);
   if (const auto labels = labels_file_for(arguments.output); !labels.empty())
     check_output(labels, FileKind::kTable, inputs);
   const Model model = load_model(arguments.model);
@@ -43,6 +43,11 @@ void run(const FillArguments& arguments) {
   tell_skipped(observed.notes);
   if (!report.labels_file.empty()) message += "; the ids are in " + report.labels_file.string();
   tell(message);
+  if (report.unknown > 0) {
+    tell(fmt::format(
+        "{} lay in a row or a column without any value, and took the mean of the others",
+        counted(report.unknown, "gap", "gaps")));
+  }
   if (arguments.choices.empty() && report.left_out > 0) {
     tell(fmt::format("left out {} with an id that the model lacks; train --from takes them in",
                      counted(report.left_out, "entry", "entries")));

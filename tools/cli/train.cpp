@@ -152,7 +152,7 @@ fs::path save(const TrainArguments& arguments, TrainResult& result) {
   if (fs::path& checkpoint = result.report.checkpoint; !checkpoint.empty() && !is_cut_short)
     fs::remove(std::exchange(checkpoint, {}));
   if (arguments.report.empty()) return output;
-  if (is_cut_short && holds_a_result(arguments.report)) {
+  if (is_cut_short && would_replace_a_file(arguments.report)) {
     tell(fmt::format("{} stays as it was, since the fit was interrupted",
                      arguments.report.string()));
   } else {

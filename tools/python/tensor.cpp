@@ -1,6 +1,7 @@
 #include "bindings.hpp"
 #include "tenfill/answers.hpp"
 #include "tenfill/devices.hpp"
+#include "tenfill/io.hpp"
 #include "tenfill/kruskal.hpp"
 #include "tenfill/train.hpp"
 

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar, overload
 
 import narwhals.stable.v2 as nw
@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _core
+from ._completer import Completer
 from ._dense import TimeAxis, complete_array, fill_in_place
 from ._tables import as_frame
 
@@ -33,6 +34,8 @@ def complete(array: Any, **parameters: Any) -> Any:
     xarray = sys.modules.get("xarray")
     if xarray is not None and isinstance(array, xarray.DataArray):
         return complete_data_array(array, parameters)
+    if xarray is not None and isinstance(array, xarray.Dataset):
+        raise _core.InputError("pass one variable, or call dataset.map(tenfill.complete)")
     if isinstance(array, pd.Series):
         return complete_pandas(array.to_frame(), parameters).iloc[:, 0].rename(array.name)
     if isinstance(array, pd.DataFrame):
@@ -41,7 +44,11 @@ def complete(array: Any, **parameters: Any) -> Any:
     if isinstance(series, nw.Series):
         return complete_frame(series.to_frame(), parameters).get_column(series.name).to_native()
     if (frame := as_frame(array)) is not None:
-        return complete_frame(frame, parameters).to_native()
+        result = complete_frame(frame, parameters)
+        native = result.to_native()
+        # What pandas noted in an Arrow table would turn the filled floats back into integers.
+        is_stale = result.implementation.is_pyarrow() and result.schema != frame.schema
+        return native.replace_schema_metadata() if is_stale else native
     return complete_array(array, parameters)
 
 
@@ -77,6 +84,34 @@ def complete_data_array(array: Any, parameters: dict[str, Any]) -> Any:
     return array.copy(data=complete_array(array.to_numpy(), parameters, time))
 
 
+def is_long(
+    texts: list[Any], times: NDArray[np.datetime64] | None, numbers: Callable[[], Iterable[Any]]
+) -> bool:
+    """Whether a column of text tells apart rows that have one time, which may be a whole number."""
+    if not texts:
+        return False
+    steps = [times] if times is not None else [one for one in numbers() if one.dtype.kind in "iu"]
+    return any(
+        2 * len(pd.unique(step)) <= len(step)
+        and (times is not None or not pd.MultiIndex.from_arrays([*texts, step]).has_duplicates)
+        for step in steps
+    )
+
+
+def fill_by_levels(
+    values: NDArray[np.float64], index: pd.MultiIndex, parameters: dict[str, Any]
+) -> None:
+    """Each level of the rows is an id, and the column is one more."""
+    cells = values.reshape(-1)
+    if not (gaps := np.isnan(cells)).any():
+        return
+    levels = [index.get_level_values(n) for n in range(index.nlevels)]
+    column, row = np.divmod(np.arange(len(cells)), len(index))
+    ids = pd.DataFrame(dict(enumerate([column, *(level[row] for level in levels)])))
+    completer = Completer(**{"factors_only": True, **parameters}).fit(ids, cells)
+    cells[gaps] = completer.predict(ids[gaps])
+
+
 def fill_columns(
     names: Sequence[Any],
     are_numbers: Sequence[bool],
@@ -94,12 +129,14 @@ def fill_columns(
     others = [n for n, is_number in enumerate(are_numbers) if not is_number and n != named]
     if not series:
         raise _core.InputError("there is no column of numbers to fill")
+    if parameters.get("bin") is not None:
+        raise _core.InputError("bin is for long tables; resample the frame instead")
     times = as_times(row_labels if named is None else column(named))
     for place in others if named is None and times is None else ():
         if (times := as_times(column(place))) is not None:
             others.remove(place)
             break
-    if others and times is not None and 2 * len(pd.unique(times)) <= len(times):
+    if is_long([column(n) for n in others], times, lambda: map(column, series)):
         raise _core.InputError(
             "the times repeat, so this is a long table; pivot it to a column for each series, or "
             "fit a Completer to its ids and its value"
@@ -109,7 +146,10 @@ def fill_columns(
 
     values = np.ascontiguousarray(block(series))
     has_gaps = np.isnan(values).any(axis=1)
-    fill_in_place(values, parameters, None if times is None else TimeAxis(1, times))
+    if isinstance(row_labels, pd.MultiIndex):
+        fill_by_levels(values, row_labels, parameters)
+    else:
+        fill_in_place(values, parameters, None if times is None else TimeAxis(1, times))
     return np.array(series)[has_gaps].tolist(), values if has_gaps.all() else values[has_gaps]
 
 
@@ -129,7 +169,7 @@ def complete_pandas(frame: pd.DataFrame, parameters: dict[str, Any]) -> pd.DataF
         [is_number(place) for place in range(len(types))],
         lambda place: frame.iloc[:, place],
         lambda places: frame.iloc[:, places].to_numpy(np.float64, copy=True, na_value=np.nan).T,
-        frame.index.to_flat_index(),
+        frame.index,
         parameters,
     )
     filled = dict(zip(places, values, strict=True))

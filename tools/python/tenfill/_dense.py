@@ -1,5 +1,6 @@
 """Completion of a dense array."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,10 +59,17 @@ def _fill(
     if not any(np.isnan(chunk).any() for _, chunk in chunks):
         return
     model = completer._fit(read, array.size, None, None)._model
+    unknown = 0
     for first, chunk in chunks:
         missing = np.flatnonzero(np.isnan(chunk))
         rows = np.stack(np.unravel_index(first + missing, array.shape), axis=1).astype(np.uint32)
-        chunk[missing] = model.predict(model.queries(rows), completer.threads or 0)[0]
+        chunk[missing], known = model.predict(model.queries(rows), completer.threads or 0)
+        unknown += len(known) - int(np.count_nonzero(known))
+    if unknown:
+        warnings.warn(
+            f"{unknown} gaps lie in a slice without any value, and take the mean of the others",
+            stacklevel=2,
+        )
 
 
 def complete_array(

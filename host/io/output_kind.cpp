@@ -60,8 +60,8 @@ void require_fitting_name(const fs::path& path, FileKind kind) {
     return;
   }
   throw InputError(
-      fmt::format("{}: the output is a {}, and cannot be written as {}; name it {}", path.string(),
-                  kind == FileKind::kTable ? "text" : "ktensor", extension,
+      fmt::format("{}: the output is {}, and cannot be written as {}; name it {}", path.string(),
+                  kind == FileKind::kTable ? "text" : "a ktensor", extension,
                   kind == FileKind::kTable ? ".csv or .tns, and convert that" : ".ktensor"));
 }
 

@@ -10,6 +10,7 @@
 #include "io/choose_columns.hpp"
 #include "io/fault.hpp"
 #include "io/row_kind.hpp"
+#include "io/settle_schema.hpp"
 #include "io/unicode.hpp"
 #include "io/values.hpp"
 #include "tenfill/error.hpp"

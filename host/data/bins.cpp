@@ -68,8 +68,6 @@ std::string_view usual_length(double seconds, double bins) {
   return "52w";
 }
 
-}  // namespace
-
 std::vector<std::string> with_empty_bins(const std::vector<std::string>& labels,
                                          std::int64_t bin_seconds,
                                          std::vector<std::string>& cautions) {
@@ -99,6 +97,8 @@ std::vector<std::string> with_empty_bins(const std::vector<std::string>& labels,
   }
   return bins;
 }
+
+}  // namespace
 
 void fill_bins(Tensor& tensor, int threads) {
   const Schema& schema = tensor.schema;

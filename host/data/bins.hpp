@@ -3,9 +3,6 @@
 // Slices of time: the empty ones between those in use, and times that should have been binned.
 
 #include <cstddef>
-#include <cstdint>
-#include <string>
-#include <vector>
 
 #include "runtime/context.hpp"
 #include "tenfill/tensor.hpp"
@@ -16,13 +13,8 @@ namespace tenfill {
 /// many empty ones, and the cost follows the entries.
 constexpr std::size_t most_empty_slices(std::size_t used) { return 20'000 + 10 * used; }
 
-/// The starts of bins in order, with those between them. A gap that is too long to fill is left
-/// open, and named in `cautions`.
-std::vector<std::string> with_empty_bins(const std::vector<std::string>& labels,
-                                         std::int64_t bin_seconds,
-                                         std::vector<std::string>& cautions);
-
-/// Widens a binned time in that way.
+/// Widens a binned time by the bins between its own. A gap that is too long to fill is left open,
+/// and is named among the cautions.
 void fill_bins(Tensor& tensor, int threads);
 
 /// Throws InputError, with a length that would suit, if the times of a table are so fine that its

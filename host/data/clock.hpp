@@ -6,7 +6,7 @@
 #include "data/dates.hpp"
 
 namespace date {
-class time_zone;
+class time_zone;  // NOLINT(readability-identifier-naming): the library's.
 }
 
 namespace tenfill {

@@ -175,7 +175,9 @@ std::optional<Moment> moment_at(int year, unsigned month, unsigned day, std::int
 }
 
 constexpr std::int64_t power_of_ten(int exponent) {
-  return exponent == 0 ? 1 : 10 * power_of_ten(exponent - 1);
+  std::int64_t power = 1;
+  for (; exponent > 0; --exponent) power *= 10;
+  return power;
 }
 
 /// Whether it has so many digits, of which the first four are a year from 1900 to 2099.

@@ -107,7 +107,8 @@ std::optional<Decimal> parse_numeric_id(std::string_view text) {
 }
 
 std::strong_ordering compare(const Decimal& a, const Decimal& b) {
-  if (a.negative != b.negative) return b.negative <=> a.negative;
+  if (a.negative != b.negative)
+    return a.negative ? std::strong_ordering::less : std::strong_ordering::greater;
   return a.negative ? compare_sizes(b, a) : compare_sizes(a, b);
 }
 

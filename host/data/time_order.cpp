@@ -139,7 +139,7 @@ TimeKeys seconds_of_dates(std::span<const std::string> labels) {
   };
   TimeKeys day_first = under(DateOrder::kDayFirst);
   if (is_dotted) return day_first;
-  TimeKeys month_first = under(DateOrder::kMonthFirst);
+  const TimeKeys month_first = under(DateOrder::kMonthFirst);
   if (day_first && month_first && day_first != month_first) return std::nullopt;
   return day_first ? day_first : month_first;
 }

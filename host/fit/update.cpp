@@ -64,14 +64,10 @@ Ids rule_for_new_ids(const Model& model, const Tensor& tensor, std::size_t mode)
       fmt::format("{}: with those of the model, {}", tensor.notes.source, twins_refusal(*twins)));
 }
 
-Labels joint_labels(const Model& model, Tensor& tensor) {
+Labels joint_labels(const Model& model, const Tensor& tensor) {
   Labels all;
   for (std::size_t mode = 0; mode < model.modes.size(); ++mode)
     all.push_back(joint_ids(model.modes[mode].labels, tensor.labels[mode]));
-  const Schema& schema = tensor.schema;
-  if (schema.bin_seconds == 0) return all;
-  std::vector<std::string>& times = all[schema.time_mode.value_or(all.size() - 1)];
-  times = with_empty_bins(times, schema.bin_seconds, tensor.notes.cautions);
   return all;
 }
 
@@ -91,6 +87,7 @@ void join_descriptions(const Context& context, const Model& model, Tensor& tenso
     schema.wide_columns = with_further_ids(schema.wide_columns, tensor.labels[kSeriesMode]);
   tensor.schema = std::move(schema);
   widen(tensor, joint_labels(model, tensor), context.threads);
+  fill_bins(tensor, context.threads);
 }
 
 /// Every rank has all observations, and takes an equal share of them.
@@ -129,6 +126,14 @@ void merge_observations(const Context& context, Tensor old, Tensor& tensor, Mode
   all.reserve(old.entries.size() + update.unseen.size());
   std::ranges::set_union(tensor.entries, old.entries, std::back_inserter(all), {}, &Entry::index,
                          &Entry::index);
+  const std::size_t changed =
+      total(context.team, old.entries.size() + update.unseen.size() - all.size());
+  if (changed > 0 && (tensor.schema.bin_seconds != 0 || tensor.schema.merge == Merge::kSum)) {
+    tensor.notes.cautions.push_back(
+        fmt::format("cells that the model had are replaced, and not added to: {}; the data must "
+                    "have all rows of such a cell",
+                    changed));
+  }
   tensor.entries = std::move(all);
   tensor.readers &= old.readers;
 }

@@ -55,14 +55,14 @@ class ByteStream {
   const std::string& own_failure() const { return failure_; }
 
  protected:
-  /// As `read`, for bytes that no one has peeked at.
-  virtual std::size_t produce(std::span<char> out) = 0;
-
   void fail(std::string cause) {
     if (failure_.empty()) failure_ = std::move(cause);
   }
 
  private:
+  /// As `read`, for bytes that no one has peeked at.
+  virtual std::size_t produce(std::span<char> out) = 0;
+
   std::string store_;
   std::string_view peeked_;  ///< The end of `store_`.
   std::string failure_;

@@ -190,7 +190,7 @@ class CellWriter {
   Labels ids_;  ///< As they are written, each with its separator.
 };
 
-/// A filled wide table differs from the data only in that it has no gaps.
+/// An earlier output has no gap, and only series and times that are the model's.
 bool is_filled_wide_table(const Model& model, const fs::path& path) try {
   const WideText none;
   const WideText& text = model.observations ? model.observations->wide_text : none;
@@ -199,14 +199,16 @@ bool is_filled_wide_table(const Model& model, const fs::path& path) try {
                                           .like = model.schema,
                                           .is_signed = true,
                                           .is_wide = true});
-  return table.missing == 0 && is_known(match_ids(table.labels[0], model.modes[0].labels));
+  return table.missing == 0 && std::ranges::all_of(match_labels(table.labels, model.labels()).ids,
+                                                   [](const auto& ids) { return is_known(ids); });
 } catch (const InputError&) {
   return false;
 }
 
 /// Throws InputError if the name promises another format, or is that of other data.
 void check_target(const Model& model, const fs::path& path, Format format) {
-  const FileKind kind = format == Format::kNpy ? FileKind::kArray : FileKind::kTable;
+  const FileKind numbered = format == Format::kNpy ? FileKind::kArray : FileKind::kEntries;
+  const FileKind kind = has_labels(format) ? FileKind::kTable : numbered;
   require_fitting_name(path, kind);
   if (!would_replace_a_file(path)) return;
   if (model.schema.is_wide() && has_labels(format) && is_filled_wide_table(model, path)) return;

@@ -52,7 +52,6 @@ class KeptValues {
       : entries_(entries), to_own_(std::move(to_own)) {}
 
   std::optional<float> operator()(const Cell& cell) const {
-    if (entries_.empty()) return std::nullopt;
     const Cell own = to_own_(cell);
     const Index index = {own[0], own[1], 0};
     const auto found = std::ranges::lower_bound(entries_, index, {}, &Entry::index);
@@ -85,7 +84,8 @@ class BlockFiller {
       text_.append(copied, field.data());
       copied = field.data() + field.size();
       cells_.push_back({series, rows_.time(n)});
-      gaps_.push_back({text_.size(), field.data() > line.data() && field.data()[-1] == '"'});
+      gaps_.push_back({text_.size(),
+                       field.data() > line.data() && line[field.data() - line.data() - 1] == '"'});
     }
     text_.append(copied, line.data() + line.size());
   }
@@ -160,58 +160,71 @@ class BlockFiller {
   std::vector<Gap> gaps_;
 };
 
+/// Gives each gap a value that is kept for it, or else its prediction. Any thread may call it.
+class GapValues {
+ public:
+  GapValues(const Model& model, const Tensor& observed, const Labels& labels)
+      : predictor_(model, labels) {
+    const Ids ids = model.schema.ids;
+    if (!observed.entries.empty())
+      kept_.emplace_back(observed.entries, find_labels(labels, observed.labels, ids));
+    if (model.observations)
+      kept_.emplace_back(model.observations->entries, find_labels(labels, model.labels(), ids));
+  }
+
+  std::vector<Prediction> operator()(std::span<const Cell> cells) {
+    std::vector<Prediction> values(cells.size());
+    predictor_(cells, values);
+    std::size_t kept = 0;
+    for (std::size_t n = 0; n < cells.size(); ++n) {
+      std::optional<float> value;
+      for (const KeptValues& source : kept_) value = value ? value : source(cells[n]);
+      if (value) values[n] = {*value, true};
+      kept += value ? 1 : 0;
+    }
+    predicted_ += cells.size() - kept;
+    unknown_ += std::ranges::count(values, false, &Prediction::known);
+    return values;
+  }
+
+  std::size_t predicted() const { return predicted_; }
+  std::size_t unknown() const { return unknown_; }
+
+ private:
+  Predictor predictor_;
+  std::vector<KeptValues> kept_;
+  std::atomic<std::size_t> predicted_ = 0, unknown_ = 0;
+};
+
 }  // namespace
 
 FillReport fill_wide(const Model& model, const Labels& slice, const Tensor& observed,
-                     char separator, OutputFile& file, bool gzipped, int threads) {
-  const Labels all = model.labels();
-  const Observations none;
-  const Observations& stored = model.observations ? *model.observations : none;
-  const WideText& own = observed.entries.empty() ? stored.wide_text : observed.wide_text;
-  const bool has_text = slice == all && !own.bytes.empty();
-  const WideText made = has_text ? WideText() : empty_table(model.schema, slice, separator);
-  const WideText& text = has_text ? own : made;
-  const WideRows rows(text, has_text && !observed.entries.empty() ? observed.schema : model.schema);
-
+                     char separator, OutputFile& file, bool gzipped, int threads) try {
+  const bool is_given = !observed.entries.empty();
+  const WideText* text = is_given ? &observed.wide_text : nullptr;
+  if (!is_given && model.observations) text = &model.observations->wide_text;
+  WideText made;
+  if (text == nullptr || text->bytes.empty() || slice != model.labels()) {
+    made = empty_table(model.schema, slice, separator);
+    text = &made;
+  }
+  const WideRows rows(*text, text == &observed.wide_text ? observed.schema : model.schema);
   if (separator == '\t' && rows.format().separator != '\t')
     throw InputError("the table comes back with its own separator, which is no tab; name it .csv");
 
-  const Labels& labels = rows.labels();
-  const Ids ids = model.schema.ids;
-  const KeptValues given(observed.entries, observed.entries.empty()
-                                               ? IdMap()
-                                               : find_labels(labels, observed.labels, ids));
-  const KeptValues held(stored.entries, find_labels(labels, all, ids));
-  const Predictor predictor(model, labels);
-  std::atomic<std::size_t> records = 0;
-  std::atomic<std::size_t> predicted = 0;
-  std::atomic<std::size_t> unknown = 0;
+  const std::size_t series = rows.labels()[kSeriesMode].size();
+  GapValues values_of(model, observed, rows.labels());
   const auto fill_block = [&](std::size_t begin, std::size_t end, std::string& bytes) {
-    BlockFiller block(rows, MissingMarks(text.missing));
-    for (std::size_t n = begin; n < end; ++n) {
-      block.add_line(n);
-      records += rows.time(n) != kUnknownRow ? 1 : 0;
-    }
-    std::vector<Prediction> values(block.cells().size());
-    predictor(block.cells(), values);
-    std::size_t kept = 0;
-    for (std::size_t n = 0; n < values.size(); ++n) {
-      std::optional<float> value = given(block.cells()[n]);
-      if (!value) value = held(block.cells()[n]);
-      if (value) values[n].value = *value;
-      kept += value ? 1 : 0;
-      if (!value && !values[n].known) ++unknown;
-    }
-    predicted += values.size() - kept;
-    block.write(values, bytes);
+    BlockFiller block(rows, MissingMarks(text->missing));
+    for (std::size_t n = begin; n < end; ++n) block.add_line(n);
+    block.write(values_of(block.cells()), bytes);
   };
-  try {
-    write_blocks(file, gzipped, rows.size(), threads, fill_block, labels[kSeriesMode].size());
-  } catch (const Fault& fault) {
-    throw InputError(fmt::format("the text of the wide table is damaged: {}", fault.what()));
-  }
-  const std::size_t cells = records * labels[kSeriesMode].size();
-  return {.cells = cells, .observed = cells - predicted, .unknown = unknown};
+  write_blocks(file, gzipped, rows.size(), threads, fill_block, series);
+  const std::size_t cells = rows.records() * series;
+  return {
+      .cells = cells, .observed = cells - values_of.predicted(), .unknown = values_of.unknown()};
+} catch (const Fault& fault) {
+  throw InputError(fmt::format("the text of the wide table is damaged: {}", fault.what()));
 }
 
 }  // namespace tenfill

@@ -250,7 +250,7 @@ std::uint32_t IdCollector::add_time(std::string_view field, Place place) {
   return table_.number({reinterpret_cast<const char*>(&*stamp), sizeof(Stamp)}, place);
 }
 
-ColumnLabels to_labels(IdTable spellings, const IdRules& rules,
+ColumnLabels to_labels(const IdTable& spellings, const IdRules& rules,
                        const std::function<std::string(Place)>& where) {
   const auto times = std::ranges::count_if(spellings.integers(), is_time_key);
   if (!spellings.texts().empty() || (times > 0 && std::cmp_less(times, spellings.size())))

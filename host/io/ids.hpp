@@ -99,7 +99,7 @@ struct ColumnLabels : IdTable::Sorted {
 
 /// `rows` maps the numbers of the spellings to the labels. `where` words a place for a message.
 /// Throws PlacedFault.
-ColumnLabels to_labels(IdTable spellings, const IdRules& rules,
+ColumnLabels to_labels(const IdTable& spellings, const IdRules& rules,
                        const std::function<std::string(Place)>& where);
 
 /// Moves a column's labels into the tensor, and notes what they showed.

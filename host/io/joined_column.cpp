@@ -26,7 +26,7 @@ void JoinedColumn::join_team(Team& team, std::size_t first_chunk) {
 
 ColumnLabels JoinedColumn::label(const IdRules& rules,
                                  const std::function<std::string(Place)>& where) {
-  ColumnLabels column = to_labels(std::move(all_), rules, where);
+  ColumnLabels column = to_labels(std::exchange(all_, {}), rules, where);
   column.has_local_days = column.has_local_days || has_local_days_;
   renumber(column.rows);
   return column;

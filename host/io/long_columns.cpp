@@ -89,6 +89,7 @@ class LongColumns {
     if (by_schema) names = like->names(modes_);
     names.resize(std::min(names.size(), needed()));
     std::vector<std::size_t> columns;
+    columns.reserve(needed());
     for (const std::string& name : names) columns.push_back(named_column(name, by_schema));
     if (std::set(columns.begin(), columns.end()).size() < columns.size())
       top_.refuse("⟦columns⟧ names one column twice");
@@ -159,7 +160,8 @@ class LongColumns {
   void require_value_is_no_time() const {
     const std::size_t value = format_.value_columns.front();
     const auto is_written_as_time = [](std::string_view text) {
-      return is_sure_date(text) || (is_recent_time(text) && text.find_first_of("eE") == text.npos);
+      return is_sure_date(text) ||
+             (is_recent_time(text) && text.find_first_of("eE") == std::string_view::npos);
     };
     const auto has_dates = [&](std::size_t n) { return mostly(top_.texts({n}), is_sure_date); };
     const std::vector<std::string> values = top_.texts({value});

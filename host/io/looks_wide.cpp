@@ -103,6 +103,17 @@ Layout layout_beside_names(const std::vector<std::string>& names) {
                                                                      : Layout::kLong;
 }
 
+/// For dates beside columns that hold either ids or counts. `counts` has how many hold what.
+Layout layout_of_whole_numbers(const std::map<Content, std::size_t>& counts, bool has_every_step,
+                               const ReadOptions& options) {
+  std::size_t ids = 1;
+  for (const auto& [content, count] : counts) ids += count;
+  // A long table that is sorted by its ids begins with some that do not change.
+  if (ids <= kUsualModes && counts.contains(Content::kConstant)) return Layout::kLong;
+  if (options.bin_seconds != 0) return has_every_step ? Layout::kUnclear : Layout::kLong;
+  return has_every_step && ids > kUsualModes ? Layout::kWide : Layout::kUnclear;
+}
+
 }  // namespace
 
 Layout guess_layout(SampleRows rows, const std::vector<std::string>& times,
@@ -130,13 +141,7 @@ Layout guess_layout(SampleRows rows, const std::vector<std::string>& times,
   const bool has_every_step = keys && is_regular(*keys);
   if (counts[Content::kDecimals] > 0)
     return has_every_step || !keys ? Layout::kWide : Layout::kUnclear;
-  // Only ids or counts are left. A long table that is sorted by its ids begins with some that stay.
-  const bool may_be_long = telling < kUsualModes;
-  if (!are_dates || (may_be_long && counts[Content::kConstant] > 0)) return Layout::kLong;
-  if (options.bin_seconds != 0) return has_every_step ? Layout::kUnclear : Layout::kLong;
-  const bool are_counts =
-      !may_be_long || (counts[Content::kFewNumbers] == 0 && last != Content::kDecimals);
-  return has_every_step && are_counts ? Layout::kWide : Layout::kUnclear;
+  return are_dates ? layout_of_whole_numbers(counts, has_every_step, options) : Layout::kLong;
 }
 
 bool looks_measured(const std::vector<std::string>& texts) {

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 
 constexpr auto kKindNames =
     std::to_array<std::string_view>({"tensor model", "hinge model", "report", ".npy array",
-                                     "ktensor", "table as tenfill writes them"});
+                                     "ktensor", "table as fill writes them", "list of entries"});
 
 /// Nothing for a file that tenfill could not have written.
 std::optional<FileKind> kind_of_file(const fs::path& path) {
@@ -36,12 +36,10 @@ std::optional<FileKind> kind_of_file(const fs::path& path) {
   if (start.starts_with("<!DOCTYPE html>") || start.starts_with("<!doctype html>"))
     return FileKind::kReport;
   const std::string_view line = start.substr(0, start.find('\n'));
+  if (line.ends_with(",observed") || line.ends_with("\tobserved") || line == "mode,number,label")
+    return FileKind::kTable;
   const bool is_only_numbers = line.find_first_not_of("0123456789 .e+-") == std::string_view::npos;
-  // One word is no one's data.
-  const bool is_one_word = line.size() + 1 >= start.size() && std::ranges::all_of(line, is_letter);
-  const bool is_table = line.ends_with(",observed") || line.ends_with("\tobserved") ||
-                        line == "mode,number,label" || is_only_numbers || is_one_word;
-  return is_table ? std::optional(FileKind::kTable) : std::nullopt;
+  return is_only_numbers && contains(line, ' ') ? std::optional(FileKind::kEntries) : std::nullopt;
 }
 
 }  // namespace
@@ -52,17 +50,17 @@ void require_fitting_name(const fs::path& path, FileKind kind) {
       {".arrow", ".bz2",    ".db",  ".feather", ".h5",  ".hdf5",    ".json",   ".jsonl", ".mat",
        ".nc",    ".npy",    ".npz", ".ods",     ".orc", ".parquet", ".pickle", ".pkl",   ".pq",
        ".rds",   ".sqlite", ".xls", ".xlsx",    ".xz",  ".zip",     ".zst"});
-  const bool is_packed = kind == FileKind::kTable && path.extension() == ".gz";
+  const bool is_table = kind == FileKind::kTable || kind == FileKind::kEntries;
+  const bool is_packed = is_table && path.extension() == ".gz";
   const std::string extension = (is_packed ? path.stem() : path).extension().string();
   const auto is_it = [&](std::string_view other) { return same_letters(extension, other); };
-  if ((kind != FileKind::kTable && kind != FileKind::kKtensor) ||
+  if ((!is_table && kind != FileKind::kKtensor) ||
       (std::ranges::none_of(kOtherFormats, is_it) && !is_it(".gz"))) {
     return;
   }
-  throw InputError(
-      fmt::format("{}: the output is {}, and cannot be written as {}; name it {}", path.string(),
-                  kind == FileKind::kTable ? "text" : "a ktensor", extension,
-                  kind == FileKind::kTable ? ".csv or .tns, and convert that" : ".ktensor"));
+  throw InputError(fmt::format("{}: the output is {}, and cannot be written as {}; name it {}",
+                               path.string(), is_table ? "text" : "a ktensor", extension,
+                               is_table ? ".csv or .tns, and convert that" : ".ktensor"));
 }
 
 bool would_replace_a_file(const fs::path& path) {

@@ -43,7 +43,7 @@ std::string parse_id(std::string_view text, std::size_t mode, const Schema& like
   std::uint32_t number = 0;
   collector.add(trim(text), {}, number);
   collector.table().flush();
-  return to_labels(std::move(collector.table()), rules, {}).labels.front();
+  return to_labels(collector.table(), rules, {}).labels.front();
 } catch (const Fault& fault) {
   throw InputError(fault.what());
 }
@@ -55,6 +55,23 @@ std::string label_for(const Model& model, std::size_t mode, std::string_view tex
   const std::string label = parse_id(text, mode, model.schema);
   const std::uint32_t place = find_ids({label}, labels, model.schema.ids).front();
   return place != kUnknownRow ? labels[place] : label;
+}
+
+std::string note_on_spellings(const Model& model, const Labels& labels) {
+  std::size_t count = 0;
+  std::string example;
+  for (std::size_t mode = 0; mode < std::min(labels.size(), model.modes.size()); ++mode) {
+    const std::vector<std::string>& known = model.modes[mode].labels;
+    const std::vector<std::uint32_t> places = find_ids(labels[mode], known, model.schema.ids);
+    for (std::size_t n = 0; n < places.size(); ++n) {
+      if (places[n] == kUnknownRow || known[places[n]] == labels[mode][n]) continue;
+      if (count++ == 0)
+        example =
+            fmt::format("{:.40} is taken as the model's {:.40}", labels[mode][n], known[places[n]]);
+    }
+  }
+  return count > 1 ? fmt::format("{}, and {} more ids match by their value", example, count - 1)
+                   : example;
 }
 
 std::int64_t parse_duration(std::string_view text) {

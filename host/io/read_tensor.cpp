@@ -10,6 +10,7 @@
 #include "io/read_array.hpp"
 #include "io/read_table.hpp"
 #include "io/table_file.hpp"
+#include "io/zip_archive.hpp"
 #include "runtime/collectives.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/limits.hpp"
@@ -68,7 +69,7 @@ std::optional<Records> read_dense(const Context& context, const fs::path& path, 
   const Portion portion = {context.team.rank(), context.team.size()};
   const std::string start(source.peek(kNpyMagic.size()));
   Records records;
-  if (start.starts_with("PK\3\4")) {
+  if (start.starts_with(kZipMagic)) {
     records = read_npz(path, options, portion);
   } else if (start == kNpyMagic) {
     records = read_npy(source, options, portion);

@@ -15,8 +15,9 @@ using Fields = std::span<const std::string_view>;
 
 /// What spreadsheets and `describe` put below a column.
 bool means_statistic(std::string_view field) {
-  constexpr auto kWords = std::to_array<std::string_view>(
-      {"min", "max", "minimum", "maximum", "median", "count", "std", "stdev", "avg"});
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"average", "mean", "min", "max", "minimum", "maximum",
+                                       "median", "count", "std", "stdev", "avg"});
   return std::ranges::any_of(kWords,
                              [&](std::string_view word) { return same_letters(field, word); });
 }
@@ -29,11 +30,15 @@ bool is_total(Fields fields, const TableFormat& format) {
       !last.empty() && is_digit(last[0])) {
     return false;
   }
-  for (const std::size_t column : format.data_columns) {
-    const std::string_view field = fields[column];
-    const bool is_word = !field.empty() && !is_digit(field[0]);
-    if (is_word && (means_total(field) || means_statistic(field))) return true;
-  }
+  const auto says = [&](bool (*means)(std::string_view)) {
+    return std::ranges::any_of(format.data_columns, [&](std::size_t column) {
+      return !fields[column].empty() && !is_digit(fields[column][0]) && means(fields[column]);
+    });
+  };
+  const auto is_filled = [&](std::size_t column) { return !fields[column].empty(); };
+  if (says(means_total) ||
+      (says(means_statistic) && std::ranges::count_if(format.id_columns, is_filled) == 1))
+    return true;
   bool has_word = false;
   bool has_gap = false;
   bool has_subtotal = false;  // As in "ann Total".
@@ -78,8 +83,8 @@ bool is_like_a_record(Fields fields, const TableFormat& format) {
 
 bool means_total(std::string_view field) {
   constexpr auto kWords = std::to_array<std::string_view>(
-      {"total", "totals", "subtotal", "grand total", "sum", "all", "(all)", "overall", "average",
-       "mean", "summe", "gesamt", "gesamtergebnis", "totale", "total général"});
+      {"total", "totals", "subtotal", "grand total", "sum", "all", "(all)", "overall", "summe",
+       "gesamt", "gesamtergebnis", "totale", "total général"});
   if (field.ends_with(':')) field.remove_suffix(1);
   return std::ranges::any_of(kWords,
                              [&](std::string_view word) { return same_letters(field, word); });

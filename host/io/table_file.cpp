@@ -3,6 +3,7 @@
 #include "io/chunk_reader.hpp"
 #include "io/foreign_formats.hpp"
 #include "io/npy.hpp"
+#include "io/zip_archive.hpp"
 #include "tenfill/limits.hpp"
 
 namespace tenfill {
@@ -21,7 +22,7 @@ TableFormat peek_format(ByteSource& source, bool needs_value, const ReadOptions&
   return naming_faults(source, [&] {
     std::string start = table_start([&](std::size_t count) { return source.peek(count); });
     if (const std::optional<std::string> refusal = why_foreign(start)) throw Fault(*refusal);
-    if (start.starts_with(kNpyMagic) || start.starts_with("PK\3\4")) {
+    if (start.starts_with(kNpyMagic) || start.starts_with(kZipMagic)) {
       throw Fault(needs_value ? "only tables can be the parts of one table, and this is no text"
                               : "the queries must be a table of text, such as CSV");
     }

@@ -44,7 +44,13 @@ ReadOptions options_for_part(ReadOptions options, const TableFormat& first) {
   options.like.reset();
   options.is_wide = first.is_wide;
   if (first.named_time) options.time = first.option_for_id(first.is_wide ? 0 : *first.named_time);
-  if (first.is_wide) return options;
+  if (first.header.empty()) options.has_header = false;
+  if (first.is_wide) {
+    Schema& like = options.like.emplace(Schema{.id_names = {"series", "time"}});
+    for (const std::size_t column : first.value_columns)
+      like.wide_columns.push_back(first.name_of(column));
+    return options;
+  }
   options.columns.clear();
   for (std::size_t id = 0; id < first.id_columns.size(); ++id)
     options.columns.push_back(first.option_for_id(id));
@@ -154,8 +160,9 @@ class Detector {
     std::size_t titles = contains(start_, '\0') ? 0 : count_titles(sample_, needed());
     if (header != nullptr) titles = header - sample_.rows.data();
     const std::size_t further =
-        header != nullptr ? count_further_header_rows(SampleRows(sample_.rows).subspan(titles + 1))
-                          : 0;
+        header != nullptr && format_.needs_value
+            ? count_further_header_rows(SampleRows(sample_.rows).subspan(titles + 1))
+            : 0;
     TableTop top = below(titles + further + (header != nullptr ? 1 : 0), titles + further);
     if (header != nullptr) {
       top.header = *header;
@@ -239,7 +246,8 @@ class Detector {
       }
     } catch (const Fault&) {  // NOLINT(bugprone-empty-catch): the parser reports it, with its line.
     }
-    if (first_ != nullptr && first_->decimal_mark != 0) return first_->decimal_mark;
+    if (first_ != nullptr && first_->decimal_mark != 0 && first_->separator == format_.separator)
+      return first_->decimal_mark;
     return has_point && !(may_group && has_whole_number) ? '.' : 0;
   }
 
@@ -256,9 +264,21 @@ class Detector {
 
 TableFormat detect_format(const std::string& start, bool needs_value, const ReadOptions& options,
                           const TableFormat* first) {
-  return Detector(start, needs_value,
-                  first != nullptr ? options_for_part(options, *first) : options, first)
-      .detect();
+  TableFormat format =
+      Detector(start, needs_value, first != nullptr ? options_for_part(options, *first) : options,
+               first)
+          .detect();
+  const auto has_spare_column = [](const TableFormat& own) {
+    return std::ranges::count(own.roles, Role::kIgnored) > 0;
+  };
+  const bool are_chosen = !options.columns.empty() || (options.like && !format.header.empty());
+  if (first != nullptr && !are_chosen && !format.is_wide && needs_value &&
+      has_spare_column(format)) {
+    throw LineFault(
+        std::max<std::size_t>(format.skipped_lines, 1),
+        "this part has more columns than the first; choose the ids and the value with ⟦columns⟧");
+  }
+  return format;
 }
 
 }  // namespace tenfill

@@ -169,16 +169,23 @@ const SampleRow* find_header(const TableSample& sample, const HeaderRules& rules
 
 std::size_t count_further_header_rows(SampleRows rows) {
   constexpr std::size_t kMost = 3;
-  const auto has_data = [](const SampleRow& row) {
-    return std::ranges::any_of(row.fields, is_data);
+  // A record of a wide table may be a name such as W1, and then only gaps.
+  const auto may_be_record = [](const SampleRow& row) {
+    return std::ranges::any_of(row.fields, is_data) ||
+           (std::ranges::any_of(row.fields[0], is_digit) && row.filled_fields() == 1) ||
+           (!row.fields.back().empty() && means_missing(row.fields.back()));
   };
-  const std::size_t count = std::ranges::find_if(rows, has_data) - rows.begin();
+  const std::size_t count = std::ranges::find_if(rows, may_be_record) - rows.begin();
   if (count == 0 || count > kMost || count == rows.size()) return 0;
   // A record that lacks its value has data in another column, unless that was its only one.
   const SampleRows records = rows.subspan(count);
+  const auto has_only_data = [](std::vector<std::string> texts) {
+    std::erase_if(texts, means_missing);
+    return mostly(texts, is_data);
+  };
   std::size_t data_columns = 0;
   for (std::size_t n = 0; n < records.front().fields.size(); ++n)
-    data_columns += std::ranges::any_of(column_texts(records, n), is_data) ? 1 : 0;
+    data_columns += has_only_data(column_texts(records, n)) ? 1 : 0;
   return data_columns >= 2 ? count : 0;
 }
 

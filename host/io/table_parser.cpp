@@ -207,14 +207,12 @@ void TableParser::parse_line() {
 
 void TableParser::check_id(std::string_view field, std::size_t id, std::size_t mode) const {
   const IdRules& rules = rules_[mode];
-  const bool is_numeric = format_->needs_value && rules.is_new &&
-                          std::ranges::count(format_->data_columns, format_->id_columns[id]) > 0;
   if (field.empty() && (rules.ids != Ids::kText || rules.is_time)) {
-    throw Fault(fmt::format("an id is empty, in column {}{}", format_->id_columns[id] + 1,
-                            rules.is_time ? ""
-                            : is_numeric  ? "; if the column is a series with a gap, pass ⟦wide⟧, "
-                                            "and if that is an id too, ⟦ids text⟧"
-                                          : "; if that is an id too, pass ⟦ids text⟧"));
+    const std::size_t column = format_->id_columns[id];
+    std::string cause = fmt::format("an id is empty, in column {}", column + 1);
+    if (!rules.is_time && rules.is_new && std::ranges::count(format_->data_columns, column) > 0)
+      cause += "; if the column is a series with a gap, pass ⟦wide⟧";
+    throw Fault(rules.is_time ? cause : cause + "; if that is an id too, pass ⟦ids text⟧");
   }
   if (std::int64_t number = 0;
       format_->declaration &&

@@ -73,12 +73,12 @@ std::optional<std::string> TableTop::date_and_clock() const {
 }
 
 std::string TableTop::handle(std::size_t column) const {
-  const std::string name = header && column < header->fields.size() ? header->fields[column] : "";
+  std::string name = header && column < header->fields.size() ? header->fields[column] : "";
   const auto is_safe = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '.'; };
   const bool will_do = header && !name.empty() && std::ranges::all_of(name, is_safe) &&
                        std::ranges::count(header->fields, name) == 1;
   if (will_do) return name;
-  const std::string position = std::to_string(column + 1);
+  std::string position = std::to_string(column + 1);
   return header && std::ranges::count(header->fields, position) > 0 ? '@' + position : position;
 }
 

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include <new>
+#include <utility>
 
 #include "tenfill/limits.hpp"
 
@@ -92,8 +93,7 @@ class ArchiveUnpacker final : public Unpacker {
     if (!is_clean) {
       const char* const detail = archive_error_string(archive_.get());
       fail_damaged(detail != nullptr ? detail : "or cut off");
-    } else if (static_cast<std::size_t>(archive_filter_bytes(archive_.get(), -1)) <
-                   unpadded_bytes_ ||
+    } else if (std::cmp_less(archive_filter_bytes(archive_.get(), -1), unpadded_bytes_) ||
                skip_padding()) {
       fail_damaged("other bytes follow it");
     }

@@ -23,9 +23,6 @@ class Unpacker : public ByteStream {
  protected:
   Unpacker(ByteStream& packed, std::string_view format) : packed_(packed), format_(format) {}
 
-  /// As `produce`.
-  virtual std::size_t unpack(std::span<char> out) = 0;
-
   /// The next of the packed bytes; empty at their end.
   std::string_view input() { return packed_.peek(kInputBytes); }
   void consume(std::size_t count);
@@ -38,6 +35,9 @@ class Unpacker : public ByteStream {
 
  private:
   std::size_t produce(std::span<char> out) final;
+
+  /// As `produce`.
+  virtual std::size_t unpack(std::span<char> out) = 0;
 
   ByteStream& packed_;
   std::string_view format_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "data/words.hpp"
@@ -19,6 +20,11 @@ struct WideColumns {
 
 WideColumns around_time(const TableTop& top, const Located& time) {
   std::vector<std::size_t> series = top.used;
+  // Without a header, a series shows only by its values, which may begin late.
+  if (!top.header) {
+    series.resize(top.used.back() + 1);
+    std::iota(series.begin(), series.end(), std::size_t{0});
+  }
   std::erase_if(series, [&](std::size_t n) { return n == time.column || n == time.clock; });
   return {time, series};
 }
@@ -71,23 +77,28 @@ WideColumns without_text(const TableTop& top, WideColumns columns, const ReadOpt
   return columns;
 }
 
+/// A date and a clock as the first two columns are one time. Without any, the row numbers are.
+std::optional<WideColumns> with_unnamed_time(const TableTop& top, Layout of_first,
+                                             const ReadOptions& options) {
+  if (!top.header || !options.time.empty() || !options.columns.empty()) return std::nullopt;
+  if (const std::optional<std::string> joined = top.date_and_clock()) {
+    const WideColumns timed = around_time(top, top.column_of(*joined));
+    if (timed.time.column == top.used.front() &&
+        (options.is_wide || layout_of(top, timed, options) == Layout::kWide)) {
+      return without_text(top, timed, options);
+    }
+  }
+  if (!top.has_row_names || of_first != Layout::kLong) return std::nullopt;
+  WideColumns numbered = around_time(top, {0});
+  return layout_of(top, numbered, options) == Layout::kWide ? std::optional(std::move(numbered))
+                                                            : std::nullopt;
+}
+
 /// Nothing for a long table.
 std::optional<WideColumns> find_wide_columns(const TableTop& top, const ReadOptions& options) {
-  const WideColumns first = first_choice(top, options);
-  if (const auto joined = top.date_and_clock();
-      joined && options.time.empty() && options.columns.empty()) {
-    const WideColumns timed = around_time(top, top.column_of(*joined));
-    if (timed.time.column == top.used.front() && top.header &&
-        (options.is_wide || layout_of(top, timed, options) == Layout::kWide))
-      return without_text(top, timed, options);
-  }
+  WideColumns first = first_choice(top, options);
   const Layout layout = layout_of(top, first, options);
-  // Without a column of times, the row numbers are the time.
-  if (top.has_row_names && layout == Layout::kLong && options.time.empty() &&
-      options.columns.empty()) {
-    const WideColumns numbered = around_time(top, {0});
-    if (layout_of(top, numbered, options) == Layout::kWide) return numbered;
-  }
+  if (std::optional<WideColumns> columns = with_unnamed_time(top, layout, options)) return columns;
   if (options.is_wide) return options.columns.empty() ? without_text(top, first, options) : first;
   if (options.like) {
     const bool is_long = !top.header || locate(&*top.header, options.like->name(kSeriesMode));
@@ -104,8 +115,7 @@ std::optional<WideColumns> find_wide_columns(const TableTop& top, const ReadOpti
   for (const std::size_t column : top.used) all += (all.empty() ? "" : ",") + top.handle(column);
   top.refuse(
       fmt::format("each time seems to occur once, so the other columns may be series; pass ⟦wide⟧ "
-                  "if they are, or else "
-                  "name the ids and the value with ⟦columns{}⟧",
+                  "if they are, or else name the ids and the value with ⟦columns{}⟧",
                   top.used.size() <= kUsualModes + 1 ? ' ' + all : ""));
 }
 

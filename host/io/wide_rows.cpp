@@ -55,7 +55,7 @@ void WideRows::index_lines(const ReadOptions& options) {
   }
   starts_.push_back(end);
   ColumnLabels column =
-      to_labels(std::move(collector.table()), rules[kWideTimeMode], [](Place) { return "a line"; });
+      to_labels(collector.table(), rules[kWideTimeMode], [](Place) { return "a line"; });
   labels_[kWideTimeMode] = std::move(column.labels);
   for (std::uint32_t& time : times_) time = time != kUnknownRow ? column.rows[time] : time;
 }

@@ -2,9 +2,11 @@
 
 // The text of a wide table, line by line, for those who change it as little as they can.
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
+#include "data/cells.hpp"
 #include "io/table_format.hpp"
 #include "tenfill/tensor.hpp"
 
@@ -22,6 +24,8 @@ class WideRows {
 
   /// Titles, the header, comments and blank lines count too.
   std::size_t size() const { return times_.size(); }
+
+  std::size_t records() const { return size() - std::ranges::count(times_, kUnknownRow); }
 
   /// With its line end. A newline follows the last in memory.
   std::string_view line(std::size_t n) const { return {starts_[n], starts_[n + 1]}; }

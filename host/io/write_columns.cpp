@@ -37,7 +37,7 @@ void format_lines(const TensorPart& part, std::string& text) {
 }  // namespace
 
 void write_tensor(const Tensor& tensor, const std::filesystem::path& path, int threads) {
-  check_output_kind(path, FileKind::kTable);
+  check_output_kind(path, FileKind::kEntries);
   OutputFile file = OutputFile::replacing(path);
   const auto format = [&](std::size_t begin, std::size_t end, std::string& text) {
     format_lines({tensor, std::span(tensor.entries).subspan(begin, end - begin)}, text);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/output_file.hpp"
@@ -12,6 +13,8 @@
 struct zip;
 
 namespace tenfill {
+
+inline constexpr std::string_view kZipMagic = "PK\3\4";
 
 struct ZipMember {
   std::string name;

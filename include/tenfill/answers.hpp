@@ -17,6 +17,9 @@ namespace tenfill {
 /// Throws InputError.
 std::string label_for(const Model& model, std::size_t mode, std::string_view text);
 
+/// A sentence on those of `labels` that match an id of the model only by value; empty if none does.
+std::string note_on_spellings(const Model& model, const Labels& labels);
+
 struct RankedCell {
   Cell cell;  ///< Within the slice.
   Prediction prediction;

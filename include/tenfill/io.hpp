@@ -94,7 +94,15 @@ void check_writable(const std::filesystem::path& path);
 bool would_replace_a_file(const std::filesystem::path& path);
 
 /// The kinds of file that tenfill writes.
-enum class FileKind : std::uint8_t { kTensorModel, kHingeModel, kReport, kArray, kKtensor, kTable };
+enum class FileKind : std::uint8_t {
+  kTensorModel,
+  kHingeModel,
+  kReport,
+  kArray,
+  kKtensor,
+  kTable,
+  kEntries
+};
 
 /// Throws InputError if a file of this kind would replace one of another, or if the name promises
 /// a format that it is not. The functions here that write such a file check it too.

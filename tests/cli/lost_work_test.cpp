@@ -28,13 +28,14 @@ class LostWork : public ProgramTest {
 TEST_F(LostWork, AnOutputReplacesOnlyAFileOfItsOwnKind) {
   const std::string before = folder.read("log.csv") + folder.read("model.npz");
   output_of("train data.tns -o other.npz");
+  folder.write("raw.txt", "1 1 1 5\n");
   for (const char* command :
        {"train -o log.csv data.tns", "train data.tns --report log.csv",
         "train data.tns --report model.npz", "compare data.tns --report log.csv",
         "export model.npz -o log.csv", "hinge train rows.svm -o log.csv",
         "hinge train rows.svm -o model.npz", "hinge compare rows.svm --report log.csv",
         "fill other.npz -o page.html", "fill other.npz -o log.csv", "fill other.npz -o data.tns",
-        "generate -o log.csv", "generate -o page.html"}) {
+        "fill other.npz -o raw.txt", "generate -o log.csv", "generate -o page.html"}) {
     expect_failure(2, command, "so it is not replaced");
   }
   expect_failure(2, "train data.tns --checkpoint log.csv", "log.csv");

@@ -77,6 +77,7 @@ TEST_F(Misread, AnUpdateDoesNotMergeThemEither) {
   folder.write("old", "v,day,ms\n1.1,1,5\n1.2,1,6\n");
   folder.write("new", "v,day,ms\n1.10,2,7\n");
   output_of("train old -o m.npz");
+  EXPECT_TRUE(contains(run("eval m.npz new").err, "1.10 is taken as the model's 1.1"));
   expect_failure(2, "train new --from m.npz", "the ids 1.1 and 1.10 are one number");
   EXPECT_EQ(json_of("train new --from m.npz --ids text").at("shape"), Json({3, 2}));
   EXPECT_EQ(json_of("train new --from m.npz --ids value").at("shape"), Json({2, 2}));
@@ -188,6 +189,8 @@ TEST_F(Misread, RepeatsMayBeAddedUp) {
   EXPECT_EQ(observed("sales.csv --bin 1d --merge sum"),
             (Lines{"A,x,2024-05-01,3", "A,y,2024-05-01,1"}));
   EXPECT_TRUE(contains(output_of("eval m.npz in/sales.csv"), "added up"));
+  folder.write("later", "A,x,2024-05-01 12:00,1\n");
+  EXPECT_TRUE(contains(run("train later --from m.npz").err, "replaced, and not added to: 1"));
 }
 
 TEST_F(Misread, RawTimesAreRefusedWithALengthThatSuits) {

@@ -62,6 +62,8 @@ TEST_F(Wide, OnlyTheGapsChange) {
            {"Date,Time,a,b\n2024-01-01,00:00,1.5,@\n2024-01-01,01:00,1.6,2\n", "", ""},
            {"time,a,b\n,degC,hPa\n2024-01-01,1.5,@\n2024-01-02,@,2\n", "", ""},
            {"t,a,b\n2024-01-01,1.5,@\n2024-01-02,@,2\n2024-01-03,1,2\nMax,1.5,2\n", "", ""},
+           {"week,a,b\nW1,@,@\nW2,1.5,2\nW3,2.5,3\n", "", ""},
+           {"1,5,@,7\n2,@,@,6\n", "", "--wide"},
            {"1,5,@\n2,@,6\n", "", "--wide"},
            {"t,only\n1,5\n2,@\n", "", "--wide"}}) {
     SCOPED_TRACE(table);
@@ -128,6 +130,8 @@ TEST_F(Wide, FillReplacesItsOwnOutputAndNotTheData) {
   write("t", plain, "-999");
   filled("--missing -999");
   expect_failure(2, "fill m.npz -o t", "it is not replaced");
+  folder.write("april", "Time,web2,web10,0042\n2023-04-01 01:00,1,2,3\n");
+  expect_failure(2, "fill m.npz -o april", "it is not replaced");
   expect_failure(2, "fill m.npz -o out.tsv", "which is no tab");
   for (int again = 0; again < 2; ++again) output_of("fill m.npz -o out.csv");
 }

@@ -123,6 +123,12 @@ TEST(HingeModelFile, Version1Opens) {
   EXPECT_TRUE(same(load_model(kFixtures / "model_v1.npz"), small_model()));
 }
 
+TEST(HingeModelFile, Version2HasAnIntercept) {
+  const Model model = load_model(kFixtures / "model_v2.npz");
+  EXPECT_NEAR(model.intercept, -397.5536, 1e-4);
+  EXPECT_NEAR(-model.intercept / model.weights.at(0), 50, 0.5);
+}
+
 TEST(HingeModelFile, SurvivesSavingEvenWithoutWeights) {
   const TempDir dir;
   for (const Model& model : {small_model(), Model{.classes = {0, 1}}}) {

@@ -8,6 +8,7 @@
 #include "support/models.hpp"
 #include "support/refusal.hpp"
 #include "support/temp_dir.hpp"
+#include "tenfill/answers.hpp"
 #include "tenfill/io.hpp"
 
 namespace tenfill {
@@ -83,6 +84,14 @@ TEST_F(MembersFile, Version2Opens) {
   const Model plain = load_model(TENFILL_FIXTURES "/model_v2_plain.npz");
   EXPECT_TRUE(plain.is_plain());
   EXPECT_EQ(predict_cell(plain, {1, 0}), -3);
+}
+
+TEST_F(MembersFile, Version2OfAWideTableGivesItBack) {
+  const Model model = load_model(TENFILL_FIXTURES "/model_v2_wide.npz");
+  fill(model, model.labels(), {}, dir / "t");
+  const std::string table = dir.read("t");
+  EXPECT_TRUE(table.starts_with("Tag;b;a\n13.01.2024;1,50;2,65")) << table;
+  EXPECT_TRUE(table.ends_with(";2,5\n15.01.2024;3;4\n")) << table;
 }
 
 TEST_F(MembersFile, KeepsEverythingAndNoneOfTheNamesOfAPlainModel) {

@@ -135,8 +135,23 @@ TEST_F(Parts, MayEachHaveTheirOwnHeaderOrNone) {
       refused_with("user,when,ms\nx,04/01/2024,1\n", "5:1: there is no column named \"day\""));
   EXPECT_TRUE(refused_with("x,04/01/2024,1\nx,01/13/2024,1\n", "5:2: the date \"01/13/2024\""));
   EXPECT_TRUE(refused_with("x,04/01/2024,1\nx,04/01/2024,-1\n", "5:2: the value -1"));
+  EXPECT_TRUE(
+      refused_with("user,day,shift,ms\nx,04/01/2024,a,1\n", "5:1: this part has more columns"));
   const std::vector<std::filesystem::path> twice = {parts.path(), parts / "2"};
   EXPECT_TRUE(refuses([&] { read_tensor(twice); }, "2: the file is given twice"));
+}
+
+TEST_F(Parts, ALaterOneIsNotMisreadByTheRulesOfTheFirst) {
+  const auto values_of = [&](std::string_view first, std::string_view second) {
+    const Tensor tensor = read_tensor(std::vector{dir.write("a", first), dir.write("b", second)});
+    std::vector<float> values(tensor.entries.size());
+    std::ranges::transform(tensor.entries, values.begin(), &Entry::value);
+    return values;
+  };
+  EXPECT_EQ(values_of("u;v\na;1,5\n", "u,v\nb,8.625\n"), (std::vector{1.5F, 8.625F}));
+  EXPECT_EQ(values_of("1,1,1,2\n", "guest,1,1,4\n2,1,1,3\n"), (std::vector{2.0F, 3.0F, 4.0F}));
+  EXPECT_TRUE(refuses([&] { values_of("t,x,y\n1,1.5,2\n2,2.5,3\n", "t,x,y\n3,1,-\n"); },
+                      "b:2: the value \"-\""));
 }
 
 TEST_F(Parts, AModelIsAsPrivateAsItsMostPrivatePart) {

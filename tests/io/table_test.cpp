@@ -94,6 +94,7 @@ TEST_F(Tables, ColumnsAreChosenByNameOrPosition) {
 
 TEST_F(Tables, NoRecordIsMistakenForATitleOrAHeader) {
   EXPECT_EQ(read("a,b,c,NA\nd,e,f,1\n").missing, 1);
+  EXPECT_EQ(read("p,host,ms\n50,a,1\n90,a,2\nmax,a,3\n").entries.size(), 3);
   EXPECT_EQ(cells("#tag,b,c,1\nNA,b,c,2\n"), "#tag|b|c=1 NA|b|c=2 ");
   expect_refused(
       {{"a,b,c\nd,e,f,1\ng,h,i,2\n", "t:1: expected 4 fields"},
@@ -235,6 +236,7 @@ TEST_F(Tables, QueriesAreMatchedByName) {
   };
   EXPECT_EQ(ids("note,SHIFT,city,user\nx,late,rome,ann\n"),
             (Labels{{{"ann"}, {"rome"}, {"late"}}}));
+  EXPECT_EQ(ids("user,city,shift\nann,rome,late\n7,80,late\n8,443,late\n")[0].size(), 3);
   EXPECT_EQ(ids("ann,rome,late\nbob,rome,late\n")[0], (Texts{"ann", "bob"}));
   EXPECT_TRUE(
       refuses([&] { ids("user,town,shift\nann,rome,late\n"); }, "no column named \"city\""));

@@ -20,7 +20,7 @@ struct EvalArguments {
 
 void run(const EvalArguments& arguments) {
   const Model model = load_model_without_observations(arguments.model);
-  const Tensor tensor = read_with_cautions(arguments.data, matching(arguments.read, model));
+  const Tensor tensor = read_matching(arguments.data, arguments.read, model);
   const Scores scores = evaluate(model, tensor, arguments.read.threads);
   if (arguments.json) tell_skipped(tensor.notes);
   print(arguments.json ? to_json(scores) + '\n' : eval_summary(scores, tensor));

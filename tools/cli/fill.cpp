@@ -32,8 +32,7 @@ void run(const FillArguments& arguments) {
   }
   const bool with_data = !arguments.data.empty();
   const Tensor observed =
-      with_data ? read_with_cautions({&arguments.data, 1}, matching(arguments.read, model))
-                : Tensor();
+      with_data ? read_matching({&arguments.data, 1}, arguments.read, model) : Tensor();
 
   const FillReport report = fill(model, slice, observed, arguments.output, arguments.read.threads);
   std::string message = fmt::format(

@@ -56,7 +56,7 @@ std::size_t entry_count(const GenerateArguments& arguments) {
 void run(const GenerateArguments& arguments) {
   GenerateOptions options = arguments.options;
   options.entries = entry_count(arguments);
-  check_output(arguments.output, FileKind::kTable, {});
+  check_output(arguments.output, FileKind::kEntries, {});
   const Tensor tensor = generate(options);
   write_tensor(tensor, arguments.output, options.threads);
   tell(fmt::format("wrote {} with {} ids to {}", counted(options.entries, "entry", "entries"),

@@ -95,6 +95,13 @@ Tensor read_with_cautions(std::span<const std::filesystem::path> paths, const Re
   return tensor;
 }
 
+Tensor read_matching(std::span<const std::filesystem::path> paths, const ReadOptions& read,
+                     const Model& model) {
+  Tensor tensor = read_with_cautions(paths, matching(read, model));
+  if (const std::string note = note_on_spellings(model, tensor.labels); !note.empty()) tell(note);
+  return tensor;
+}
+
 ReadOptions matching(ReadOptions read, const Model& model) {
   read.like = model.schema;
   return read;

@@ -17,6 +17,10 @@ std::vector<Option> with_read_options(std::vector<Option> options, ReadOptions& 
 /// `read_tensor`, which also tells the user its cautions.
 Tensor read_with_cautions(std::span<const std::filesystem::path> paths, const ReadOptions& read);
 
+/// The same for entries that are to meet a model's, which also tells of ids spelt otherwise there.
+Tensor read_matching(std::span<const std::filesystem::path> paths, const ReadOptions& read,
+                     const Model& model);
+
 /// The options for a further file, whose columns and bins must match the model's.
 ReadOptions matching(ReadOptions read, const Model& model);
 

@@ -24,7 +24,7 @@ def spelling(value: object) -> str:
         return value.isoformat()
     if isinstance(value, datetime.timedelta):
         return str(pd.Timedelta(value))
-    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(value) < 2**53:
+    if isinstance(value, float | np.floating) and abs(float(value)) < 2**53 and value.is_integer():
         return str(int(value))
     return value.decode() if isinstance(value, bytes) else str(value)
 

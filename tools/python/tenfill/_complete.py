@@ -19,7 +19,7 @@ Table = TypeVar("Table")
 
 
 @overload
-def complete(  # type: ignore[overload-overlap]
+def complete(
     array: NDArray[Any] | Sequence[Any], **parameters: Any
 ) -> NDArray[np.floating[Any]]: ...
 @overload

@@ -86,6 +86,8 @@ def report(name: str, calls: dict[str, Callable[[], object]]) -> None:
     seconds: dict[str, list[float]] = {key: [] for key in calls}
     for _ in range(REPEATS):
         for key, call in calls.items():
+            # A virtual machine is slow to hand out memory that another process has not just freed.
+            call()
             start = time.perf_counter()
             call()
             seconds[key].append(time.perf_counter() - start)

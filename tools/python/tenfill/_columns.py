@@ -85,9 +85,12 @@ class Times(AnyIds):
             builder.set_times(mode, clock, utc, per_second)
             return
         moments = self.values if self.utc is None else self.utc
-        codes, distinct = pd.factorize(
-            moments.astype(np.promote_types(moments.dtype, "M8[s]"), copy=False)
+        codes, ticks = pd.factorize(moments.view(np.int64))
+        distinct = ticks.view(moments.dtype)
+        codes = (
+            np.where(np.isnat(distinct)[codes], -1, codes) if np.isnat(distinct).any() else codes
         )
+        distinct = distinct.astype(np.promote_types(moments.dtype, "M8[s]"))
         texts = np.datetime_as_string(distinct, timezone="naive" if self.utc is None else "UTC")
         builder.set_ids(mode, codes, texts.tolist())
 
@@ -126,7 +129,7 @@ def series_ids(series: nw.Series[Any]) -> AnyIds:
     if series.dtype == nw.String and len(series) and (strings := arrow_strings(series)):
         return strings
     if isinstance(dtype, nw.Date):
-        return Times(series.to_numpy().astype("M8[s]"))
+        return Times(series.to_numpy())
     if isinstance(dtype, nw.Datetime) or (dtype.is_numeric() and not series.null_count()):
         return array_ids(series.to_numpy())
     values = native.array if is_pandas else np.array(series.to_list(), object)

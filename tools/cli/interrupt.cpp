@@ -19,7 +19,7 @@ std::atomic<std::int64_t> first_interrupt{kNever};
 static_assert(decltype(first_interrupt)::is_always_lock_free, "a signal handler writes it");
 
 std::atomic<int> interrupt_signal{SIGTERM};  // In a team, only another rank may have had one.
-bool is_cut_short = false;
+bool fit_was_cut_short = false;
 
 void end_program(int number) {
   remove_temporary_files();
@@ -57,8 +57,8 @@ void catch_interrupts() {
 
 bool interrupted() { return first_interrupt != kNever; }
 
-void note_cut_short() { is_cut_short = true; }
+void note_cut_short() { fit_was_cut_short = true; }
 
-int final_status() { return is_cut_short ? 128 + interrupt_signal : 0; }
+int final_status() { return fit_was_cut_short ? 128 + interrupt_signal : 0; }
 
 }  // namespace tenfill::cli

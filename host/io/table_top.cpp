@@ -79,7 +79,8 @@ std::string TableTop::handle(std::size_t column) const {
                        std::ranges::count(header->fields, name) == 1;
   if (will_do) return name;
   std::string position = std::to_string(column + 1);
-  return header && std::ranges::count(header->fields, position) > 0 ? '@' + position : position;
+  if (header && std::ranges::count(header->fields, position) > 0) position.insert(0, 1, '@');
+  return position;
 }
 
 void find_used_columns(TableTop& top, std::size_t needed) {

@@ -6,6 +6,7 @@ function(tenfill_host_library name)
 endfunction()
 
 add_subdirectory(data)
+add_subdirectory(correction)
 add_subdirectory(io)
 add_subdirectory(model)
 add_subdirectory(report)

@@ -32,23 +32,6 @@ std::size_t longest_filled_gap(std::vector<std::size_t> gaps) {
   return SIZE_MAX;
 }
 
-/// Of labels that are all dates, or all numbers that stand for times.
-TimeKeys seconds_of_times(const std::vector<std::string>& labels) {
-  if (TimeKeys seconds = seconds_of_dates(labels)) return seconds;
-  const auto is_compact = [](const std::string& label) {
-    return compact_moment(parse_numeric_time(label).value_or(0)).has_value();
-  };
-  const DateOrder order =
-      std::ranges::all_of(labels, is_compact) ? DateOrder::kCompact : DateOrder::kUnix;
-  std::vector<double> seconds;
-  for (const std::string& label : labels) {
-    const auto moment = numeric_moment(parse_numeric_time(label).value_or(0), order);
-    if (!moment) return std::nullopt;
-    seconds.push_back(static_cast<double>(moment->seconds));
-  }
-  return seconds;
-}
-
 /// The shortest of the usual lengths that cuts so many seconds into no more than so many bins.
 std::string_view usual_length(double seconds, double bins) {
   constexpr auto kLengths =

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "data/random.hpp"
+#include "tenfill/model.hpp"
 #include "tenfill/team.hpp"
 #include "tenfill/tensor.hpp"
 
@@ -26,6 +27,8 @@ struct TensorPart {
   explicit TensorPart(const Tensor& tensor) : TensorPart(tensor, tensor.entries) {}
   TensorPart(const Tensor& tensor, std::span<const Entry> some)
       : labels(tensor.labels), prefixes(tensor.prefixes), entries(some) {}
+  TensorPart(const Labels& ids, const Observations& observations)
+      : labels(ids), prefixes(observations.prefixes), entries(observations.entries) {}
 
   /// Other entries of the same tensor.
   TensorPart with(std::span<const Entry> others) const {

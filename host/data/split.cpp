@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/cells.hpp"
+#include "data/gap_pieces.hpp"
 #include "data/random.hpp"
 #include "runtime/parallel.hpp"
 
@@ -79,12 +80,24 @@ class PartChooser {
   RowHashes hashes_;
 };
 
-}  // namespace
+/// The part of each entry. Where two pieces overlap, the test has the entries.
+Buffer<std::uint8_t> parts_by_gaps(const Tensor& tensor, const SplitRule& rule, int threads) {
+  Buffer<std::uint8_t> parts(tensor.entries.size(), kTrain);
+  const auto mark = [&](Part part, double share) {
+    const std::uint64_t seed =
+        hash(hash(rule.seed, part), std::bit_cast<std::uint64_t>(rule.rotation));
+    mark_gap_pieces(TensorPart(tensor), *rule.gaps, share, seed, part, parts, threads);
+  };
+  mark(kValid, rule.valid_share / (1 - rule.test_share));
+  mark(kTest, rule.test_share);
+  for (std::size_t n = 0; n < rule.eligible.size(); ++n) {
+    if (!rule.eligible[n]) parts[n] = kTrain;
+  }
+  return parts;
+}
 
-Split split_entries(Tensor& tensor, const SplitRule& rule, int threads) {
-  const std::span<Entry> entries = tensor.entries;
-  if (rule.valid_share + rule.test_share == 0) return {.train = entries};
-  const PartChooser part_of(tensor, rule);
+/// `part_of(entry)` gives the part of an entry that is still at its place.
+Split split_by(std::span<Entry> entries, const auto& part_of, int threads) {
   const std::size_t ranges = thread_count(threads);
   const auto range = [&](std::size_t n) {
     const std::size_t begin = entries.size() * n / ranges;
@@ -122,6 +135,18 @@ Split split_entries(Tensor& tensor, const SplitRule& rule, int threads) {
   std::ranges::copy(held_out, entries.data() + sizes[kTrain]);
   return {entries.first(sizes[kTrain]), entries.subspan(sizes[kTrain], sizes[kValid]),
           entries.last(sizes[kTest])};
+}
+
+}  // namespace
+
+Split split_entries(Tensor& tensor, const SplitRule& rule, int threads) {
+  const std::span<Entry> entries = tensor.entries;
+  if (rule.valid_share + rule.test_share == 0) return {.train = entries};
+  if (rule.holdout != Holdout::kGaps) return split_by(entries, PartChooser(tensor, rule), threads);
+  const Buffer<std::uint8_t> parts = parts_by_gaps(tensor, rule, threads);
+  return split_by(
+      entries, [&](const Entry& entry) -> std::size_t { return parts[&entry - entries.data()]; },
+      threads);
 }
 
 // Each thread takes a range of the training entries, and the held-out ones that sort among those.

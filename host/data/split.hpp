@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "data/gaps.hpp"
 #include "tenfill/settings.hpp"
 #include "tenfill/tensor.hpp"
 
@@ -23,11 +24,12 @@ struct SplitRule {
   std::size_t run_length = 1;
   /// Unless this is empty, an entry is held out only if it is true at the entry's place.
   std::vector<bool> eligible;
-  double rotation = 0;  ///< As in TrainingData.
+  double rotation = 0;               ///< As in TrainingData.
+  const GapProfile* gaps = nullptr;  ///< For Holdout::kGaps.
 };
 
 /// Reorders the tensor's entries into its three parts, each still sorted. A cell's part depends
-/// only on the seed and its ids or, for runs, the place of its slice.
+/// only on the seed and its ids or, for runs and gaps, their places and the shapes of the pieces.
 Split split_entries(Tensor& tensor, const SplitRule& rule, int threads);
 
 /// Puts the parts back into one sorted list.

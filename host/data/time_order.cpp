@@ -144,6 +144,22 @@ TimeKeys seconds_of_dates(std::span<const std::string> labels) {
   return day_first ? day_first : month_first;
 }
 
+TimeKeys seconds_of_times(std::span<const std::string> labels) {
+  if (TimeKeys seconds = seconds_of_dates(labels)) return seconds;
+  const auto is_compact = [](const std::string& label) {
+    return compact_moment(parse_numeric_time(label).value_or(0)).has_value();
+  };
+  const DateOrder order =
+      std::ranges::all_of(labels, is_compact) ? DateOrder::kCompact : DateOrder::kUnix;
+  std::vector<double> seconds;
+  for (const std::string& label : labels) {
+    const auto moment = numeric_moment(parse_numeric_time(label).value_or(0), order);
+    if (!moment) return std::nullopt;
+    seconds.push_back(static_cast<double>(moment->seconds));
+  }
+  return seconds;
+}
+
 TimeKeys time_keys(std::span<const std::string> labels) {
   if (labels.size() < 2) return std::vector<double>(labels.size());
   if (TimeKeys keys = keys_by(labels, as_number)) return keys;

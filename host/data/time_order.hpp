@@ -16,6 +16,9 @@ using TimeKeys = std::optional<std::vector<double>>;
 /// day or the month comes first.
 TimeKeys seconds_of_dates(std::span<const std::string> labels);
 
+/// The same for labels that may also all be numbers which stand for times, such as 20110131.
+TimeKeys seconds_of_times(std::span<const std::string> labels);
+
 /// For each label, a number that rises with time. They must all be numbers, or dates, or lengths of
 /// time, or alike but for a count, a month and a year. Other names have no order.
 TimeKeys time_keys(std::span<const std::string> labels);

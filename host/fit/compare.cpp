@@ -18,6 +18,7 @@ TrainOptions options_for(const CompareOptions& options, const Contender& contend
   train.refit = false;
   train.factors_only = true;
   train.checkpoint = {};
+  train.holdout = train.holdout.value_or(Holdout::kCells);  // All must have the same folds.
   return train;
 }
 

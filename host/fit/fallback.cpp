@@ -31,10 +31,11 @@ std::optional<Baseline> clearly_better(const Baselines& baselines, const Scores&
   return error_of(scores, loss) > (1 + margin) * error ? std::optional(baseline) : std::nullopt;
 }
 
-Member means_member(const Context& context, const TensorPart& part, const Member& fitted,
+Member means_member(const Context& context, const TensorPart& part,
+                    const std::optional<Timeline>& timeline, const Member& fitted,
                     Baseline baseline) {
-  const auto modes =
-      baseline == Baseline::kPairMean ? series_modes(part.modes()) : std::vector<std::size_t>();
+  const auto modes = baseline == Baseline::kPairMean ? series_modes(part.modes(), timeline)
+                                                     : std::vector<std::size_t>();
   return {.view = {fitted.view.axes, {mean_offsets(context, part, modes)}},
           .factors = {.counts = count_rows(context, part, fitted.view)},
           .tuning = {.is_signed = true, .loss = fitted.tuning.loss}};
@@ -42,7 +43,7 @@ Member means_member(const Context& context, const TensorPart& part, const Member
 
 std::string loss_to_baseline(const TrainReport& report) {
   const std::optional<Scores>& scores = report.test ? report.test : report.valid;
-  if (!scores || !report.baselines || report.members.front().rank == 0) return "";
+  if (!scores || !report.baselines || report.model.members.front().rank == 0) return "";
   const Loss loss = report.options.loss.value_or(Loss::kSquared);
   const auto [baseline, error] = better_baseline(*report.baselines, loss);
   // A difference that the figures would hardly show is none, nor is one between two exact answers.

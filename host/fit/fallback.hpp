@@ -19,7 +19,8 @@ enum class Baseline : std::uint8_t { kMean, kPairMean };
 std::optional<Baseline> clearly_better(const Baselines& baselines, const Scores& scores, Loss loss);
 
 /// A member that has the rows of `fitted`, and no factors. It predicts as the baseline does.
-Member means_member(const Context& context, const TensorPart& part, const Member& fitted,
+Member means_member(const Context& context, const TensorPart& part,
+                    const std::optional<Timeline>& timeline, const Member& fitted,
                     Baseline baseline);
 
 /// A sentence on the baseline that the report's factors lose to; empty if they lose to none.

@@ -24,18 +24,18 @@ bool misses_an_id(const Context& context, const Model& model, const TensorPart& 
   // For each mode and id: its entries, and then those of them that are far off.
   std::vector<std::vector<std::uint64_t>> tallies;
   for (const std::vector<std::string>& ids : part.labels) tallies.emplace_back(2 * ids.size());
-  Predictor(model, part.labels)
-      .for_entries(part, 0, part.entries.size(), [&](std::size_t n, Prediction prediction) {
-        const Entry& entry = part.entries[n];
-        const bool is_far_off = std::abs(prediction.value - entry.value) >
-                                kFarOff * std::max(mae, nmae * std::abs(entry.value));
-        const Cell cell = part.cell(entry);
-        for (std::size_t mode = 0; mode < part.modes(); ++mode) {
-          std::uint64_t* tally = &tallies[mode][std::size_t{2} * cell[mode]];
-          ++tally[0];
-          tally[1] += is_far_off ? 1 : 0;
-        }
-      });
+  const Buffer<Prediction> predictions = Predictor(model, part.labels, context.threads)(part);
+  for (std::size_t n = 0; n < predictions.size(); ++n) {
+    const Entry& entry = part.entries[n];
+    const bool is_far_off = std::abs(predictions[n].value - entry.value) >
+                            kFarOff * std::max(mae, nmae * std::abs(entry.value));
+    const Cell cell = part.cell(entry);
+    for (std::size_t mode = 0; mode < part.modes(); ++mode) {
+      std::uint64_t* tally = &tallies[mode][std::size_t{2} * cell[mode]];
+      ++tally[0];
+      tally[1] += is_far_off ? 1 : 0;
+    }
+  }
   bool misses = false;
   for (std::vector<std::uint64_t>& tally : tallies) {
     context.team.sum(std::span(tally));
@@ -47,8 +47,8 @@ bool misses_an_id(const Context& context, const Model& model, const TensorPart& 
 
 /// Whether the model fits the old entries clearly worse than the earlier one did. Only new entries
 /// validate an update, so nothing else would show that.
-bool spoils_old_entries(const Context& context, const Model& model, const Member& earlier,
-                        std::span<const Entry> unseen, const Parts& parts) {
+bool spoils_old_entries(const Context& context, const Model& model, const ModelUpdate& update,
+                        const Parts& parts) {
   constexpr double kSample = 200'000;
   constexpr double kMostGrowth = 1.15;
   const double share = kSample / static_cast<double>(parts.train_count);
@@ -56,10 +56,14 @@ bool spoils_old_entries(const Context& context, const Model& model, const Member
   std::ranges::copy_if(parts.train.entries, std::back_inserter(old), [&](const Entry& entry) {
     const auto [i, j, k] = entry.index;
     return to_unit(hash(hash(i, j), k)) < share &&
-           !std::ranges::binary_search(unseen, entry.index, {}, &Entry::index);
+           !std::ranges::binary_search(update.unseen, entry.index, {}, &Entry::index);
   });
   if (total(context.team, old.size()) == 0) return false;
-  Model earlier_model = make_model(parts.train.labels, {.dates = DateOrder::kNone}, {earlier});
+  std::vector<Member> earlier;
+  std::ranges::transform(update.warm, std::back_inserter(earlier), &WarmStart::member);
+  Model earlier_model =
+      make_model(parts.train.labels, {.dates = DateOrder::kNone}, std::move(earlier));
+  earlier_model.timeline = model.timeline;
   earlier_model.bounds = model.bounds;
   const Scores before = score(context, earlier_model, parts.train.with(old));
   const Scores after = score(context, model, parts.train.with(old));
@@ -78,11 +82,11 @@ bool follows(const Context& context, const Model& model, const ModelUpdate& upda
   // Without observations, new values of old cells cannot be told from the old values.
   const bool knows_unseen = update.has_all_entries || update.counts.new_entries > 0;
   const TensorPart part = knows_unseen ? parts.train.with(unseen) : parts.train;
-  if (!update.warm || total(context.team, part.entries.size()) == 0) return true;
+  if (update.warm.empty() || total(context.team, part.entries.size()) == 0) return true;
 
-  if (spoils_old_entries(context, model, update.warm->member, update.unseen, parts)) return false;
+  if (spoils_old_entries(context, model, update, parts)) return false;
   const Scores scores = score(context, model, part);
-  const Tuning& before = update.warm->member.tuning;
+  const Tuning& before = update.warm.front().member.tuning;
   // A model that was never scored is expected to explain a good part of the spread.
   if (!before.valid_mae)
     return scores.mae <= measure_step(context, part, {}, {{}, true, true}).scales[0] / kMostGrowth;

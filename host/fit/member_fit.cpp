@@ -7,6 +7,7 @@
 #include "fit/fingerprint.hpp"
 #include "fit/options.hpp"
 #include "fit/search.hpp"
+#include "model/view.hpp"
 #include "runtime/collectives.hpp"
 #include "runtime/stopwatch.hpp"
 
@@ -14,11 +15,11 @@ namespace tenfill {
 namespace {
 
 /// Implied options, narrowed down by the data.
-TrainOptions options_for_data(const TrainOptions& given, std::size_t modes, bool is_signed) {
+TrainOptions options_for_data(const TrainOptions& given, const View& view, bool is_signed) {
   TrainOptions options = implied_options(given);
   // In a matrix, both terms are plain dot products. The three-way one also has a weight for each
   // column, in the spare axis, by which it can switch off the columns that it does not need.
-  if (modes < kAxes && options.form == Form::kAuto) options.form = Form::kCp;
+  if (has_spare_axis(view) && options.form == Form::kAuto) options.form = Form::kCp;
   return is_signed ? for_signed_factors(options) : options;
 }
 
@@ -32,8 +33,8 @@ TrainOptions options_for_refit(const MemberFit& fitted, bool is_signed) {
     options.extrapolation = Extrapolation::kProjected;
   }
   const bool is_alternating = options.solver == Solver::kAls;
-  options.max_iterations =
-      std::min<std::size_t>(is_alternating ? 4 : 30, fitted.result.kept.iteration);
+  options.max_iterations = fitted.refit_iterations.value_or(
+      std::min<std::size_t>(is_alternating ? 4 : 30, fitted.result.kept.iteration));
   if (!is_alternating) options.lambda = fitted.result.kept.lambda;
   if (options.solver == Solver::kNag) options.momentum = options.momentum.value_or(kMomentum);
   options.tolerance = 0;
@@ -105,7 +106,7 @@ MemberFit fit_member(const FitContext& context, const Parts& parts,
       prepared.problem().has_negative_values || (warm != nullptr && warm->member.tuning.is_signed);
   const TrainOptions implied =
       warm != nullptr ? options_near(warm->member, options, parts.valid_count > 0, is_signed)
-                      : options_for_data(options, parts.train.modes(), is_signed);
+                      : options_for_data(options, presentation.view, is_signed);
   Problem data = prepared.problem();
   data.geometry.is_signed = is_signed;
   data.layouts = std::make_shared<LayoutCache>();
@@ -176,8 +177,6 @@ std::optional<MemberFit> refit_member(const FitContext& context, const Parts& pa
 
 bool has_checkpoint(const Context& context, const Parts& parts, const Presentation& presentation,
                     const TrainOptions& options) {
-  if (!on_any_rank(context.team, context.team.leads() && may_have_checkpoint(options.checkpoint)))
-    return false;
   const Prepared prepared(context, parts, presentation, options.seed);
   const std::uint64_t print =
       fingerprint_of(prepared.problem(), implied_options(options), context.threads);

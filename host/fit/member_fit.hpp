@@ -23,6 +23,7 @@ struct MemberFit {
   std::size_t resumed_at = 0;
   std::optional<TrainReport::Teamwork> teamwork;
   double fit_seconds = 0;  ///< Of the search and the fit, without their preparation.
+  std::optional<std::size_t> refit_iterations;  ///< For the caller to set, if not the usual few.
 };
 
 /// Fits the training entries, with what the options leave open chosen on validation. With `warm`,

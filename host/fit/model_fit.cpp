@@ -1,131 +1,271 @@
 #include "fit/model_fit.hpp"
 
-#include "fit/choose_view.hpp"
+#include "correction/learn_gate.hpp"
 #include "fit/fallback.hpp"
 #include "fit/follows.hpp"
-#include "fit/member_fit.hpp"
+#include "fit/further_members.hpp"
+#include "fit/held_out_scores.hpp"
 #include "fit/run_report.hpp"
-#include "model/baselines.hpp"
 #include "model/extremes.hpp"
 #include "model/modes.hpp"
-#include "model/rescaling.hpp"
 #include "runtime/collectives.hpp"
 #include "runtime/stopwatch.hpp"
 
 namespace tenfill {
 namespace {
 
-/// The same rows, with a transform that suits the entries of `part` too.
-Presentation extended(const Context& context, Presentation presentation, const TensorPart& part,
-                      const Request& request) {
-  std::vector<Rescaling>& transform = presentation.view.transform;
-  transform = extend_transform(context, part, transform, /*keeps_all=*/request.lacks_old_entries());
-  return presentation;
-}
+class ModelFit {
+ public:
+  ModelFit(const FitContext& context, const TrainingData& data, const Parts& parts, ModelPlan plan,
+           const Request& request)
+      : context_(context),
+        data_(data),
+        parts_(parts),
+        request_(request),
+        plan_(std::move(plan)),
+        model_(make_model(data.tensor.labels, data.tensor.schema, {})) {
+    model_.timeline = plan_.timeline;
+  }
 
-Presentation present(const Context& context, const Parts& parts, const Request& request) {
-  if (const WarmStart* warm = request.warm())
-    return extended(context, {warm->member.view, !request.is_plain, warm->frozen}, parts.train,
-                    request);
-  Presentation as_they_are = {plain_view(parts.train.modes())};
-  if (request.is_plain) return as_they_are;
-  // A fit that was begun on the values as they are must be resumed on them.
-  const bool was_begun =
-      parts.train.modes() == kAxes && has_checkpoint(context, parts, as_they_are, request.options);
-  return {was_begun ? as_they_are.view : choose_view(context, parts, request.options),
-          /*drops_wild_values=*/true};
-}
+  TrainResult run() && {
+    fit_first_member();
+    judge_first_member();
+    fit_the_rest();
+    score_split_off_parts();
+    refit();
+    score_given_parts();
+    note_tuning();
+    return {std::move(model_), std::move(report_)};
+  }
 
-Bounds bounds_for(const Context& context, std::span<const Entry> entries, const TrainReport& report,
-                  const Request& request) {
-  if (const std::optional<Bounds>& given = request.options.bounds)
-    return {given->lowest, given->highest, true};
-  if (request.is_plain) return {};
-  const Bounds own = bounds_of(context, entries, report.wild_values);
-  if (!request.lacks_old_entries()) return own;
-  // An earlier bound stands until a value passes it.
-  const Bounds& earlier = request.update->earlier_bounds;
-  const auto [lowest, highest] = value_range(context, entries);
-  return {lowest >= earlier.lowest ? earlier.lowest : own.lowest,
-          highest <= earlier.highest ? earlier.highest : own.highest};
-}
+ private:
+  bool is_interrupted() const { return report_.stop_reason == StopReason::kInterrupted; }
+  TensorPart seen() const { return parts_.train.with(parts_.seen_entries()); }
 
-void set_member(Model& model, Member member) {
-  model.members.clear();
-  model.members.push_back(std::move(member));
-  count_ids(model);
-}
+  void set_bounds(std::span<const Entry> entries) {
+    if (const std::optional<Bounds>& given = request_.options.bounds) {
+      model_.bounds = {given->lowest, given->highest, true};
+    } else if (!request_.is_plain) {
+      model_.bounds = bounds_of(context_, entries, report_.wild_values);
+      if (!request_.lacks_old_entries()) return;
+      // An earlier bound stands until a value passes it.
+      const Bounds& earlier = request_.update->earlier_bounds;
+      const auto [lowest, highest] = value_range(context_, entries);
+      if (lowest >= earlier.lowest) model_.bounds.lowest = earlier.lowest;
+      if (highest <= earlier.highest) model_.bounds.highest = earlier.highest;
+    }
+  }
 
-/// The baseline that is to take the place of a default model's factors, if they clearly lose to it.
-std::optional<Baseline> fallback_for(const Context& context, const Parts& parts,
-                                     const TrainReport& report, const Request& request) {
-  if (request.is_plain || request.warm() != nullptr || !report.valid ||
-      report.stop_reason != StopReason::kConverged)
-    return std::nullopt;
-  return clearly_better(score_baselines(context, parts.shard, parts.train, parts.valid),
-                        *report.valid, report.options.loss.value_or(Loss::kSquared));
-}
+  /// The fit keeps all but the factors, which it has as parameters too.
+  static Member take_member(MemberFit& fit) {
+    return {fit.member.view, std::move(fit.member.factors), fit.member.tuning};
+  }
 
-/// Notes what a later update compares its errors and its data with. After a warm start, those are
-/// still the figures of the fit that made the choices.
-void note_scores(Tuning& tuning, const TrainReport& report, std::size_t entries,
-                 const WarmStart* warm) {
-  const Tuning earlier = warm != nullptr ? warm->member.tuning : Tuning();
-  tuning.chosen_on = earlier.chosen_on.value_or(entries);
-  tuning.valid_mae = earlier.valid_mae;
-  tuning.valid_nmae = earlier.valid_nmae;
-  if (earlier.valid_mae || !report.valid) return;
-  tuning.valid_mae = report.valid->mae;
-  tuning.valid_nmae = report.valid->nmae;
-}
+  void fit_first_member() {
+    fits_.push_back(fit_member(context_, parts_, plan_.members.front().presentation,
+                               plan_.members.front().options, request_.warm()));
+    fits_.front().refit_iterations = plan_.members.front().refit_iterations;
+    report_ = report_on(fits_.front(), parts_, data_.tensor);
+    stage_.lap();
+    set_bounds(parts_.seen_entries());
+    model_.members.push_back(take_member(fits_.front()));
+    count_ids(context_, parts_.train, model_);
+  }
+
+  /// Scores it alone. If plain means clearly beat it, they take the place of all factors.
+  void judge_first_member() {
+    // A quick fit is never left to converge, but it overfits only on data that have several
+    // members.
+    const bool may_give_way =
+        !request_.is_plain && request_.warm() == nullptr &&
+        (plan_.counts_on_correction ? plan_.members.size() > 1 && !is_interrupted()
+                                    : report_.stop_reason == StopReason::kConverged);
+    const Examination alone = {.held_out = parts_.valid,
+                               .origin = data_.valid,
+                               .observed = parts_.train,
+                               .compares = may_give_way,
+                               .weighs = false};
+    std::optional<Findings> findings = examine(context_, model_, parts_, alone);
+    if (findings && may_give_way)
+      means_ = clearly_better(*findings->baselines, findings->scores, request_.loss());
+    if (means_) {
+      model_.members = {
+          means_member(context_, parts_.train, plan_.timeline, fits_.front().member, *means_)};
+      findings = examine(context_, model_, parts_, alone);
+    }
+    if (findings) report_.valid = first_valid_ = findings->scores;
+    report_.seconds.score += stage_.lap();
+  }
+
+  /// `examples` are those of the further members.
+  void learn_correction(std::vector<Examples> examples) {
+    if (!plan_.correction || is_interrupted()) return;
+    const std::vector<Entry>& wild = fits_.front().wild;
+    hidden_ = choose_hidden(parts_, wild, plan_.timeline, *plan_.correction,
+                            most_examples(plan_.members.size()));
+    examples.insert(examples.begin(),
+                    examples_from(model_.members.front(), parts_.train, hidden_, wild,
+                                  plan_.timeline, *plan_.correction, context_.threads));
+    std::optional<Gate> gate = learn_gate(joined(std::move(examples)), request_.loss(),
+                                          request_.options.seed, context_.threads);
+    if (gate) model_.correction.emplace(*plan_.correction).gate = std::move(*gate);
+  }
+
+  /// The model gets its correction, but not yet the further members.
+  void fit_the_rest() {
+    std::vector<Examples> examples;
+    for (FurtherMember& one :
+         fit_further_members(context_, parts_, plan_, fits_.front(), request_, means_)) {
+      if (one.fit) fits_.push_back(std::move(*one.fit));
+      examples.push_back(std::move(one.examples));
+    }
+    if (!examples.empty() && context_.interrupted()) report_.stop_reason = StopReason::kInterrupted;
+    report_.seconds.fit += stage_.lap();
+    if (request_.warm() != nullptr) {
+      model_.correction = plan_.correction;
+    } else {
+      learn_correction(std::move(examples));
+    }
+    if (model_.correction) model_.correction->wild = indices_of(fits_.front().wild);
+    report_.seconds.correction += stage_.lap();
+  }
+
+  /// The last part that has entries is the one that the baselines and the diagnostics are for.
+  void score(std::optional<Scores>& scores, const TensorPart& held_out, const HeldOut& origin,
+             const TensorPart& observed) {
+    const bool is_last = &origin == &data_.test || parts_.test_count == 0;
+    std::optional<Findings> findings =
+        examine(context_, model_, parts_,
+                {held_out, origin, observed, is_last, is_last && request_.options.diagnose});
+    if (!findings) return;
+    scores = findings->scores;
+    if (!is_last) return;
+    report_.baselines = findings->baselines;
+    report_.by_gap = std::move(findings->by_gap);
+    report_.diagnostics = std::move(findings->diagnostics);
+  }
+
+  void score_split_off_parts() {
+    // The further members have trained on the first one's validation entries, unless they are warm.
+    const bool has_valid_score =
+        !model_.correction && parts_.test_count > 0 && parts_.holdout != Holdout::kGaps;
+    // A second pass over all of large data would add little to a score on those that the gate took.
+    const bool takes_sample =
+        parts_.test_count > 0 && !hidden_.empty() && parts_.valid_count > most_examples(1);
+    if (!data_.valid.given && !has_valid_score)
+      score(report_.valid, takes_sample ? parts_.train.with(hidden_) : parts_.valid, data_.valid,
+            parts_.train);
+    for (MemberFit& fit : std::span(fits_).subspan(1)) model_.members.push_back(take_member(fit));
+    if (!data_.test.given) score(report_.test, parts_.test, data_.test, seen());
+    if (request_.options.diagnose && parts_.valid_count + parts_.test_count == 0) {
+      report_.diagnostics =
+          examine(context_, model_, parts_, {parts_.train, data_.valid, parts_.train, false, true})
+              ->diagnostics;
+    }
+    if (request_.warm() != nullptr) {
+      // It is the factors that must follow, and a correction would hide that they do not.
+      std::optional<Correction> correction = std::exchange(model_.correction, {});
+      report_.continuation.emplace().follows = follows(context_, model_, *request_.update, parts_);
+      model_.correction = std::move(correction);
+    }
+    report_.seconds.score += stage_.lap();
+  }
+
+  /// Those from the member `first` on.
+  void refit_members(std::size_t first, const TensorPart& all) {
+    std::vector<std::optional<MemberFit>> refitted(fits_.size() - first);
+    for_members(context_, fits_.front(), refitted.size(),
+                [&](const FitContext& context, std::size_t n) {
+                  MemberFit& fit = fits_[first + n];
+                  const WarmStart* warm = request_.warm(first + n);
+                  const Presentation presentation = {fit.member.view, !request_.is_plain,
+                                                     warm != nullptr ? warm->frozen : RowFlags()};
+                  refitted[n] =
+                      refit_member(context, parts_, extended(context, presentation, all, request_),
+                                   std::move(fit), warm);
+                });
+    if (!std::ranges::all_of(refitted, &std::optional<MemberFit>::has_value))
+      context_.on_warning("memory is too small for the refit, so the scored model is kept");
+    for (std::size_t n = first; std::optional<MemberFit>& fit : refitted) {
+      if (fit && n == 0) {
+        add_refit(*fit, data_.tensor, report_);
+        wild_of_all_ = fit->wild;
+      }
+      if (fit && fit->result.stop_reason == StopReason::kInterrupted)
+        report_.stop_reason = StopReason::kInterrupted;
+      if (fit) model_.members[n] = std::move(fit->member);
+      ++n;
+    }
+  }
+
+  void refit() {
+    const TensorPart all(data_.tensor);
+    const bool first_lacks_entries = parts_.train_count < total(context_.team, all.entries.size());
+    if (request_.options.refit && !is_interrupted()) {
+      if (!means_)
+        refit_members(first_lacks_entries ? 0 : (request_.warm() != nullptr ? fits_.size() : 1),
+                      all);
+      if (means_)
+        model_.members = {
+            means_member(context_, all, plan_.timeline, fits_.front().member, *means_)};
+      if (first_lacks_entries && (means_ || wild_of_all_)) count_ids(context_, all, model_);
+      if (first_lacks_entries) set_bounds(all.entries);
+    }
+    if (model_.correction && first_lacks_entries) {
+      if (!wild_of_all_)
+        wild_of_all_ =
+            wild_entries(context_, all, plan_.members.front().presentation.view.transform);
+      model_.correction->wild = indices_of(*wild_of_all_);
+    }
+    report_.seconds.refit = stage_.lap();
+  }
+
+  /// Given entries are still unseen, so they can score the very model that is returned.
+  void score_given_parts() {
+    const TensorPart all(data_.tensor);
+    if (data_.valid.given) score(report_.valid, parts_.valid, data_.valid, all);
+    if (data_.test.given) score(report_.test, parts_.test, data_.test, all);
+    report_.seconds.score += stage_.lap();
+  }
+
+  /// Notes what a later update compares its errors and its data with. After a warm start, those are
+  /// still the figures of the fit that made the choices.
+  void note_tuning() {
+    Tuning& tuning = model_.members.front().tuning;
+    const WarmStart* warm = request_.warm();
+    tuning.chosen_on = total(context_.team, data_.tensor.entries.size());
+    if (warm != nullptr && warm->member.tuning.chosen_on)
+      tuning.chosen_on = warm->member.tuning.chosen_on;
+    if (warm != nullptr && warm->member.tuning.valid_mae) {
+      tuning.valid_mae = warm->member.tuning.valid_mae;
+      tuning.valid_nmae = warm->member.tuning.valid_nmae;
+    } else if (first_valid_) {
+      tuning.valid_mae = first_valid_->mae;
+      tuning.valid_nmae = first_valid_->nmae;
+    }
+  }
+
+  const FitContext& context_;
+  const TrainingData& data_;
+  const Parts& parts_;
+  const Request& request_;
+  ModelPlan plan_;
+  Model model_;
+  TrainReport report_;
+  Stopwatch stage_;
+  std::vector<MemberFit> fits_;
+  Buffer<Entry> hidden_;  ///< The validation entries that the gate learnt from.
+  std::optional<Baseline> means_;
+  std::optional<Scores> first_valid_;
+  std::optional<std::vector<Entry>> wild_of_all_;
+};
 
 }  // namespace
 
 TrainResult fit_model(const FitContext& context, const TrainingData& data, const Parts& parts,
-                      const Request& request) {
-  const Tensor& tensor = data.tensor;
-  const Presentation presentation = present(context, parts, request);
-  MemberFit fit = fit_member(context, parts, presentation, request.options, request.warm());
-  TrainReport report = report_on(fit, parts, tensor);
-
-  Stopwatch stage;
-  Model model = make_model(tensor.labels, tensor.schema, {});
-  model.bounds = bounds_for(context, parts.seen_entries(), report, request);
-  set_member(model, {fit.member.view, std::move(fit.member.factors), fit.member.tuning});
-  report.valid = score_held_out(context, model, parts.valid, data.valid);
-  const std::optional<Baseline> fallback = fallback_for(context, parts, report, request);
-  if (fallback) {
-    set_member(model, means_member(context, parts.train, fit.member, *fallback));
-    report.valid = score_held_out(context, model, parts.valid, data.valid);
-  }
-  report.test = score_held_out(context, model, parts.test, data.test);
-  add_baselines_and_diagnostics(context, model, parts, report);
-  if (request.warm() != nullptr)
-    report.continuation.emplace().follows = follows(context, model, *request.update, parts);
-  report.seconds.score = stage.lap();
-
-  const TensorPart all(tensor);
-  const std::size_t entries = total(context.team, all.entries.size());
-  if (request.options.refit && parts.train_count < entries &&
-      report.stop_reason != StopReason::kInterrupted) {
-    if (fallback) {
-      set_member(model, means_member(context, all, fit.member, *fallback));
-    } else if (std::optional<MemberFit> refitted =
-                   refit_member(context, parts, extended(context, presentation, all, request),
-                                std::move(fit), request.warm())) {
-      add_refit(*refitted, tensor, report);
-      set_member(model, std::move(refitted->member));
-    } else {
-      context.on_warning("memory is too small for the refit, so the scored model is kept");
-    }
-    model.bounds = bounds_for(context, all.entries, report, request);
-    // Given entries are still unseen, so they can score the very model that is returned.
-    if (data.valid.given) report.valid = score_held_out(context, model, parts.valid, data.valid);
-    if (data.test.given) report.test = score_held_out(context, model, parts.test, data.test);
-    report.seconds.refit = stage.lap();
-  }
-  note_scores(model.members.front().tuning, report, entries, request.warm());
-  return {std::move(model), std::move(report)};
+                      const std::optional<Timeline>& timeline, const Request& request) {
+  return ModelFit(context, data, parts, plan_model(context, parts, timeline, request), request)
+      .run();
 }
 
 }  // namespace tenfill

@@ -17,7 +17,7 @@ std::size_t run_length(const TrainOptions& options, const Labels& labels) {
 }
 
 Parts hold_out(const Context& context, TrainingData& data, const Shard& shard,
-               const TrainOptions& options, std::vector<bool> eligible) {
+               const TrainOptions& options, const GapProfile* gaps, std::vector<bool> eligible) {
   Tensor& tensor = data.tensor;
   const double valid_share = data.valid.given ? 0 : data.valid.share;
   const double test_share = data.test.given ? 0 : data.test.share;
@@ -26,10 +26,12 @@ Parts hold_out(const Context& context, TrainingData& data, const Shard& shard,
   if (tensor.entries.size() > std::numeric_limits<std::uint32_t>::max())
     throw InputError("training takes at most 4,294,967,295 entries in a process");
 
+  Holdout holdout = options.holdout.value_or(Holdout::kGaps);
+  if (holdout == Holdout::kGaps && gaps == nullptr) holdout = Holdout::kCells;
   Split split =
       split_entries(tensor,
-                    {valid_share, test_share, options.seed, options.holdout,
-                     run_length(options, tensor.labels), std::move(eligible), data.rotation},
+                    {valid_share, test_share, options.seed, holdout,
+                     run_length(options, tensor.labels), std::move(eligible), data.rotation, gaps},
                     context.threads);
   // A handful of entries may all have been drawn.
   if (total(context.team, split.train.size()) == 0) {
@@ -47,7 +49,10 @@ Parts hold_out(const Context& context, TrainingData& data, const Shard& shard,
           test,
           total(context.team, split.train.size()),
           total(context.team, valid.entries.size()),
-          total(context.team, test.entries.size())};
+          total(context.team, test.entries.size()),
+          holdout,
+          gaps,
+          tensor.schema};
 }
 
 }  // namespace tenfill

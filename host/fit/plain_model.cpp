@@ -11,6 +11,7 @@ namespace tenfill {
 Model plain_model(Model model, int threads) {
   if (is_kruskal(model)) {
     model.observations.reset();
+    model.timeline.reset();
     model.bounds = {};
     return model;
   }

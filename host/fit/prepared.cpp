@@ -25,7 +25,8 @@ Buffer<Entry> through_view(const TensorPart& part, const Labels& labels, const V
       part.read_cell(entry, cell);
       for (std::size_t mode = 0; mode < part.modes(); ++mode)
         cell[mode] = to_labels.ids[mode][cell[mode]];
-      viewed[n] = {rows_of(cell), static_cast<float>(level_of(cell).to_view(entry.value))};
+      const double value = level_of(cell).to_view(entry.value);
+      viewed[n] = {rows_of(cell), static_cast<float>(view.takes_root ? signed_root(value) : value)};
       if (!wild.empty() && std::ranges::binary_search(wild, entry.index, {}, &Entry::index))
         viewed[n].index[0] = kUnknownRow;
     }
@@ -84,7 +85,7 @@ void Prepared::take_training(const Context& context, const Parts& parts, std::sp
   const Shape shape = shape_of(view, sizes_of(part.labels));
   const bool has_stored_axes = part.modes() <= kAxes && view.axes == plain_view(part.modes()).axes;
   if (has_stored_axes) shard = parts.shard;
-  if (has_stored_axes && view.transform.empty() && wild_.empty()) {
+  if (is_plain_view(view, part.modes()) && wild_.empty()) {
     borrowed_ = entries;
   } else {
     train_ = through_view(part, part.labels, view, wild_, context.threads);

@@ -1,10 +1,5 @@
 #include "fit/run_report.hpp"
 
-#include "model/baselines.hpp"
-#include "model/diagnostics.hpp"
-#include "model/scores.hpp"
-#include "runtime/collectives.hpp"
-
 namespace tenfill {
 namespace {
 
@@ -32,7 +27,9 @@ std::vector<WildValue> name_entries(const std::vector<Entry>& entries, const Ten
 
 TrainReport report_on(const MemberFit& fit, const Parts& parts, const Tensor& tensor) {
   const FitResult& result = fit.result;
-  return {.options = without_callbacks(fit.options),
+  TrainOptions options = without_callbacks(fit.options);
+  options.holdout = parts.holdout;
+  return {.options = std::move(options),
           .candidates = fit.candidates,
           .strengths = fit.member.tuning.strengths,
           .wild_values = name_entries(fit.wild, tensor),
@@ -56,31 +53,9 @@ TrainReport report_on(const MemberFit& fit, const Parts& parts, const Tensor& te
           .teamwork = fit.teamwork};
 }
 
-std::optional<Scores> score_held_out(const Context& context, const Model& model,
-                                     const TensorPart& part, const HeldOut& held_out) {
-  if (total(context.team, part.entries.size()) == 0) return std::nullopt;
-  Scores scores = score(context, model, part);
-  if (held_out.given) {
-    scores.missing = held_out.given->missing;
-    scores.merged = held_out.given->merged;
-  }
-  return scores;
-}
-
-void add_baselines_and_diagnostics(const Context& context, const Model& model, const Parts& parts,
-                                   TrainReport& report) {
-  const TensorPart& held_out = report.test ? parts.test : parts.valid;
-  const bool any = report.test || report.valid;
-  if (any) report.baselines = score_baselines(context, parts.shard, parts.train, held_out);
-  if (report.options.diagnose)
-    report.diagnostics = diagnose(context, model, any ? held_out : parts.train);
-}
-
 void add_refit(const MemberFit& refit, const Tensor& tensor, TrainReport& report) {
   report.wild_values = name_entries(refit.wild, tensor);
   report.refit_iterations = refit.result.kept.iteration;
-  if (refit.result.stop_reason == StopReason::kInterrupted)
-    report.stop_reason = StopReason::kInterrupted;
 }
 
 }  // namespace tenfill

@@ -10,12 +10,16 @@
 #include "data/bins.hpp"
 #include "data/canonical.hpp"
 #include "data/deal.hpp"
+#include "data/find_timeline.hpp"
 #include "data/spellings.hpp"
+#include "fit/checkpoint_version_1.hpp"
 #include "fit/fallback.hpp"
+#include "fit/member_fit.hpp"
 #include "fit/memory.hpp"
 #include "fit/model_fit.hpp"
 #include "fit/options.hpp"
 #include "model/extremes.hpp"
+#include "model/view.hpp"
 #include "report/json.hpp"
 #include "runtime/stopwatch.hpp"
 #include "tenfill/error.hpp"
@@ -72,14 +76,43 @@ void deal_given_parts(const Context& context, const Shard& shard, TrainingData& 
   }
 }
 
+/// A fit that was begun on the values as they are, and on single cells, must be resumed on those.
+bool resumes_plain_view(const Context& context, TrainingData& data, const Shard& shard,
+                        const Request& request) {
+  if (request.is_plain || request.warm() != nullptr || data.tensor.labels.size() != kAxes ||
+      !on_any_rank(context.team,
+                   context.team.leads() && may_have_checkpoint(request.options.checkpoint)))
+    return false;
+  const Parts parts = hold_out(context, data, shard, request.options);
+  const bool was_begun = has_checkpoint(context, parts, {plain_view(kAxes)}, request.options);
+  undo_split(parts.split, context.threads);
+  return was_begun;
+}
+
+/// A team has no series on one rank, and so finds none.
+std::optional<Timeline> timeline_for(const Context& context, const Tensor& tensor,
+                                     const Request& request) {
+  if (context.team.size() > 1 || (request.is_plain && request.options.holdout != Holdout::kGaps))
+    return std::nullopt;
+  if (request.warm() != nullptr && !request.is_plain) return request.update->timeline;
+  return find_timeline(TensorPart(tensor), tensor.schema, context.threads);
+}
+
 /// Leaves the tensor in order again, if its entries may be needed.
 TrainResult split_and_fit(const FitContext& context, TrainingData& data, const Shard& shard,
-                          const Request& request) {
+                          Request request) {
   const bool goes_on = request.warm() != nullptr;
+  request.resumes_plain_view = resumes_plain_view(context, data, shard, request);
+  // The few new entries of an update cannot spare whole gaps.
+  if (!request.options.holdout && (goes_on || request.resumes_plain_view))
+    request.options.holdout = Holdout::kCells;
+  const std::optional<Timeline> timeline = timeline_for(context, data.tensor, request);
+  const std::optional<GapProfile> gaps =
+      timeline ? profile_gaps(TensorPart(data.tensor), *timeline, context.threads) : std::nullopt;
   const Parts parts =
-      hold_out(context, data, shard, request.options,
+      hold_out(context, data, shard, request.options, gaps ? &*gaps : nullptr,
                goes_on ? request.update->unseen_flags(data.tensor) : std::vector<bool>());
-  TrainResult result = fit_model(context, data, parts, request);
+  TrainResult result = fit_model(context, data, parts, timeline, request);
   if (goes_on || !request.options.factors_only) undo_split(parts.split, context.threads);
   return result;
 }
@@ -113,7 +146,7 @@ TrainResult train_further(const FitContext& context, TrainingData& data, Model e
       split_and_fit(context, data, update.shard, {request.options, request.is_plain, &update});
 
   TrainReport::Continuation outcome = update.counts;
-  outcome.started_afresh = !update.warm;
+  outcome.started_afresh = update.warm.empty();
   outcome.follows = result.report.continuation.value_or(outcome).follows;
   if (!outcome.follows && update.may_start_afresh() &&
       result.report.stop_reason != StopReason::kInterrupted) {
@@ -149,23 +182,28 @@ TrainResult train(TrainingData data, const TrainOptions& options, Team& team) {
   const FitContext context = context_of(options, team);
   const Request request = request_for(options, data.start);
   require_feasible(context, data.tensor, request);
+  if (team.size() > 1 && !request.options.factors_only)
+    context.on_warning(
+        "several ranks fit factors only, and hold out single cells; one process also corrects each "
+        "cell from its neighbours");
   auto [model, report] = data.start ? train_further(context, data, std::move(*data.start), request)
                                     : train_anew(context, data, request);
 
-  if (model.members.front().tuning.is_signed &&
+  const auto is_signed = [](const Member& member) { return member.tuning.is_signed; };
+  if (std::ranges::any_of(model.members, is_signed) &&
       value_range(context, data.tensor.entries).lowest < 0)
     model.schema.is_signed = true;
   if (!request.options.factors_only) {
     report.observations = total(team, data.tensor.entries.size());
     model.observations = to_observations(context, std::move(data.tensor));
   }
-  std::ranges::transform(model.members, std::back_inserter(report.members), summarise);
-  report.bounds = model.bounds;
+  report.model = summarise(model);
   if (const std::string text = loss_to_baseline(report); !text.empty()) context.on_warning(text);
   model.meta = model_meta(report);
   auto& seconds = report.seconds;
   seconds.total = whole.seconds();
-  seconds.prepare = seconds.total - seconds.fit - seconds.score - seconds.refit;
+  seconds.prepare =
+      seconds.total - seconds.fit - seconds.correction - seconds.score - seconds.refit;
   return {team.leads() ? std::move(model) : Model(), std::move(report)};
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "correction/layout.hpp"
 #include "data/bins.hpp"
 #include "data/deal.hpp"
 #include "data/decimal.hpp"
@@ -169,10 +170,13 @@ std::vector<std::size_t> count_kept_ids(const WarmStart& start, const Labels& la
     const Groups& rows = start.member.view.axes[axis];
     for (const std::size_t mode : rows.modes) {
       std::vector<bool> is_kept(labels[mode].size());
-      for (std::size_t row = 0; row < start.frozen[axis].size(); ++row) {
+      for (std::size_t id = 0; id < rows.of_times.size(); ++id)
+        is_kept[id] = start.frozen[axis][rows.of_times[id]];
+      for (std::size_t row = 0; row < start.frozen[axis].size() && rows.fold == Fold::kNone;
+           ++row) {
         if (start.frozen[axis][row]) is_kept[ids_of_group(rows, row)[mode]] = true;
       }
-      counts[mode] = std::ranges::count(is_kept, true);
+      counts[mode] = std::max<std::size_t>(counts[mode], std::ranges::count(is_kept, true));
     }
   }
   return counts;
@@ -189,6 +193,22 @@ bool has_outgrown(const Member& member, std::size_t entries, std::size_t unseen,
   return kEntriesForOneNew * std::max(unseen, since_choice) >= entries || rank == 0 ||
          (options.form != Form::kAuto && options.form != member.factors.form()) ||
          options.rank.value_or(rank) != rank || (member.tuning.is_signed && !allows_signs(options));
+}
+
+/// Sets the update's timeline and correction. Gives false if the new ids have outgrown them.
+bool carry_time_over(const Context& context, const Model& model, const Tensor& tensor,
+                     const TrainOptions& options, ModelUpdate& update) {
+  const std::vector<std::size_t> sizes = sizes_of(tensor.labels);
+  if ((model.timeline || model.correction) && !SeriesKeys::can_number(sizes)) return false;
+  if (model.timeline) {
+    update.timeline = carry_over(*model.timeline, model.labels(), tensor.labels);
+    if (!update.timeline) return false;
+  }
+  if (!model.correction || options.factors_only || context.team.size() > 1) return true;
+  Correction& correction = update.correction.emplace(*model.correction);
+  correction.transform =
+      with_ids(correction.transform, match_labels(model.labels(), tensor.labels), sizes);
+  return is_affordable(Layout(sizes, update.timeline, correction), tensor.entries.size());
 }
 
 }  // namespace
@@ -222,16 +242,25 @@ ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
     counts.new_ids.push_back(tensor.labels[mode].size() - model.modes[mode].labels.size());
   counts.kept_ids.resize(model.modes.size());
   counts.new_entries = total(context.team, update.unseen.size());
+  const bool keeps_order = carry_time_over(context, model, tensor, options, update);
+  if (!keeps_order && !update.has_all_entries) {
+    throw InputError(fmt::format("{}: some of its times have no order among those of the model",
+                                 tensor.notes.source));
+  }
   if (update.has_all_entries &&
-      has_outgrown(model.members.front(), total(context.team, tensor.entries.size()),
-                   counts.new_entries, options))
+      (!keeps_order ||
+       has_outgrown(model.members.front(), total(context.team, tensor.entries.size()),
+                    counts.new_entries, options)))
     return update;
 
-  WarmStart& warm = update.warm.emplace(warm_start_from(context, model, TensorPart(tensor)));
-  if (!update.has_all_entries) {
-    warm.frozen = rows_not_covered(context, warm.member, TensorPart(tensor));
-    counts.kept_ids = count_kept_ids(warm, tensor.labels);
+  const IdMap ids = match_labels(model.labels(), tensor.labels);
+  for (const Member& member : model.members) {
+    WarmStart& warm = update.warm.emplace_back(
+        warm_start_from(context, member, ids, TensorPart(tensor), update.timeline));
+    if (!update.has_all_entries)
+      warm.frozen = rows_not_covered(context, warm.member, TensorPart(tensor));
   }
+  if (!update.has_all_entries) counts.kept_ids = count_kept_ids(update.warm.front(), tensor.labels);
   return update;
 }
 

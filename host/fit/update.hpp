@@ -11,10 +11,13 @@
 namespace tenfill {
 
 struct ModelUpdate {
-  Shard shard;                    ///< How the tensor is now dealt out.
-  bool has_all_entries;           ///< Whether it now has the model's observations too.
-  Buffer<Entry> unseen;           ///< Its entries that the model cannot have trained on, in order.
-  std::optional<WarmStart> warm;  ///< Nothing if too much is new for the model's choices to stand.
+  Shard shard;           ///< How the tensor is now dealt out.
+  bool has_all_entries;  ///< Whether it now has the model's observations too.
+  Buffer<Entry> unseen;  ///< Its entries that the model cannot have trained on, in order.
+  /// For each member, or for none if too much is new for the model's choices to stand.
+  std::vector<WarmStart> warm;
+  std::optional<Timeline> timeline;      ///< The model's, for the tensor's labels.
+  std::optional<Correction> correction;  ///< Likewise.
   Bounds earlier_bounds;
   TrainReport::Continuation counts;
 

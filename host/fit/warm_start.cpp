@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "data/timeline.hpp"
 #include "fit/fingerprint.hpp"
 #include "fit/options.hpp"
 #include "model/grouping.hpp"
@@ -37,13 +38,24 @@ Regrouped regroup(const Groups& old, const IdMap& ids, const Groups& added) {
   return result;
 }
 
+/// The same for days or slots. One that had no id has no place.
+Regrouped refold(const Groups& old, const IdMap& ids, const Timeline& timeline) {
+  Regrouped result = {folded_groups(timeline, old.fold),
+                      std::vector(count_groups(old, {}), kUnknownRow)};
+  for (std::size_t id = 0; id < old.of_times.size(); ++id)
+    result.places[old.of_times[id]] = result.groups.of_times[ids.ids[timeline.mode][id]];
+  return result;
+}
+
 /// A matrix of `rows` rows, in which those of `old` are at `places`, and the rest are `filler`.
 template <class T>
 std::vector<T> spread_rows(const std::vector<T>& old, std::size_t width,
                            const std::vector<std::uint32_t>& places, std::size_t rows, T filler) {
   std::vector<T> spread(rows * width, filler);
-  for (std::size_t row = 0; row < places.size() && !old.empty(); ++row)
-    std::copy_n(old.data() + row * width, width, spread.data() + places[row] * width);
+  for (std::size_t row = 0; row < places.size() && !old.empty(); ++row) {
+    if (places[row] != kUnknownRow)
+      std::copy_n(old.data() + row * width, width, spread.data() + places[row] * width);
+  }
   return spread;
 }
 
@@ -56,9 +68,21 @@ double entries_in_empty_rows(const std::vector<std::uint32_t>& stored,
 
 }  // namespace
 
-WarmStart warm_start_from(const Context& context, const Model& model, const TensorPart& part) {
-  const auto& [old_view, old, tuning] = model.members.front();
-  const IdMap ids = match_labels(model.labels(), part.labels);
+std::vector<Rescaling> with_ids(const std::vector<Rescaling>& transform, const IdMap& ids,
+                                const std::vector<std::size_t>& sizes) {
+  std::vector<Rescaling> moved;
+  for (const auto& [groups, offsets, scales] : transform) {
+    const auto [wider, places] = regroup(groups, ids, {});
+    const std::size_t count = count_groups(wider, sizes) + 1;
+    moved.push_back({wider, spread_rows(offsets, 1, places, count, offsets.back()),
+                     spread_rows(scales, 1, places, count, scales.back())});
+  }
+  return moved;
+}
+
+WarmStart warm_start_from(const Context& context, const Member& earlier, const IdMap& ids,
+                          const TensorPart& part, const std::optional<Timeline>& timeline) {
+  const auto& [old_view, old, tuning] = earlier;
   const std::vector<std::size_t> sizes = sizes_of(part.labels);
   // A member that only predicts means goes on as one whose factors are all zero.
   const bool has_factors = old.term_rank() > 0;
@@ -66,7 +90,9 @@ WarmStart warm_start_from(const Context& context, const Model& model, const Tens
   Factors& factors = member.factors;
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     const Groups& groups = old_view.axes[axis];
-    const Regrouped rows = regroup(groups, ids, groups_of(context, part, groups.modes));
+    const Regrouped rows = timeline && groups.fold != Fold::kNone
+                               ? refold(groups, ids, *timeline)
+                               : regroup(groups, ids, groups_of(context, part, groups.modes));
     const auto spread = [&]<class T>(const std::vector<T>& items, std::size_t width) {
       return spread_rows(items, width, rows.places, count_groups(rows.groups, sizes), T{0});
     };
@@ -79,12 +105,8 @@ WarmStart warm_start_from(const Context& context, const Model& model, const Tens
                                         : old.counts[axis],
                1);
   }
-  for (const auto& [groups, offsets, scales] : old_view.transform) {
-    const auto [wider, places] = regroup(groups, ids, {});
-    const std::size_t count = count_groups(wider, sizes) + 1;
-    member.view.transform.push_back({wider, spread_rows(offsets, 1, places, count, offsets.back()),
-                                     spread_rows(scales, 1, places, count, scales.back())});
-  }
+  member.view.transform = with_ids(old_view.transform, ids, sizes);
+  member.view.takes_root = old_view.takes_root;
   return {.member = std::move(member), .fingerprint = fingerprint_of(old)};
 }
 

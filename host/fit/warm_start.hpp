@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "data/labels.hpp"
 #include "fit/fit.hpp"
 #include "fit/prepared.hpp"
 
@@ -15,9 +16,14 @@ struct WarmStart {
   std::uint64_t fingerprint;  ///< Of the factors as they were stored.
 };
 
-/// The model's member, with a row for each that it had and each that `part` needs. The labels of
-/// `part` must include the model's.
-WarmStart warm_start_from(const Context& context, const Model& model, const TensorPart& part);
+/// The member, with a row for each that it had and each that `part` needs. `ids` maps its ids to
+/// those of `part`, which the timeline is for.
+WarmStart warm_start_from(const Context& context, const Member& earlier, const IdMap& ids,
+                          const TensorPart& part, const std::optional<Timeline>& timeline);
+
+/// The same transform under other ids, of which there are `sizes`.
+std::vector<Rescaling> with_ids(const std::vector<Rescaling>& transform, const IdMap& ids,
+                                const std::vector<std::size_t>& sizes);
 
 /// The trained rows for which `part` lacks entries that trained them, as far as their counts show.
 /// Fitting such a row to the others alone would lose what those taught.

@@ -1,6 +1,6 @@
 tenfill_host_library(tenfill_io
   # Bytes and lines
-  byte_source.cpp chunk_reader.cpp read_chunks.cpp records.cpp unicode.cpp unpack.cpp
+  byte_source.cpp chunk_reader.cpp correction_arrays.cpp read_chunks.cpp records.cpp unicode.cpp unpack.cpp
   # The format of a table
   declaration.cpp long_columns.cpp looks_wide.cpp settle_schema.cpp table_file.cpp table_format.cpp
   table_header.cpp table_sample.cpp table_top.cpp wide_columns.cpp

@@ -91,8 +91,12 @@ IdMap to_slice(const Model& model, Labels labels, const Labels& slice) {
 
 class CellWriter {
  public:
-  CellWriter(const Model& model, const Labels& slice, const Tensor& observed, Format format)
-      : schema_(model.schema), shape_(sizes_of(slice)), format_(format), predictor_(model, slice) {
+  CellWriter(const Model& model, const Labels& slice, const Tensor& observed, Format format,
+             int threads)
+      : schema_(model.schema),
+        shape_(sizes_of(slice)),
+        format_(format),
+        predictor_(model, slice, threads) {
     if (!observed.entries.empty()) {
       kept_ = values_within(shape_, to_slice(model, observed.labels, slice), observed.entries,
                             observed.prefixes);
@@ -108,26 +112,45 @@ class CellWriter {
   std::size_t observed() const { return kept_.size(); }
   std::size_t left_out() const { return left_out_; }
 
+  std::size_t cells_at_once() const { return predictor_.cells_at_once(); }
+
+  /// Call it for the cells at these places before any of them is written.
+  void predict(std::size_t begin, std::size_t end) {
+    first_missing_ = begin - kept_before(begin);
+    predictions_.resize(end - kept_before(end) - first_missing_);
+    const auto list_missing = [&](std::size_t first, std::span<Cell> cells) {
+      // A kept value has its place, less its number, missing cells before it.
+      const std::size_t skipped = first_missing_ + first;
+      const KeptValue* next =
+          kept_.data() +
+          (std::ranges::partition_point(kept_,
+                                        [&](const KeptValue& kept) {
+                                          return kept.place - (&kept - kept_.data()) <= skipped;
+                                        }) -
+           kept_.begin());
+      std::size_t place = skipped + (next - kept_.data());
+      Cell cell = cell_at(place);
+      for (std::size_t n = 0; n < cells.size(); ++place, advance(cell)) {
+        if (next != kept_.data() + kept_.size() && next->place == place) {
+          ++next;
+        } else {
+          cells[n++] = cell;
+        }
+      }
+    };
+    predictor_(list_missing, predictions_);
+  }
+
   void write(std::size_t begin, std::size_t end, std::string& bytes) const {
     if (begin == 0) bytes = header();
-    const auto first_kept = std::ranges::lower_bound(kept_, begin, {}, &KeptValue::place);
-    // Calls `visit(cell, its kept value or null)` for each cell of the block.
-    const auto for_cells = [&](const auto& visit) {
-      Cell cell = cell_at(begin);
-      auto next = first_kept;
-      for (std::size_t place = begin; place < end; ++place, advance(cell))
-        visit(cell, next != kept_.end() && next->place == place ? &(next++)->value : nullptr);
-    };
-    std::vector<Cell> missing;
-    for_cells([&](const Cell& cell, const float* kept) {
-      if (kept == nullptr) missing.push_back(cell);
-    });
-    std::vector<Prediction> predictions(missing.size());
-    predictor_(missing, predictions);
-    auto predicted = predictions.begin();
-    for_cells([&](const Cell& cell, const float* kept) {
-      append(cell, kept != nullptr ? *kept : (predicted++)->value, kept != nullptr, bytes);
-    });
+    std::size_t next = kept_before(begin);
+    Cell cell = cell_at(begin);
+    for (std::size_t place = begin; place < end; ++place, advance(cell)) {
+      const bool is_kept = next < kept_.size() && kept_[next].place == place;
+      append(cell, is_kept ? kept_[next].value : predictions_[place - next - first_missing_].value,
+             is_kept, bytes);
+      next += is_kept ? 1 : 0;
+    }
   }
 
  private:
@@ -142,6 +165,10 @@ class CellWriter {
     const Buffer<KeptValue> given = std::exchange(kept_, {});
     std::ranges::set_union(given, values, std::back_inserter(kept_), {}, &KeptValue::place,
                            &KeptValue::place);
+  }
+
+  std::size_t kept_before(std::size_t place) const {
+    return std::ranges::lower_bound(kept_, place, {}, &KeptValue::place) - kept_.begin();
   }
 
   Cell cell_at(std::size_t place) const {
@@ -187,7 +214,9 @@ class CellWriter {
   Predictor predictor_;
   Buffer<KeptValue> kept_;
   std::size_t left_out_ = 0;
-  Labels ids_;  ///< As they are written, each with its separator.
+  Buffer<Prediction> predictions_;
+  std::size_t first_missing_ = 0;  ///< The missing cells before the first of those predicted.
+  Labels ids_;                     ///< As they are written, each with its separator.
 };
 
 /// An earlier output has no gap, and only series and times that are the model's.
@@ -242,12 +271,16 @@ FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
     file.commit();
     return report;
   }
-  const CellWriter writer(model, slice, observed, format);
+  CellWriter writer(model, slice, observed, format, threads);
   OutputFile file = OutputFile::replacing(path);
-  write_blocks(file, gzipped, cells, threads,
-               [&](std::size_t begin, std::size_t end, std::string& bytes) {
-                 writer.write(begin, end, bytes);
-               });
+  for (std::size_t first = 0; first < cells; first += writer.cells_at_once()) {
+    const std::size_t count = std::min(writer.cells_at_once(), cells - first);
+    writer.predict(first, first + count);
+    write_blocks(file, gzipped, count, threads,
+                 [&](std::size_t begin, std::size_t end, std::string& bytes) {
+                   writer.write(first + begin, first + end, bytes);
+                 });
+  }
   const fs::path labels_file =
       has_labels(format)
           ? ""

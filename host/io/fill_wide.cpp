@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
+#include <deque>
 #include <numeric>
 
 #include "data/spellings.hpp"
@@ -14,6 +14,7 @@
 #include "io/wide_rows.hpp"
 #include "io/write_blocks.hpp"
 #include "model/predictor.hpp"
+#include "model/sums.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/text.hpp"
 
@@ -160,11 +161,11 @@ class BlockFiller {
   std::vector<Gap> gaps_;
 };
 
-/// Gives each gap a value that is kept for it, or else its prediction. Any thread may call it.
+/// Gives each gap a value that is kept for it, or else its prediction.
 class GapValues {
  public:
-  GapValues(const Model& model, const Tensor& observed, const Labels& labels)
-      : predictor_(model, labels) {
+  GapValues(const Model& model, const Tensor& observed, const Labels& labels, int threads)
+      : predictor_(model, labels, threads), threads_(threads) {
     const Ids ids = model.schema.ids;
     if (!observed.entries.empty())
       kept_.emplace_back(observed.entries, find_labels(labels, observed.labels, ids));
@@ -173,27 +174,32 @@ class GapValues {
   }
 
   std::vector<Prediction> operator()(std::span<const Cell> cells) {
-    std::vector<Prediction> values(cells.size());
-    predictor_(cells, values);
-    std::size_t kept = 0;
-    for (std::size_t n = 0; n < cells.size(); ++n) {
-      std::optional<float> value;
-      for (const KeptValues& source : kept_) value = value ? value : source(cells[n]);
-      if (value) values[n] = {*value, true};
-      kept += value ? 1 : 0;
-    }
+    std::vector<Prediction> values = predictor_(cells);
+    const std::size_t kept =
+        sum_ranges(cells.size(), threads_, [&](std::size_t begin, std::size_t end) {
+          std::size_t found = 0;
+          for (std::size_t n = begin; n < end; ++n) {
+            std::optional<float> value;
+            for (const KeptValues& source : kept_) value = value ? value : source(cells[n]);
+            if (value) values[n] = {*value, true};
+            found += value ? 1 : 0;
+          }
+          return found;
+        });
     predicted_ += cells.size() - kept;
     unknown_ += std::ranges::count(values, false, &Prediction::known);
     return values;
   }
 
+  std::size_t cells_at_once() const { return predictor_.cells_at_once(); }
   std::size_t predicted() const { return predicted_; }
   std::size_t unknown() const { return unknown_; }
 
  private:
   Predictor predictor_;
+  int threads_;
   std::vector<KeptValues> kept_;
-  std::atomic<std::size_t> predicted_ = 0, unknown_ = 0;
+  std::size_t predicted_ = 0, unknown_ = 0;
 };
 
 }  // namespace
@@ -213,13 +219,30 @@ FillReport fill_wide(const Model& model, const Labels& slice, const Tensor& obse
     throw InputError("the table comes back with its own separator, which is no tab; name it .csv");
 
   const std::size_t series = rows.labels()[kSeriesMode].size();
-  GapValues values_of(model, observed, rows.labels());
-  const auto fill_block = [&](std::size_t begin, std::size_t end, std::string& bytes) {
-    BlockFiller block(rows, MissingMarks(text->missing));
-    for (std::size_t n = begin; n < end; ++n) block.add_line(n);
-    block.write(values_of(block.cells()), bytes);
-  };
-  write_blocks(file, gzipped, rows.size(), threads, fill_block, series);
+  GapValues values_of(model, observed, rows.labels(), threads);
+  const std::size_t block_lines = divide_up(kBlockCells, series);
+  const std::size_t lines_at_once =
+      round_up(divide_up(values_of.cells_at_once(), series), block_lines);
+  for (std::size_t first = 0; first < rows.size(); first += lines_at_once) {
+    const std::size_t lines = std::min(lines_at_once, rows.size() - first);
+    std::deque<BlockFiller> blocks;
+    while (blocks.size() * block_lines < lines)
+      blocks.emplace_back(rows, MissingMarks(text->missing));
+    parallel_ranges(lines, block_lines, threads, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t n = begin; n < end; ++n) blocks[begin / block_lines].add_line(first + n);
+    });
+    std::vector<Cell> gaps;
+    std::vector<std::size_t> starts;
+    for (const BlockFiller& block : blocks) {
+      starts.push_back(gaps.size());
+      gaps.insert(gaps.end(), block.cells().begin(), block.cells().end());
+    }
+    const std::vector<Prediction> values = values_of(gaps);
+    const auto write_block = [&](std::size_t block, std::size_t /*end*/, std::string& bytes) {
+      blocks[block].write(std::span(values).subspan(starts[block]), bytes);
+    };
+    write_blocks(file, gzipped, blocks.size(), threads, write_block, kBlockCells);
+  }
   const std::size_t cells = rows.records() * series;
   return {
       .cells = cells, .observed = cells - values_of.predicted(), .unknown = values_of.unknown()};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "data/timeline.hpp"
+
 namespace tenfill {
 namespace {
 
@@ -85,11 +87,10 @@ Factors read_factors(const ModelReader& file, const Shape& shape, const std::str
   return factors;
 }
 
-void write_view(const View& view, const std::string& prefix, ModelWriter& file) {
-  for (std::size_t axis = 0; axis < kAxes; ++axis)
-    write_groups(view.axes[axis], axis_name(prefix, axis), file);
-  for (std::size_t step = 0; step < view.transform.size(); ++step) {
-    const auto& [groups, offsets, scales] = view.transform[step];
+void write_transform(const std::vector<Rescaling>& transform, const std::string& prefix,
+                     ModelWriter& file) {
+  for (std::size_t step = 0; step < transform.size(); ++step) {
+    const auto& [groups, offsets, scales] = transform[step];
     const std::string name = rescaling_name(prefix, step);
     write_groups(groups, name, file);
     file.add(name + "_offsets", {offsets.size()}, offsets);
@@ -97,15 +98,36 @@ void write_view(const View& view, const std::string& prefix, ModelWriter& file) 
   }
 }
 
-View read_view(const ModelReader& file, const std::string& prefix) {
-  View view;
-  for (std::size_t axis = 0; axis < kAxes; ++axis)
-    view.axes[axis] = read_groups(file, axis_name(prefix, axis));
-  for (std::string name;
-       file.has((name = rescaling_name(prefix, view.transform.size())) + "_modes");) {
-    view.transform.push_back({read_groups(file, name),
-                              file.read<double>(name + "_offsets", 1).items,
-                              file.read<double>(name + "_scales", 1).items});
+std::vector<Rescaling> read_transform(const ModelReader& file, const std::string& prefix) {
+  std::vector<Rescaling> transform;
+  for (std::string name; file.has((name = rescaling_name(prefix, transform.size())) + "_modes");) {
+    transform.push_back({read_groups(file, name), file.read<double>(name + "_offsets", 1).items,
+                         file.read<double>(name + "_scales", 1).items});
+  }
+  return transform;
+}
+
+void write_view(const View& view, const std::string& prefix, ModelWriter& file) {
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    write_groups(view.axes[axis], axis_name(prefix, axis), file);
+    if (const Fold fold = view.axes[axis].fold; fold != Fold::kNone)
+      file.add_one(axis_name(prefix, axis) + "_fold", name_of(fold));
+  }
+  write_transform(view.transform, prefix, file);
+  if (view.takes_root) file.add_one(prefix + "takes_root", std::uint8_t{1});
+}
+
+View read_view(const ModelReader& file, const std::string& prefix,
+               const std::optional<Timeline>& timeline) {
+  View view = {.transform = read_transform(file, prefix),
+               .takes_root = file.read_one<std::uint8_t>(prefix + "takes_root").value_or(0) != 0};
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const std::string name = axis_name(prefix, axis);
+    const Fold fold = file.read_choice<Fold>(name + "_fold").value_or(Fold::kNone);
+    if (fold != Fold::kNone && !(timeline && can_fold(*timeline)))
+      throw Fault(fmt::format("the array {}_fold needs a timeline with a period", name));
+    view.axes[axis] =
+        fold != Fold::kNone ? folded_groups(*timeline, fold) : read_groups(file, name);
   }
   return view;
 }

@@ -16,7 +16,12 @@ void write_factors(const Factors& factors, const Shape& shape, const std::string
 Factors read_factors(const ModelReader& file, const Shape& shape, const std::string& prefix);
 
 void write_view(const View& view, const std::string& prefix, ModelWriter& file);
-View read_view(const ModelReader& file, const std::string& prefix);
+View read_view(const ModelReader& file, const std::string& prefix,
+               const std::optional<Timeline>& timeline);
+
+void write_transform(const std::vector<Rescaling>& transform, const std::string& prefix,
+                     ModelWriter& file);
+std::vector<Rescaling> read_transform(const ModelReader& file, const std::string& prefix);
 
 void write_tuning(const Tuning& tuning, const std::string& prefix, ModelWriter& file);
 Tuning read_tuning(const ModelReader& file, const std::string& prefix);

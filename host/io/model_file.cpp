@@ -8,11 +8,12 @@
 #include <fmt/format.h>
 
 #include "io/byte_source.hpp"
+#include "io/correction_arrays.hpp"
 #include "io/member_arrays.hpp"
 #include "io/model_version_1.hpp"
 #include "io/observed_arrays.hpp"
 #include "io/schema_arrays.hpp"
-#include "model/check.hpp"
+#include "model/check_time.hpp"
 #include "model/modes.hpp"
 #include "model/view.hpp"
 #include "tenfill/error.hpp"
@@ -68,6 +69,10 @@ void write_members(const Model& model, ModelWriter& file) {
   const Bounds& bounds = model.bounds;
   file.add(bounds.are_given ? "given_bounds" : "bounds", {2},
            std::vector{bounds.lowest, bounds.highest});
+  if (model.timeline)
+    write_timeline(*model.timeline, model.modes[model.timeline->mode].counts, file);
+  if (model.correction) write_correction(*model.correction, file);
+  if (model.correction && !model.observations) throw Fault("its correction lacks the observations");
   if (!model.observations) return;
   write_observations(*model.observations, model.modes, file);
   write_wide_text(model.observations->wide_text, file);
@@ -119,25 +124,35 @@ Model read_model(const ModelReader& file) {
   }
   const std::vector<std::size_t> sizes = sizes_of(labels);
 
-  std::vector<Member> members;
+  const Schema schema = read_schema(file, labels);
+  Model model = make_model(std::move(labels), schema, {});
+  std::vector<Member>& members = model.members;
   if (is_plain) {
     members.push_back(read_member(file, "", plain_view(sizes.size()), sizes));
     if (members[0].factors.term_rank() == 0) throw Fault("the array U is absent");
     if (is_version_1) members[0].tuning = tuning_of_version_1(meta);
+  } else {
+    read_timeline(file, model);
+    for (std::string prefix; file.has((prefix = member_prefix(members.size())) + "axis_0_modes");)
+      members.push_back(read_member(file, prefix, read_view(file, prefix, model.timeline), sizes));
+    model.correction = read_correction(file);
+    model.bounds = read_bounds(file);
   }
-  for (std::string prefix;
-       !is_plain && file.has((prefix = member_prefix(members.size())) + "axis_0_modes");)
-    members.push_back(read_member(file, prefix, read_view(file, prefix), sizes));
-
-  const Schema schema = read_schema(file, labels);
-  Model model = make_model(std::move(labels), schema, {});
-  model.members = std::move(members);
-  if (!is_plain) model.bounds = read_bounds(file);
   model.meta = meta;
   if (is_version_1) adopt_version_1(model);
   require_sound(model);
   count_ids(model);
   return model;
+}
+
+void add_observations(const ModelReader& file, const std::filesystem::path& path, Model& model) {
+  if (count_observations(file) == 0) {
+    if (model.correction) throw Fault("its correction lacks the observations");
+    return;
+  }
+  model.observations = read_observations(file, model.modes);
+  model.observations->readers = ByteSource(path).readers();
+  if (const Flaw flaw = flaw_in_time(model)) throw Fault(*flaw);
 }
 
 template <class Read>
@@ -167,10 +182,16 @@ std::string saved_kind(const std::filesystem::path& path) try {
 Model load_model(const std::filesystem::path& path) {
   return with_model_file(path, [&](const ModelReader& file) {
     Model model = read_model(file);
-    if (count_observations(file) == 0) return model;
-    model.observations = read_observations(file, model.modes);
-    model.observations->wide_text = read_wide_text(file);
-    model.observations->readers = ByteSource(path).readers();
+    add_observations(file, path, model);
+    if (model.observations) model.observations->wide_text = read_wide_text(file);
+    return model;
+  });
+}
+
+Model load_model_for_predictions(const std::filesystem::path& path) {
+  return with_model_file(path, [&](const ModelReader& file) {
+    Model model = read_model(file);
+    if (model.correction) add_observations(file, path, model);
     return model;
   });
 }

@@ -34,7 +34,6 @@ std::string gzip_member(std::string_view text) {
 void write_blocks(OutputFile& file, bool gzipped, std::size_t count, int threads,
                   const std::function<void(std::size_t, std::size_t, std::string&)>& format,
                   std::size_t cells_per_item) {
-  constexpr std::size_t kBlockCells = std::size_t{1} << 15;
   const std::size_t block_items = divide_up(kBlockCells, cells_per_item);
   constexpr std::size_t kBlocksPerThread = 4;
   std::vector<std::string> blocks(kBlocksPerThread * thread_count(threads));

@@ -8,6 +8,8 @@
 
 namespace tenfill {
 
+inline constexpr std::size_t kBlockCells = std::size_t{1} << 15;
+
 /// Writes `count` items in order, with only a few blocks in memory. Several threads each call
 /// `format(begin, end, bytes)` to fill the empty `bytes` with a block, and pack it if `gzipped`.
 void write_blocks(OutputFile& file, bool gzipped, std::size_t count, int threads,

@@ -37,14 +37,14 @@ class SeriesMeans {
   }
 
  private:
-  static constexpr std::uint64_t kNoSeries = std::numeric_limits<std::uint64_t>::max();
+  static constexpr std::uint64_t kNone = std::numeric_limits<std::uint64_t>::max();
 
   void advance_to(std::uint64_t series) {
     const auto is_before = [&](const Entry& entry) {
       return series_of(entry.index, modes_) < series;
     };
-    auto entry = series_ != kNoSeries ? std::find_if_not(next_, end_, is_before)
-                                      : std::partition_point(next_, end_, is_before);
+    auto entry = series_ != kNone ? std::find_if_not(next_, end_, is_before)
+                                  : std::partition_point(next_, end_, is_before);
     const auto first = entry;
     double sum = 0;
     for (; entry != end_ && series_of(entry->index, modes_) == series; ++entry) sum += entry->value;
@@ -57,7 +57,7 @@ class SeriesMeans {
   std::span<const Entry>::iterator next_;
   std::span<const Entry>::iterator end_;
   double fallback_;
-  std::uint64_t series_ = kNoSeries;  ///< The last one asked for.
+  std::uint64_t series_ = kNone;  ///< The last one asked for.
   double mean_ = 0;
 };
 
@@ -87,9 +87,8 @@ Baselines score_whole_series(const Context& context, std::size_t modes,
     return part;
   });
   sum_fields(context.team, std::span(&sums, 1));
-  const std::size_t count = total(context.team, held_out.size());
-  return {.mean = {sums.mean.rmse(count), sums.mean.mae(count)},
-          .pair_mean = {sums.pair_mean.rmse(count), sums.pair_mean.mae(count)}};
+  return {.mean = {sums.mean.rmse(), sums.mean.mae()},
+          .pair_mean = {sums.pair_mean.rmse(), sums.pair_mean.mae()}};
 }
 
 /// A copy of the entries, dealt out by the series that `to_train` gives them, and sorted.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/check_time.hpp"
 #include "model/modes.hpp"
 #include "model/view.hpp"
 #include "tenfill/error.hpp"
@@ -19,6 +20,7 @@ bool fits(const Groups& groups, const std::vector<std::size_t>& sizes) {
     return std::ranges::all_of(groups.modes,
                                [&](std::size_t mode) { return ids[mode] < sizes[mode]; });
   };
+  if (groups.fold != Fold::kNone && groups.of_times.empty()) return false;
   return std::ranges::all_of(groups.modes, exists) &&
          std::ranges::all_of(groups.combinations, is_within) && count_groups(groups, sizes) > 0;
 }
@@ -75,28 +77,43 @@ Flaw flaw_in_sizes(const Model& model) {
   for (const Member& member : model.members) {
     if (Flaw flaw = flaw_in_sizes(member, sizes_of(model.modes))) return flaw;
   }
-  return std::nullopt;
+  return flaw_in_time(model);
+}
+
+bool are_finite(const auto& numbers) {
+  return std::ranges::all_of(numbers, [](auto number) { return std::isfinite(number); });
 }
 
 Flaw flaw_in_numbers(const Member& member, const std::vector<std::size_t>& sizes) {
-  const auto is_finite = [](auto number) { return std::isfinite(number); };
   for (const auto& [name, values, needed] :
        arrays_of(member.factors, shape_of(member.view, sizes))) {
-    if (!std::ranges::all_of(values, is_finite))
+    if (!are_finite(values))
       return fmt::format("the array {} holds a value that is not finite", name);
     if (!member.tuning.is_signed && std::ranges::any_of(values, [](float x) { return x < 0; }))
       return fmt::format("the array {} holds a negative value", name);
   }
-  for (const auto& [groups, offsets, scales] : member.view.transform) {
-    if (!std::ranges::all_of(offsets, is_finite) || !std::ranges::all_of(scales, is_finite) ||
-        std::ranges::min(scales) <= 0) {
+  return std::nullopt;
+}
+
+Flaw flaw_in_numbers(const std::vector<Rescaling>& transform) {
+  for (const auto& [groups, offsets, scales] : transform) {
+    if (!are_finite(offsets) || !are_finite(scales) || std::ranges::min(scales) <= 0)
       return "an offset or a scale is out of range";
-    }
   }
   return std::nullopt;
 }
 
 }  // namespace
+
+Flaw find_flaw(const std::vector<Rescaling>& transform, const std::vector<std::size_t>& sizes) {
+  for (const auto& [groups, offsets, scales] : transform) {
+    if (!fits(groups, sizes) || groups.fold != Fold::kNone ||
+        scales.size() != count_groups(groups, sizes) + 1 || offsets.size() != scales.size()) {
+      return "a rescaling does not fit the modes";
+    }
+  }
+  return std::nullopt;
+}
 
 Flaw find_flaw(const View& view, const std::vector<std::size_t>& sizes) {
   if (const auto empty = std::ranges::find(sizes, 0); empty != sizes.end())
@@ -104,16 +121,11 @@ Flaw find_flaw(const View& view, const std::vector<std::size_t>& sizes) {
   std::vector<std::size_t> uses(sizes.size());
   for (const Groups& axis : view.axes) {
     if (!fits(axis, sizes)) return "an axis does not fit the modes";
-    for (const std::size_t mode : axis.modes) ++uses[mode];
+    // A time that is folded has one axis for its days, and one for its slots.
+    for (const std::size_t mode : axis.modes) uses[mode] += axis.fold != Fold::kSlot ? 1 : 0;
   }
   if (std::ranges::count(uses, 1) != std::ssize(uses)) return "a mode is not on exactly one axis";
-  for (const auto& [groups, offsets, scales] : view.transform) {
-    if (!fits(groups, sizes) || scales.size() != count_groups(groups, sizes) + 1 ||
-        offsets.size() != scales.size()) {
-      return "a rescaling does not fit the modes";
-    }
-  }
-  return std::nullopt;
+  return find_flaw(view.transform, sizes);
 }
 
 Flaw find_flaw(const Model& model) {
@@ -128,8 +140,12 @@ Flaw find_flaw(const Model& model) {
   }
   for (const Member& member : model.members) {
     if (Flaw flaw = flaw_in_numbers(member, sizes_of(model.modes))) return flaw;
+    if (Flaw flaw = flaw_in_numbers(member.view.transform)) return flaw;
   }
-  return std::nullopt;
+  if (!model.correction) return std::nullopt;
+  if (!are_finite(model.correction->gate.first) || !are_finite(model.correction->gate.second))
+    return "the gate holds a value that is not finite";
+  return flaw_in_numbers(model.correction->transform);
 }
 
 void check_sizes(const Model& model) {

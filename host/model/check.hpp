@@ -21,4 +21,6 @@ Flaw find_flaw(const Model& model);
 /// Throws InputError unless the model's arrays fit each other, so that it is safe to index them.
 void check_sizes(const Model& model);
 
+Flaw find_flaw(const std::vector<Rescaling>& transform, const std::vector<std::size_t>& sizes);
+
 }  // namespace tenfill

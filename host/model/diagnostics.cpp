@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "data/random.hpp"
-#include "model/predictor.hpp"
+#include "model/locator.hpp"
 #include "runtime/collectives.hpp"
 
 namespace tenfill {
@@ -20,26 +20,28 @@ void add_up_ids(Team& team, std::vector<Diagnostics::IdErrors>& ids) {
 
 }  // namespace
 
-Diagnostics diagnose(const Context& context, const Model& model, const TensorPart& part) {
+Diagnostics diagnose(const Context& context, const Model& model, const TensorPart& part,
+                     std::span<const Prediction> predictions) {
   constexpr double kSampleSize = 2000;
-  const Predictor predictor(model, part.labels);
+  const Locator locator(model, part.labels, {});
   const auto count = static_cast<double>(total(context.team, part.entries.size()));
   Diagnostics diagnostics;
   for (const Mode& mode : model.modes) diagnostics.ids.emplace_back(mode.labels.size());
   Random random(context.team.rank());
-  predictor.for_entries(part, 0, part.entries.size(), [&](std::size_t n, Prediction prediction) {
+  for (std::size_t n = 0; n < predictions.size(); ++n) {
+    const Prediction prediction = predictions[n];
     const Entry& entry = part.entries[n];
     if (random.uniform() * count < kSampleSize)
       diagnostics.sample.push_back({entry.value, prediction.value});
     const double error = double{prediction.value} - entry.value;
-    const Cell cell = predictor.to_model()(part.cell(entry));
+    const Cell cell = locator.to_model()(part.cell(entry));
     for (std::size_t mode = 0; mode < model.modes.size(); ++mode) {
       if (cell[mode] == kUnknownRow) continue;
       Diagnostics::IdErrors& id = diagnostics.ids[mode][cell[mode]];
       ++id.entries;
       id.rmse += error * error;
     }
-  });
+  }
   diagnostics.sample = joined<Diagnostics::Pair>(context.team, diagnostics.sample);
   for (auto& ids : diagnostics.ids) {
     add_up_ids(context.team, ids);

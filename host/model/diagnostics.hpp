@@ -6,7 +6,8 @@
 
 namespace tenfill {
 
-/// Of the entries of all ranks.
-Diagnostics diagnose(const Context& context, const Model& model, const TensorPart& part);
+/// Of the entries of all ranks, and their predictions.
+Diagnostics diagnose(const Context& context, const Model& model, const TensorPart& part,
+                     std::span<const Prediction> predictions);
 
 }  // namespace tenfill

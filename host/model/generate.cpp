@@ -132,7 +132,7 @@ Tensor generate(const GenerateOptions& options) {
   const TensorPart all(tensor);
   const View view = balanced_view({options.threads}, all);
   const Model model = make_model(tensor.labels, {}, {plant_member(view, tensor.labels, options)});
-  const Predictor planted(model, tensor.labels);
+  const Buffer<Prediction> planted = Predictor(model, tensor.labels, options.threads)(all);
 
   // A log-normal factor with mean 1 has the variance exp(sigma^2) - 1.
   const double sigma = std::sqrt(std::log1p(options.noise * options.noise));
@@ -140,10 +140,10 @@ Tensor generate(const GenerateOptions& options) {
   parallel_ranges(options.entries, kItemsPerTask, options.threads,
                   [&](std::size_t begin, std::size_t end) {
                     Random random(hash(seed, begin));
-                    planted.for_entries(all, begin, end, [&](std::size_t n, Prediction prediction) {
+                    for (std::size_t n = begin; n < end; ++n) {
                       tensor.entries[n].value =
-                          static_cast<float>(prediction.value * log_normal(sigma, random));
-                    });
+                          static_cast<float>(planted[n].value * log_normal(sigma, random));
+                    }
                   });
   return tensor;
 }

@@ -1,17 +1,26 @@
 #include "model/grouping.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "data/timeline.hpp"
 
 namespace tenfill {
 
 Groups groups_of(const Context& context, const TensorPart& part, std::vector<std::size_t> modes) {
   if (modes.size() < 2) return {std::move(modes)};
   CellSet combinations;
-  Cell last{kUnknownRow};
+  // Entries in a row mostly differ only on axes that these modes are not on.
+  Index mask{};
+  for (const std::size_t mode : modes)
+    mask[mode < prefix_modes(part.modes()) ? 0 : axis_of(mode, part.modes())] = kUnknownRow;
+  const Entry* last = nullptr;
   for (const Entry& entry : part.entries) {
-    const Cell ids = only_modes(part.cell(entry), modes);
-    if (std::exchange(last, ids) != ids) combinations.insert(ids);
+    const auto differs = [&](std::size_t axis) {
+      return (entry.index[axis] ^ last->index[axis]) & mask[axis];
+    };
+    if (last == nullptr || (differs(0) | differs(1) | differs(2)) != 0)
+      combinations.insert(only_modes(part.cell(entry), modes));
+    last = &entry;
   }
   return {std::move(modes), sorted_union(combinations, context.team)};
 }
@@ -23,35 +32,47 @@ Groups united(const Groups& some, const Groups& others) {
   return both;
 }
 
-std::vector<std::size_t> series_modes(std::size_t modes) {
-  std::vector<std::size_t> all_but_last(modes - 1);
-  std::iota(all_but_last.begin(), all_but_last.end(), 0);
-  return all_but_last;
+std::vector<std::size_t> series_modes(std::size_t modes, const std::optional<Timeline>& timeline) {
+  std::vector<std::size_t> others;
+  for (std::size_t mode = 0; mode < modes; ++mode) {
+    if (timeline ? !is_time(*timeline, mode) : mode + 1 < modes) others.push_back(mode);
+  }
+  return others;
 }
 
-View balanced_view(const Context& context, const TensorPart& part) {
+View balanced_view(const Context& context, const TensorPart& part,
+                   const std::optional<Timeline>& timeline, bool folds_time) {
   struct Merged {
     double rows;
     std::vector<std::size_t> modes;
   };
-  std::vector<Merged> axes;
-  for (const auto& ids : part.labels)
-    axes.push_back({static_cast<double>(ids.size()), {axes.size()}});
-  while (axes.size() > kAxes) {
-    std::ranges::sort(axes, {}, [](const Merged& axis) { return std::tie(axis.rows, axis.modes); });
-    axes[1].rows *= axes[0].rows;
-    axes[1].modes.insert(axes[1].modes.end(), axes[0].modes.begin(), axes[0].modes.end());
-    std::ranges::sort(axes[1].modes);
-    axes.erase(axes.begin());
+  std::vector<Merged> merged;
+  std::vector<Groups> axes;
+  for (std::size_t mode = 0; mode < part.modes(); ++mode) {
+    if (!timeline || !is_time(*timeline, mode)) {
+      merged.push_back({static_cast<double>(part.labels[mode].size()), {mode}});
+    } else if (folds_time) {
+      axes = {folded_groups(*timeline, Fold::kDay), folded_groups(*timeline, Fold::kSlot)};
+    } else {
+      axes.push_back({{mode}});
+    }
   }
-  std::ranges::sort(axes, {}, [](const Merged& axis) { return axis.modes.back(); });
+  while (axes.size() + merged.size() > kAxes) {
+    std::ranges::sort(merged, {}, [](const Merged& one) { return std::tie(one.rows, one.modes); });
+    merged[1].rows *= merged[0].rows;
+    merged[1].modes.insert(merged[1].modes.end(), merged[0].modes.begin(), merged[0].modes.end());
+    std::ranges::sort(merged[1].modes);
+    merged.erase(merged.begin());
+  }
+  for (const Merged& one : merged) axes.push_back(groups_of(context, part, one.modes));
+  std::ranges::stable_sort(axes, {}, [](const Groups& axis) { return axis.modes.back(); });
   View view;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis)
-    view.axes[axis] = groups_of(context, part, axes[axis].modes);
+  std::ranges::move(axes, view.axes.begin());
   return view;
 }
 
 std::vector<std::string> group_labels(const Groups& groups, const Labels& labels) {
+  if (groups.fold != Fold::kNone) return numbered_labels(0, count_groups(groups, sizes_of(labels)));
   if (groups.modes.size() == 1) return labels[groups.modes[0]];
   std::vector<std::string> texts(count_groups(groups, sizes_of(labels)));
   for (std::size_t group = 0; group < groups.combinations.size(); ++group) {

@@ -27,13 +27,14 @@ void append_row(const Factors& factors, std::size_t axis, std::size_t row, std::
 }  // namespace
 
 bool is_kruskal(const Model& model) {
-  if (model.members.size() != 1 || model.modes.size() > kAxes) return false;
+  if (model.members.size() != 1 || model.correction) return false;
   const auto& [view, factors, tuning] = model.members.front();
   // Non-negative factors keep to a bound of 0 by themselves.
   const double own_lowest = tuning.is_signed ? -kUnbounded : 0;
-  return factors.term_rank() > 0 && view.transform.empty() &&
-         view.axes == plain_view(model.modes.size()).axes && model.bounds.lowest <= own_lowest &&
-         model.bounds.highest == kUnbounded;
+  const bool fills_slices =
+      model.timeline && std::ranges::count(model.modes[model.timeline->mode].counts, 0) > 0;
+  return factors.term_rank() > 0 && is_plain_view(view, model.modes.size()) && !fills_slices &&
+         model.bounds.lowest <= own_lowest && model.bounds.highest == kUnbounded;
 }
 
 Kruskal to_kruskal(const Model& model) {

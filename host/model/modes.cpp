@@ -1,6 +1,6 @@
 #include "model/modes.hpp"
 
-#include "model/view.hpp"
+#include "model/grouping.hpp"
 
 namespace tenfill {
 
@@ -21,6 +21,7 @@ Model make_model(Labels labels, const Schema& schema, std::vector<Member> member
 void count_ids(Model& model) {
   const auto& [view, factors, tuning] = model.members.front();
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    if (view.axes[axis].fold != Fold::kNone) continue;
     const std::vector<std::uint32_t>& of_rows = factors.counts[axis];
     for (const std::size_t n : view.axes[axis].modes) {
       Mode& mode = model.modes[n];
@@ -28,6 +29,15 @@ void count_ids(Model& model) {
       for (std::size_t row = 0; row < of_rows.size(); ++row)
         mode.counts[ids_of_group(view.axes[axis], row)[n]] += of_rows[row];
     }
+  }
+}
+
+void count_ids(const Context& context, const TensorPart& trained, Model& model) {
+  count_ids(model);
+  for (const Groups& axis : model.members.front().view.axes) {
+    if (axis.fold != Fold::kDay) continue;
+    const View by_time = {{Groups{axis.modes}}};
+    model.modes[axis.modes[0]].counts = count_rows(context, trained, by_time)[0];
   }
 }
 
@@ -39,8 +49,8 @@ Labels Model::labels() const {
 
 bool Model::is_plain() const {
   return members.size() == 1 && modes.size() <= kAxes && !observations && !bounds.any() &&
-         members[0].factors.term_rank() > 0 && members[0].view.transform.empty() &&
-         members[0].view.axes == plain_view(modes.size()).axes;
+         !timeline && members[0].factors.term_rank() > 0 &&
+         is_plain_view(members[0].view, modes.size());
 }
 
 }  // namespace tenfill

@@ -1,73 +1,174 @@
 #include "model/predictor.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
-#include "data/spellings.hpp"
 #include "model/check.hpp"
+#include "model/local_predictor.hpp"
 #include "model/modes.hpp"
-#include "runtime/parallel.hpp"
+#include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
 
-constexpr double kLargestFloat = std::numeric_limits<float>::max();
+std::optional<Timeline> checked_order(const Model& model) {
+  check_sizes(model);
+  if (!model.correction) return model.timeline;
+  return order_of(sizes_of(model.modes), model.timeline, *model.correction);
+}
+
+std::vector<bool> modes_with_unknown(const IdMap& to_model) {
+  std::vector<bool> has_unknown;
+  for (const std::vector<std::uint32_t>& ids : to_model.ids) has_unknown.push_back(!is_known(ids));
+  return has_unknown;
+}
 
 }  // namespace
 
-Predictor::Predictor(const Model& model, const Labels& labels)
-    : lowest_(std::clamp(model.bounds.lowest, -kLargestFloat, kLargestFloat)),
-      highest_(std::clamp(model.bounds.highest, -kLargestFloat, kLargestFloat)) {
-  check_sizes(model);
-  require_modes(labels.size(), model.modes.size());
-  std::vector<bool> has_unknown;
-  for (std::size_t n = 0; n < labels.size(); ++n) {
-    const Mode& mode = model.modes[n];
-    auto& ids = to_model_.ids.emplace_back(find_ids(labels[n], mode.labels, model.schema.ids));
-    for (std::uint32_t& id : ids) {
-      if (id != kUnknownRow && !mode.is_trained(id)) id = kUnknownRow;
-    }
-    has_unknown.push_back(!is_known(ids));
-  }
-  for (const Member& member : model.members)
-    members_.emplace_back(member, sizes_of(model.modes), has_unknown);
+Predictor::Predictor(const Model& model, const Labels& labels, int threads,
+                     const std::optional<TensorPart>& observed)
+    : model_(model),
+      threads_(threads),
+      order_(checked_order(model)),
+      locator_(model, labels, order_),
+      ensemble_(model.members, sizes_of(model.modes), modes_with_unknown(locator_.to_model()),
+                order_) {
+  if (!model.correction) return;
+  if (!observed && !model.observations)
+    throw InputError("the model's correction needs its observations, which were not loaded");
+  const Labels own = observed ? Labels() : model.labels();
+  local_ = std::make_unique<LocalPredictor>(
+      model.members, sizes_of(model.modes), model.timeline, *model.correction,
+      observed ? *observed : TensorPart(own, *model.observations), threads);
 }
 
-void Predictor::operator()(std::span<const Cell> cells, std::span<Prediction> predictions) const {
-  const double share = 1 / static_cast<double>(members_.size());
-  std::array<Cell, kBatch> own_cells;
-  for (std::size_t first = 0; first < cells.size(); first += kBatch) {
-    const std::span batch(own_cells.data(), std::min(kBatch, cells.size() - first));
-    std::ranges::fill(batch, Cell{});
-    std::array<bool, kBatch> known;
-    known.fill(true);
-    for (std::size_t mode = 0; mode < to_model_.ids.size(); ++mode) {
-      const std::uint32_t* ids = to_model_.ids[mode].data();
-      for (std::size_t n = 0; n < batch.size(); ++n) {
-        batch[n][mode] = ids[cells[first + n][mode]];
-        known[n] = known[n] && batch[n][mode] != kUnknownRow;
+Predictor::~Predictor() = default;
+
+std::size_t Predictor::cells_at_once() const {
+  constexpr std::size_t kLeast = 1 << 20;
+  constexpr std::size_t kMost = std::size_t{1} << 31;
+  return std::clamp(local_ ? 2 * local_->values.points.size() : 0, kLeast, kMost);
+}
+
+float Predictor::bounded(double value) const {
+  constexpr double kLargestFloat = std::numeric_limits<float>::max();
+  const double lowest = std::clamp(model_.bounds.lowest, -kLargestFloat, kLargestFloat);
+  const double highest = std::clamp(model_.bounds.highest, -kLargestFloat, kLargestFloat);
+  return static_cast<float>(value > lowest ? std::min(value, highest) : lowest);
+}
+
+void Predictor::correct(const SeriesQueries& queries, bool keeps_observed,
+                        std::span<Prediction> predictions) const {
+  local_->corrector.for_batches(queries, threads_, [&](Batch& batch) {
+    const Weighed weighed(model_.correction->gate, local_->layout.sources, batch);
+    for (std::size_t n = 0; n < batch.count; ++n) {
+      const auto& [key, query, level, observed] = batch.cells[n];
+      double value = batch.evidence.base[n];
+      if (std::isfinite(weighed.correction[n])) value += weighed.correction[n];
+      if (keeps_observed && !std::isnan(observed)) value = observed;
+      predictions[query.payload].value = bounded(level.to_data(value));
+    }
+  });
+}
+
+std::vector<Predictor::Between> Predictor::predict_at_ticks(
+    const LocatedSource& source, bool keeps_observed, std::span<Prediction> predictions) const {
+  constexpr std::size_t kGrain = 1 << 13;
+  Buffer<std::uint64_t> keys(local_ ? predictions.size() : 0);
+  Buffer<std::uint32_t> ticks(keys.size());
+  std::vector<std::vector<Between>> between(divide_up(predictions.size(), kGrain));
+  parallel_ranges(predictions.size(), kGrain, threads_, [&](std::size_t begin, std::size_t end) {
+    Located located{};
+    std::array<double, Located::kMost> means{};
+    for (std::size_t first = begin; first < end; first += located.count) {
+      located.count = std::min(Located::kMost, end - first);
+      source(first, located);
+      bool are_all_corrected = local_ != nullptr;
+      for (std::size_t n = 0; local_ && n < located.count; ++n) {
+        const bool is_corrected = located.has_known_series[n] && located.ticks[n] != kNoTick;
+        keys[first + n] = is_corrected ? local_->layout.keys.key_of(located.cells[n]) : kNoSeries;
+        ticks[first + n] = located.ticks[n];
+        are_all_corrected = are_all_corrected && is_corrected;
+      }
+      if (!are_all_corrected)
+        ensemble_.predict({located.cells.data(), located.count}, located.ticks.data(),
+                          means.data());
+      for (std::size_t n = 0; n < located.count; ++n) {
+        predictions[first + n] = {bounded(means[n]), located.is_known[n]};
+        if (located.fractions[n] == 0 || located.ticks[n] == kNoTick) continue;
+        between[begin / kGrain].push_back({first + n, located.cells[n], located.ticks[n],
+                                           located.fractions[n], located.has_known_series[n]});
       }
     }
-    std::array<double, kBatch> sums{};
-    for (const MemberPredictor& member : members_) member.add(batch, sums);
-    for (std::size_t n = 0; n < batch.size(); ++n) {
-      const double mean = share * sums[n];
-      const double value = mean > lowest_ ? std::min(mean, highest_) : lowest_;
-      predictions[first + n] = {static_cast<float>(value), known[n]};
-    }
+  });
+  if (local_) {
+    const SeriesQueries queries =
+        by_series<std::uint32_t>(keys.size(), local_->layout.keys.count(), threads_,
+                                 [&](std::uint32_t n, Point<std::uint32_t>& point) {
+                                   point = {ticks[n], n};
+                                   return keys[n];
+                                 });
+    keys = Buffer<std::uint64_t>();
+    ticks = Buffer<std::uint32_t>();
+    correct(queries, keeps_observed, predictions);
   }
+  std::vector<Between> all;
+  for (const std::vector<Between>& some : between) all.insert(all.end(), some.begin(), some.end());
+  return all;
+}
+
+// Each lies on the line between the two slices, as `fill` would give those.
+void Predictor::interpolate(const std::vector<Between>& cells,
+                            std::span<Prediction> predictions) const {
+  std::vector<Prediction> ends(2 * cells.size());
+  const auto locate_ends = [&](std::size_t first, Located& located) {
+    for (std::size_t n = 0; n < located.count; ++n) {
+      const Between& one = cells[(first + n) / 2];
+      located.cells[n] = one.cell;
+      located.ticks[n] = one.tick + ((first + n) % 2 == 0 ? 0 : locator_.step());
+      located.has_known_series[n] = one.has_known_series;
+    }
+  };
+  predict_at_ticks(locate_ends, /*keeps_observed=*/true, ends);
+  for (std::size_t n = 0; n < cells.size(); ++n)
+    predictions[cells[n].place].value =
+        std::lerp(ends[2 * n].value, ends[2 * n + 1].value, cells[n].fraction);
+}
+
+void Predictor::operator()(const CellSource& source, std::span<Prediction> predictions) const {
+  const std::size_t most = cells_at_once();
+  for (std::size_t start = 0; start < predictions.size(); start += most) {
+    const std::span part = predictions.subspan(start, std::min(most, predictions.size() - start));
+    const auto locate = [&](std::size_t first, Located& located) {
+      source(start + first, {located.cells.data(), located.count});
+      locator_(located);
+    };
+    const std::vector<Between> between = predict_at_ticks(locate, /*keeps_observed=*/false, part);
+    if (!between.empty()) interpolate(between, part);
+  }
+}
+
+std::vector<Prediction> Predictor::operator()(std::span<const Cell> cells) const {
+  std::vector<Prediction> predictions(cells.size());
+  (*this)([&](std::size_t first,
+              std::span<Cell> some) { std::copy_n(&cells[first], some.size(), some.begin()); },
+          predictions);
+  return predictions;
+}
+
+Buffer<Prediction> Predictor::operator()(const TensorPart& part) const {
+  Buffer<Prediction> predictions(part.entries.size());
+  const auto read_cells = [&](std::size_t first, std::span<Cell> cells) {
+    for (std::size_t n = 0; n < cells.size(); ++n)
+      part.read_cell(part.entries[first + n], cells[n]);
+  };
+  (*this)(read_cells, predictions);
+  return predictions;
 }
 
 std::vector<Prediction> predict(const Model& model, const Queries& queries, int threads) {
-  constexpr std::size_t kQueriesPerTask = 1 << 14;
-  const Predictor predictor(model, queries.labels);
-  std::vector<Prediction> predictions(queries.cells.size());
-  parallel_ranges(predictions.size(), kQueriesPerTask, threads,
-                  [&](std::size_t begin, std::size_t end) {
-                    predictor(std::span(queries.cells).subspan(begin, end - begin),
-                              std::span(predictions).subspan(begin));
-                  });
-  return predictions;
+  return Predictor(model, queries.labels, threads)(queries.cells);
 }
 
 }  // namespace tenfill

@@ -42,19 +42,36 @@ Spread spread_of(std::span<double> values, std::uint64_t count) {
 std::vector<Spread> spreads_of(const Context& context, const TensorPart& part,
                                const std::vector<Rescaling>& earlier, const Groups& groups) {
   constexpr double kSample = 1024;
-  constexpr std::size_t kGrain = 256;
+  constexpr std::size_t kGrain = 16;
+  constexpr std::size_t kEntryGrain = 1 << 16;
   const GroupFinder group_of(groups);
   std::vector<std::uint64_t> counts(count_groups(groups, sizes_of(part.labels)));
-  for (const Entry& entry : part.entries) ++counts[group_of(part.cell(entry))];
+  Cell cell{};
+  for (const Entry& entry : part.entries) {
+    part.read_cell(entry, cell);
+    ++counts[group_of(cell)];
+  }
   context.team.sum(std::span(counts));
 
   const LevelFinder level_of(earlier);
+  std::vector<std::vector<GroupValue>> samples(divide_up(part.entries.size(), kEntryGrain));
+  parallel_ranges(part.entries.size(), kEntryGrain, context.threads,
+                  [&](std::size_t begin, std::size_t end) {
+                    std::vector<GroupValue> own;
+                    Cell ids{};
+                    for (const Entry& entry : part.entries.subspan(begin, end - begin)) {
+                      part.read_cell(entry, ids);
+                      const std::uint32_t group = group_of(ids);
+                      const auto count = static_cast<double>(counts[group]);
+                      if (count <= kSample || to_unit(CellHash()(ids)) * count < kSample)
+                        own.push_back({group, level_of(ids).to_view(entry.value)});
+                    }
+                    samples[begin / kEntryGrain] = std::move(own);
+                  });
   std::vector<GroupValue> sample;
-  for (const Entry& entry : part.entries) {
-    const Cell cell = part.cell(entry);
-    const std::uint32_t group = group_of(cell);
-    if (to_unit(CellHash()(cell)) * static_cast<double>(counts[group]) < kSample)
-      sample.push_back({group, level_of(cell).to_view(entry.value)});
+  for (std::vector<GroupValue>& some : samples) {
+    sample.insert(sample.end(), some.begin(), some.end());
+    some = std::vector<GroupValue>();
   }
   if (context.team.size() > 1) sample = joined<GroupValue>(context.team, sample);
 

@@ -24,45 +24,44 @@ struct ScoreSums {
   }
 };
 
-double relative_error(double prediction, double value) {
-  return std::abs((prediction - value) / value);
-}
-
 }  // namespace
 
-Scores score(const Context& context, const Model& model, const TensorPart& part) {
-  const auto& [threads, team] = context;
-  const std::span<const Entry> entries = part.entries;
-  const Predictor predictor(model, part.labels);
+Scores score(const Context& context, const Model& model, const TensorPart& part,
+             const std::optional<TensorPart>& observed) {
+  return score(context, part.entries,
+               Predictor(model, part.labels, context.threads, observed)(part));
+}
+
+Scores score(const Context& context, std::span<const Entry> entries,
+             std::span<const Prediction> predictions, std::span<const float> weights) {
+  const auto relative_error_of = [&](std::size_t n) {
+    return std::abs((double{predictions[n].value} - entries[n].value) / entries[n].value);
+  };
+  // The percentiles take an entry with a chance that is in proportion to its weight.
+  const double heaviest = weights.empty() ? 0 : std::ranges::max(weights);
   Buffer<Bucket> buckets(entries.size());
-  auto sums = sum_ranges(entries.size(), threads, [&](std::size_t begin, std::size_t end) {
+  auto sums = sum_ranges(entries.size(), context.threads, [&](std::size_t begin, std::size_t end) {
     ScoreSums own;
-    predictor.for_entries(part, begin, end, [&](std::size_t n, Prediction prediction) {
+    for (std::size_t n = begin; n < end; ++n) {
       const double value = entries[n].value;
-      own.errors.add(prediction.value - value);
-      own.values += std::abs(value);
-      own.unknown += prediction.known ? 0 : 1;
-      buckets[n] = value != 0 ? bucket_of(relative_error(prediction.value, value)) : kNoBucket;
-    });
+      const double weight = weights.empty() ? 1 : weights[n];
+      own.errors.add(predictions[n].value - value, weight);
+      own.values += weight * std::abs(value);
+      own.unknown += predictions[n].known ? 0 : 1;
+      const bool is_taken = value != 0 && (weights.empty() || to_unit(mix(n)) * heaviest < weight);
+      buckets[n] = is_taken ? bucket_of(relative_error_of(n)) : kNoBucket;
+    }
     return own;
   });
-  sum_fields(team, std::span(&sums, 1));
-  const std::size_t count = total(team, entries.size());
-  const auto relative_error_of = [&](std::size_t n) {
-    double error = 0;
-    predictor.for_entries(part, n, n + 1, [&](std::size_t /*n*/, Prediction prediction) {
-      error = relative_error(prediction.value, entries[n].value);
-    });
-    return error;
-  };
+  sum_fields(context.team, std::span(&sums, 1));
   const std::vector<double> relative =
-      percentiles(buckets, relative_error_of, {0.5, 0.9}, threads, team);
+      percentiles(buckets, relative_error_of, {0.5, 0.9}, context.threads, context.team);
 
   constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
-  return {.entries = count,
+  return {.entries = total(context.team, entries.size()),
           .unknown = static_cast<std::size_t>(sums.unknown),
-          .rmse = sums.errors.rmse(count),
-          .mae = sums.errors.mae(count),
+          .rmse = sums.errors.rmse(),
+          .mae = sums.errors.mae(),
           .nmae = sums.values > 0 ? sums.errors.absolute / sums.values : kUndefined,
           .mre = relative[0],
           .npre = relative[1]};

@@ -59,22 +59,25 @@ std::vector<float> mean_of_rows(std::span<const float> matrix, std::size_t colum
 }
 
 struct ErrorSums {
+  double weight = 0;
   double squared = 0;
   double absolute = 0;
 
-  void add(double error) {
-    squared += error * error;
-    absolute += std::abs(error);
+  void add(double error, double own_weight = 1) {
+    weight += own_weight;
+    squared += own_weight * error * error;
+    absolute += own_weight * std::abs(error);
   }
 
   ErrorSums& operator+=(const ErrorSums& other) {
+    weight += other.weight;
     squared += other.squared;
     absolute += other.absolute;
     return *this;
   }
 
-  double rmse(std::size_t count) const { return std::sqrt(squared / static_cast<double>(count)); }
-  double mae(std::size_t count) const { return absolute / static_cast<double>(count); }
+  double rmse() const { return std::sqrt(squared / weight); }
+  double mae() const { return absolute / weight; }
 };
 
 }  // namespace tenfill

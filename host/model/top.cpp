@@ -13,13 +13,12 @@ std::vector<RankedCell> top(const Model& model, const Labels& slice, std::size_t
     if (mode >= slice.size() || (other != mode && slice[other].size() != 1))
       throw InputError("a ranking needs one id in each of the other modes");
   }
-  const Predictor predictor(model, slice);
+  const Predictor predictor(model, slice, /*threads=*/0);
   std::vector<Cell> cells;
   for (Cell cell{}; cell[mode] < slice[mode].size(); ++cell[mode]) {
     if (predictor.to_model().ids[mode][cell[mode]] != kUnknownRow) cells.push_back(cell);
   }
-  std::vector<Prediction> predictions(cells.size());
-  predictor(cells, predictions);
+  const std::vector<Prediction> predictions = predictor(cells);
 
   std::vector<RankedCell> ranked(cells.size());
   for (std::size_t n = 0; n < cells.size(); ++n) ranked[n] = {cells[n], predictions[n]};

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "correction/base.hpp"
 #include "data/labels.hpp"
 #include "tenfill/train.hpp"
 
@@ -12,12 +13,17 @@ namespace tenfill {
 /// The view of a plain model: an axis for each of up to three modes, and the values as they are.
 View plain_view(std::size_t modes);
 
+/// Whether it makes a matrix of the data, or less.
+inline bool has_spare_axis(const View& view) { return view.axes.back().modes.empty(); }
+
+bool is_plain_view(const View& view, std::size_t modes);
+
 /// `sizes` are those of the modes.
 std::size_t count_groups(const Groups& groups, const std::vector<std::size_t>& sizes);
 
 Shape shape_of(const View& view, const std::vector<std::size_t>& sizes);
 
-/// The ids that a group's cells share, with 0 in the other modes.
+/// The ids that a group's cells share, with 0 in the other modes. The groups must not be folded.
 Cell ids_of_group(const Groups& groups, std::size_t group);
 
 /// The cell's ids in those modes, with 0 in the others.
@@ -30,22 +36,26 @@ inline Cell only_modes(const Cell& cell, const std::vector<std::size_t>& modes) 
 /// Finds the group of a cell. The groups must outlive it.
 class GroupFinder {
  public:
-  explicit GroupFinder(const Groups& groups) : modes_(groups.modes), places_(groups.combinations) {}
+  explicit GroupFinder(const Groups& groups);
 
   /// kUnknownRow if there is none, or if one of the ids that decide it is unknown.
   std::uint32_t operator()(const Cell& cell) const {
-    if (modes_.size() == 1) return cell[modes_[0]];
-    return modes_.empty() ? 0 : find_combination(cell);
+    if (modes_.size() != 1) return modes_.empty() ? 0 : find_combination(cell);
+    const std::uint32_t id = cell[modes_[0]];
+    return of_times_ != nullptr && id != kUnknownRow ? of_times_[id] : id;
   }
 
  private:
   /// Not inline, so that the usual cases are.
-  [[gnu::noinline]] std::uint32_t find_combination(const Cell& cell) const {
-    return places_(only_modes(cell, modes_));
-  }
+  std::uint32_t find_combination(const Cell& cell) const;
 
   const std::vector<std::size_t>& modes_;
-  CellPlaces places_;
+  const std::uint32_t* of_times_;
+  // Combinations are looked up in a table of all that their ids allow or, if those are far more, by
+  // hash.
+  Cell sizes_{};
+  std::vector<std::uint32_t> table_;
+  std::optional<CellPlaces> places_;
 };
 
 /// Finds the row of a cell on each axis. The view must outlive it.
@@ -58,19 +68,19 @@ class RowFinder {
     return {axes_[0](cell), axes_[1](cell), axes_[2](cell)};
   }
 
+  std::uint32_t on(std::size_t axis, const Cell& cell) const { return axes_[axis](cell); }
+
  private:
   std::array<GroupFinder, kAxes> axes_;
 };
 
-/// What a whole transform does to the value of one cell.
-struct Level {
-  double offset = 0, scale = 1;
+/// The power of a view, and its inverse. Both keep the sign, so that they take any value.
+inline double signed_root(double value) { return std::copysign(std::sqrt(std::abs(value)), value); }
 
-  double to_view(double value) const { return (value - offset) / scale; }
-  double to_data(double value) const { return offset + scale * value; }
-
-  friend bool operator==(const Level&, const Level&) = default;
-};
+template <class Number>
+Number signed_square(Number value) {
+  return value * std::abs(value);
+}
 
 /// What one step does in a group, which may be kUnknownRow.
 inline Level level_at(const Rescaling& step, std::size_t group) {

@@ -33,7 +33,38 @@ Json json_of(const Scores& scores) {
 Json json_of(const BaselineScores& scores) { return {{"rmse", scores.rmse}, {"mae", scores.mae}}; }
 
 Json json_of(const Baselines& baselines) {
-  return {{"mean", json_of(baselines.mean)}, {"pair_mean", json_of(baselines.pair_mean)}};
+  const auto if_any = [](const std::optional<BaselineScores>& scores) {
+    return scores ? json_of(*scores) : Json();
+  };
+  return {{"mean", json_of(baselines.mean)},
+          {"pair_mean", json_of(baselines.pair_mean)},
+          {"interpolation", if_any(baselines.interpolation)},
+          {"last_value", if_any(baselines.last_value)}};
+}
+
+Json json_of(const GapScores& gap) {
+  const auto length = [](std::size_t slices) { return slices > 0 ? Json(slices) : Json(); };
+  return {{"shortest", length(gap.shortest)},
+          {"longest", length(gap.longest)},
+          {"entries", gap.entries},
+          {"share_of_missing", gap.share ? Json(*gap.share) : Json()},
+          {"rmse", gap.model.rmse},
+          {"mae", gap.model.mae},
+          {"interpolation", json_of(gap.interpolation)},
+          {"last_value", json_of(gap.last_value)}};
+}
+
+Json json_of(const ModelSummary::Time& time) {
+  return {{"mode", time.mode},
+          {"period", time.period != 0 ? Json(time.period) : Json()},
+          {"slot_mode", time.slot_mode ? Json(*time.slot_mode) : Json()}};
+}
+
+Json json_of(const std::vector<Direction>& directions) {
+  Json list = Json::array();
+  for (const auto& [kind, mode] : directions)
+    list.push_back(kind == Direction::Kind::kMode ? Json(mode) : Json(name_of(kind)));
+  return {{"directions", list}};
 }
 
 Json json_of(const TrainReport::Continuation& counts) {
@@ -95,7 +126,9 @@ Json json_of(const MemberSummary& member) {
           {"rank", member.rank},
           {"signed", member.is_signed},
           {"axes", member.axes},
-          {"transform", transform}};
+          {"transform", transform},
+          {"folds_time", member.folds_time},
+          {"takes_root", member.takes_root}};
 }
 
 Json json_of(const WildValue& wild) { return {{"ids", wild.ids}, {"value", wild.value}}; }
@@ -163,12 +196,14 @@ Json outcome_of(const TrainReport& report) {
           {"solver", name_of(options.solver)},
           {"loss", json_of(options.loss)},
           {"weights", name_of(options.weights)},
-          {"members", json_of(report.members)},
-          {"bounds", {report.bounds.lowest, report.bounds.highest}},
+          {"members", json_of(report.model.members)},
+          {"time", json_of(report.model.time)},
+          {"correction", json_of(report.model.correction)},
+          {"bounds", {report.model.bounds.lowest, report.model.bounds.highest}},
           {"observations", report.observations},
           {"candidates", json_of(report.candidates)},
           {"settings", settings_of(options)},
-          {"holdout", name_of(options.holdout)},
+          {"holdout", json_of(options.holdout)},
           {"run_length", report.run_length != 0 ? Json(report.run_length) : Json()},
           {"continuation", json_of(report.continuation)},
           {"device", report.device},
@@ -181,7 +216,8 @@ Json outcome_of(const TrainReport& report) {
           {"refit_iterations", report.refit_iterations},
           {"valid", json_of(report.valid)},
           {"test", json_of(report.test)},
-          {"baselines", json_of(report.baselines)}};
+          {"baselines", json_of(report.baselines)},
+          {"by_gap", json_of(report.by_gap)}};
 }
 
 }  // namespace
@@ -196,8 +232,9 @@ std::string to_json(const TrainReport& report, const std::filesystem::path& outp
   json["resumed_at"] = report.resumed_at;
   const auto& seconds = report.seconds;
   json["seconds"] = {{"read", seconds.read},   {"prepare", seconds.prepare},
-                     {"fit", seconds.fit},     {"score", seconds.score},
-                     {"refit", seconds.refit}, {"total", seconds.total}};
+                     {"fit", seconds.fit},     {"correction", seconds.correction},
+                     {"score", seconds.score}, {"refit", seconds.refit},
+                     {"total", seconds.total}};
   json["sharing"] = json_of(report.teamwork);
   json["history"] = json_of(report.history);
   json["output"] = path_or_null(output);

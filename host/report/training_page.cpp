@@ -75,7 +75,8 @@ class TrainingPage {
   const std::vector<std::string>& slices() const { return model_.modes.back().labels; }
 
   bool has_scales() const {
-    return std::ranges::any_of(report_.members.front().transform, &MemberSummary::Rescaled::scales);
+    return std::ranges::any_of(report_.model.members.front().transform,
+                               &MemberSummary::Rescaled::scales);
   }
 
   std::string overview() const {
@@ -105,9 +106,14 @@ class TrainingPage {
     };
     add("Model, validation", report_.valid);
     add("Model, test", report_.test);
-    const auto [mean, pair_mean] = report_.baselines.value_or(Baselines());
+    const auto [mean, pair_mean, interpolation, last_value] =
+        report_.baselines.value_or(Baselines());
     add("Mean, " + part_, Scores{0, 0, mean.rmse, mean.mae, NAN, NAN, NAN});
     add("Pair mean, " + part_, Scores{0, 0, pair_mean.rmse, pair_mean.mae, NAN, NAN, NAN});
+    for (const auto& [name, scores] :
+         {std::pair{"Interpolation, ", interpolation}, {"Last value, ", last_value}}) {
+      if (scores) add(name + part_, Scores{0, 0, scores->rmse, scores->mae, NAN, NAN, NAN});
+    }
     return table;
   }
 

@@ -121,8 +121,12 @@ std::string saved_kind(const std::filesystem::path& path);
 /// Throws InputError if the file is no model, is damaged, or has a newer format.
 Model load_model(const std::filesystem::path& path);
 
-/// The same without the observations, which can be most of the file, and which predictions do not
-/// need. `entries` is set to their number, or to 0.
+/// The same with only what predictions need. The observations can be most of the file, and only a
+/// correction needs them.
+Model load_model_for_predictions(const std::filesystem::path& path);
+
+/// The same to describe a model, without its observations in any case. `entries` is set to their
+/// number, or to 0.
 Model load_model_without_observations(const std::filesystem::path& path,
                                       std::size_t* entries = nullptr);
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// A model is plain data. Its prediction for a cell is the mean of its members' predictions, kept
-// within its bounds. A member sees the data through a view, and holds three-way factors of that.
+// A model is plain data. Its prediction for a cell is the mean of its members' predictions,
+// corrected from the observed cells around it, and kept within its bounds. A member sees the data
+// through a view, and holds three-way factors of that.
 
 #include <algorithm>
 #include <array>
@@ -26,12 +27,29 @@ struct Mode {
   bool is_trained(std::size_t id) const { return counts.empty() || counts[id] > 0; }
 };
 
+/// The order of the cells in time. Time is counted in ticks, one for each slice, whether or not the
+/// data have that slice. A period of ticks is called a day, and a place within it a slot.
+struct Timeline {
+  std::size_t mode = 0;
+  std::vector<std::uint32_t> ticks;  ///< Of each id of that mode.
+  std::size_t period = 0;            ///< 0 if time does not repeat.
+  /// For time that came folded: the mode whose ids are the slots. `ticks` then counts days.
+  std::optional<std::size_t> slot_mode;
+
+  friend bool operator==(const Timeline&, const Timeline&) = default;
+};
+
+/// The part of a time that a group stands for.
+enum class Fold : std::uint8_t { kNone, kDay, kSlot };
+
 /// Divides the cells into groups by their ids in some modes. Without a mode there is one group, and
-/// with one there is a group for each id.
+/// with one there is a group for each id, unless that mode is a time that is folded.
 struct Groups {
   std::vector<std::size_t> modes;  ///< In rising order.
   /// With several modes, the combinations of ids that have a group: sorted, and 0 in other modes.
   std::vector<Cell> combinations;
+  Fold fold = Fold::kNone;
+  std::vector<std::uint32_t> of_times;  ///< If it is folded, the day or the slot of each id.
 
   friend bool operator==(const Groups&, const Groups&) = default;
 };
@@ -45,8 +63,10 @@ struct Rescaling {
 
 /// How a member sees the data: as a three-way tensor, with values that factors can fit.
 struct View {
-  std::array<Groups, kAxes> axes;    ///< The rows of each axis. Every mode is in exactly one.
+  /// The rows of each axis. Every mode is in exactly one, but a folded time is in two.
+  std::array<Groups, kAxes> axes;
   std::vector<Rescaling> transform;  ///< Applied one after the other.
+  bool takes_root = false;           ///< Whether the square root of the result is fitted.
 };
 
 /// z(i, j, k) = U_i.V_j + U_i.W_k + V_j.W_k  +  sum over r of A_ir B_jr C_kr  +  a_i + b_j + c_k.
@@ -119,6 +139,42 @@ struct Observations {
   WideText wide_text;
 };
 
+/// A way to lay out cells as a matrix, so that a cell can be estimated from the others of its
+/// column.
+struct Direction {
+  enum class Kind : std::uint8_t {
+    kMode,    ///< A row for each id of one mode.
+    kSeries,  ///< A row for each combination of ids of the panel's modes.
+    kDays,
+    kSlots,  ///< Without a period, a row for each slice.
+  };
+  Kind kind;
+  std::size_t mode = 0;  ///< For kMode.
+
+  friend bool operator==(const Direction&, const Direction&) = default;
+};
+
+/// A network with one hidden layer, which weighs the proposals for a cell by its circumstances.
+/// Both matrices are row-major, and have the biases in their last column.
+struct Gate {
+  std::size_t hidden = 0;     ///< 0 if every cell gets the same weights.
+  std::vector<float> first;   ///< A row for each hidden unit.
+  std::vector<float> second;  ///< A row for each proposal, and one for the logarithm of the spread.
+};
+
+/// How the members' mean is corrected from the observations. See docs/method.md.
+struct Correction {
+  std::vector<Rescaling> transform;      ///< To the units that it works in.
+  std::size_t series_along = 0;          ///< Without a timeline, the mode that stands in for time.
+  std::vector<std::size_t> panel_modes;  ///< The short modes, across which series are compared.
+  std::vector<Direction> directions;
+  bool looks_beside =
+      false;  ///< Whether a cell is compared with those of the panels next to its own.
+  std::size_t solver_steps = 0;  ///< By which a direction allows for a column's missing cells.
+  Gate gate;
+  std::vector<Index> wild;  ///< The observations that it ignores, in order.
+};
+
 struct Model {
   std::vector<Mode> modes;
   std::vector<Member> members;
@@ -126,6 +182,8 @@ struct Model {
   std::optional<Observations> observations;
   Schema schema;            ///< How its data were read.
   std::string meta = "{}";  ///< A JSON object for people: the settings and the scores.
+  std::optional<Timeline> timeline;
+  std::optional<Correction> correction;  ///< It needs the observations.
 
   Labels labels() const;
 
@@ -152,7 +210,8 @@ struct Scores {
 };
 
 /// One prediction for each cell. An id that the model has not seen takes the mean of its axis's
-/// rows. Here and elsewhere, `threads` = 0 means all available cores.
+/// rows, unless it is a time within the timeline. Here and elsewhere, `threads` = 0 means all
+/// available cores.
 std::vector<Prediction> predict(const Model& model, const Queries& queries, int threads = 0);
 
 Scores evaluate(const Model& model, const Tensor& tensor, int threads = 0);

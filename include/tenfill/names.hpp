@@ -45,7 +45,13 @@ template <>
 inline constexpr auto kNames<Role> =
     std::to_array<std::string_view>({"id", "time", "value", "series", "row_name", "ignored"});
 template <>
-inline constexpr auto kNames<Holdout> = std::to_array<std::string_view>({"cells", "pairs", "runs"});
+inline constexpr auto kNames<Holdout> =
+    std::to_array<std::string_view>({"cells", "pairs", "runs", "gaps"});
+template <>
+inline constexpr auto kNames<Fold> = std::to_array<std::string_view>({"none", "day", "slot"});
+template <>
+inline constexpr auto kNames<Direction::Kind> =
+    std::to_array<std::string_view>({"mode", "series", "days", "slots"});
 template <>
 inline constexpr auto kNames<StopReason> =
     std::to_array<std::string_view>({"converged", "max_iterations", "max_seconds", "interrupted"});

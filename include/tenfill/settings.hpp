@@ -56,6 +56,7 @@ enum class Holdout : std::uint8_t {
   kCells,
   kPairs,  ///< A whole series: all entries that differ only in their last id.
   kRuns,   ///< Consecutive slices of the last mode, within a series.
+  kGaps,   ///< Pieces shaped like the data's own gaps; cells if the data have no time.
 };
 
 struct Device {

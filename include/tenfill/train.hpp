@@ -94,7 +94,7 @@ struct TrainOptions {
   Path path = Path::kAuto;
   int threads = 0;
   std::uint64_t seed = 0;
-  Holdout holdout = Holdout::kCells;
+  std::optional<Holdout> holdout;  ///< Unless given, kCells for a plain model and else kGaps.
   std::optional<std::size_t> run_length;  ///< For kRuns; a twentieth of the slices unless given.
   CheckpointOptions checkpoint;
   bool diagnose = false;  ///< Whether to fill in the report's diagnostics.
@@ -103,7 +103,7 @@ struct TrainOptions {
   std::function<void(const HistoryPoint&)> on_progress;  ///< Called for each point of the history.
   std::function<bool()> interrupted;  ///< Asked after each round; true keeps the best model so far.
   std::optional<Bounds> bounds;       ///< Of the predictions. Unless given, the data show them.
-  bool factors_only = false;          ///< Leaves the observations out of the model.
+  bool factors_only = false;          ///< Leaves out the observations, and so the correction.
 };
 
 enum class StopReason : std::uint8_t { kConverged, kMaxIterations, kMaxSeconds, kInterrupted };
@@ -116,6 +116,16 @@ struct BaselineScores {
 struct Baselines {
   BaselineScores mean;       ///< The mean training value.
   BaselineScores pair_mean;  ///< The mean of each series, or `mean` for one without entries.
+  /// Along time, if there is one: the line between a cell's neighbours, and the earlier of them.
+  std::optional<BaselineScores> interpolation, last_value;
+};
+
+/// The scores on those held-out entries that lie in gaps of some length.
+struct GapScores {
+  std::size_t shortest, longest;  ///< In slices. Both are 0 for a series without any value.
+  std::size_t entries;
+  std::optional<double> share;  ///< Of the cells that are really missing, if gaps were held out.
+  BaselineScores model, interpolation, last_value;
 };
 
 /// Where the scored model errs: on the test entries or, without any, on validation or training.
@@ -148,16 +158,31 @@ struct MemberSummary {
   bool is_signed;
   std::array<std::vector<std::size_t>, kAxes> axes;  ///< The modes of each.
   std::vector<Rescaled> transform;
+  bool folds_time = false;  ///< Into days and slots.
+  bool takes_root = false;
 };
 
 MemberSummary summarise(const Member& member);
+
+/// What a model is, without its numbers.
+struct ModelSummary {
+  struct Time {
+    std::size_t mode, period;
+    std::optional<std::size_t> slot_mode;
+  };
+  std::vector<MemberSummary> members;
+  std::optional<Time> time;
+  std::optional<std::vector<Direction>> correction;  ///< Nothing if it has none.
+  Bounds bounds;
+};
+
+ModelSummary summarise(const Model& model);
 
 struct TrainReport {
   TrainOptions options;  ///< As they applied: with what was chosen, or set by a continued model.
   std::vector<Candidate> candidates;   ///< Empty if there was nothing to choose.
   std::optional<Strengths> strengths;  ///< In the units of the member's view.
-  std::vector<MemberSummary> members;
-  Bounds bounds;
+  ModelSummary model;
   std::vector<WildValue> wild_values;
   std::size_t observations = 0;  ///< The entries that the model holds.
   Schema schema;
@@ -177,13 +202,14 @@ struct TrainReport {
   std::size_t refit_iterations = 0;  ///< Entries that were split off are scored before the refit.
   struct {
     double read = 0;  ///< Left to the caller, who adds it to `total` too.
-    double prepare = 0, fit = 0, score = 0, refit = 0, total = 0;
+    double prepare = 0, fit = 0, correction = 0, score = 0, refit = 0, total = 0;
   } seconds;
   std::optional<Scores> valid;
   std::optional<Scores> test;
   std::optional<Baselines> baselines;  ///< On the test entries or, without any, on validation.
-  std::vector<HistoryPoint> history;
-  std::size_t run_length = 0;  ///< 0 unless runs were held out.
+  std::vector<GapScores> by_gap;       ///< On the same entries, if the data have a time.
+  std::vector<HistoryPoint> history;  ///< Of the first member, as are the other figures of the fit.
+  std::size_t run_length = 0;         ///< 0 unless runs were held out.
   struct Continuation {
     std::vector<std::size_t> new_ids;  ///< For each mode.
     /// For each mode, the ids whose rows stayed as they were, since the data lack their old

@@ -1,5 +1,5 @@
-set(simd_sources simd_cube.cpp simd_entries.cpp simd_multiply.cpp simd_rows.cpp simd_solve.cpp
-  simd_tables.cpp simd_update.cpp)
+set(simd_sources simd_correction.cpp simd_cube.cpp simd_entries.cpp simd_multiply.cpp simd_rows.cpp
+  simd_solve.cpp simd_tables.cpp simd_update.cpp)
 add_library(tenfill_cpu STATIC
   alternating_backend.cpp cpu_backend.cpp cube.cpp dense_solver.cpp entry_path.cpp
   grouped_entries.cpp pair_tables.cpp row_passes.cpp table_layout.cpp table_path.cpp
@@ -12,3 +12,8 @@ target_compile_definitions(tenfill_cpu PUBLIC
 
 # Each includes itself once for every instruction set.
 set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+# Lets `#pragma omp simd` vectorise a loop. It needs no OpenMP runtime.
+target_compile_options(tenfill_cpu PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>)
+# A selection between two results vectorises only if both may be computed.
+set_source_files_properties(simd_correction.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

@@ -64,7 +64,8 @@ TEST_F(DefaultFile, SaysThatItHoldsTheDataAndIsAsPrivateAsThey) {
 
   EXPECT_FALSE(contains(output_of("train d.csv -o f.npz --factors-only"), "Holds"));
   EXPECT_FALSE(contains(folder.read("f.npz"), "observed"));
-  EXPECT_EQ(output_of("predict f.npz d.csv"), output_of("predict m.npz d.csv"));
+  EXPECT_FALSE(contains(folder.read("f.npz"), "correction/"));
+  EXPECT_TRUE(contains(output_of("predict f.npz d.csv"), "r0,1,3"));
 }
 
 TEST_F(DefaultFile, KeepsToGivenBoundsAndIsExportedOnlyAsANewFit) {

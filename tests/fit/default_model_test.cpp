@@ -160,11 +160,15 @@ TEST(DefaultModel, IsNeverClearlyWorseThanABaselineAndAnyOtherSaysSo) {
 
 TEST(DefaultModel, TestEntriesDecideNeitherViewNorSignsNorBounds) {
   Tensor tensor = case_file("mixed-units.csv");
-  const Model model = train({tensor}, {.refit = false}).model;
+  const TrainOptions options = {.refit = false, .holdout = Holdout::kCells};
+  const auto [model, report] = train({tensor}, options);
   const Split split = split_entries(tensor, {0.1, 0.1}, 1);
   for (Entry& entry : split.test) entry.value = -1e6;
   undo_split(split, 1);
-  const Model other = train({tensor}, {.refit = false}).model;
+  Model other = train({tensor}, options).model;
+  // A saved model corrects from all entries, but nothing that it has learnt may differ.
+  other.observations = model.observations;
+  if (other.correction) other.correction->wild = model.correction.value().wild;
   EXPECT_TRUE(std::ranges::equal(predict_entries(model, tensor), predict_entries(other, tensor), {},
                                  &Prediction::value, &Prediction::value));
 }

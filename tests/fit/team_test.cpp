@@ -164,10 +164,12 @@ TEST(TeamTraining, EveryNumberOfModesWithSignsScalesAndAWildValue) {
             .noisy;
     for (Entry& entry : tensor.entries) entry.value *= cell_of(entry, tensor)[1] == 2 ? 1e4F : 1;
     tensor.entries[7].value = 1e9;
-    const TrainResult alone = train({tensor}, briefly(Solver::kAuto));
-    EXPECT_EQ(alone.report.members[0].transform.empty(), shape.size() == 1);
+    TrainOptions options = briefly(Solver::kAuto);
+    options.factors_only = true;  // As a team does in any case.
+    const TrainResult alone = train({tensor}, options);
+    EXPECT_EQ(alone.report.model.members[0].transform.empty(), shape.size() == 1);
     EXPECT_EQ(alone.report.wild_values.size(), 1);
-    const TrainResult shared = train_in_team(3, {tensor}, briefly(Solver::kAuto));
+    const TrainResult shared = train_in_team(3, {tensor}, options);
     tensor.entries.erase(tensor.entries.begin() + 7);
     expect_same_run(shared, alone, tensor);
   }

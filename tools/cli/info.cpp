@@ -135,13 +135,15 @@ Description describe_tensor_model(const std::filesystem::path& path) {
                                      : fmt::format("{}, rank {}{}{}", form, member.rank,
                                                    member.is_signed ? ", signed" : "",
                                                    bias ? "" : ", no biases")) +
-          model_notes(model.schema, member, model.bounds, observations),
+          model_notes(model.schema, summarise(model), observations),
       {{"kind", "tensor"},
        {"model", form},
        {"rank", member.rank},
        {"bias", bias},
        {"plain", model.is_plain() && observations == 0},
        {"observations", observations},
+       {"members", model.members.size()},
+       {"corrected", model.correction.has_value()},
        {"meta", nlohmann::ordered_json::parse(model.meta)}}};
   Counts counts(model.modes.size());
   std::ranges::transform(model.modes, counts.begin(), &Mode::counts);

@@ -43,7 +43,7 @@ void print_csv(const Queries& queries, const std::vector<Prediction>& prediction
 }
 
 void run(const PredictArguments& arguments) {
-  const Model model = load_model_without_observations(arguments.model);
+  const Model model = load_model_for_predictions(arguments.model);
   const Queries queries = read_queries(arguments.queries, matching(arguments.read, model));
   tell_skipped(queries.notes);
   const std::vector<Prediction> predictions = predict(model, queries, arguments.read.threads);

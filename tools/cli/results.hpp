@@ -29,8 +29,7 @@ std::string reading_lines(const Tensor& tensor);
 void tell_skipped(const ReadNotes& notes);
 
 /// The lines on what a model is made of, beside its factors, and on what its file holds.
-std::string model_notes(const Schema& schema, const MemberSummary& member, const Bounds& bounds,
-                        std::size_t observations);
+std::string model_notes(const Schema& schema, const ModelSummary& model, std::size_t observations);
 
 struct TrainOutcome {
   TrainReport report;

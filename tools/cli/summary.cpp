@@ -51,7 +51,9 @@ std::string holdout_note(const TrainOutcome& outcome) {
     return {};
   const std::string pieces = report.run_length != 0
                                  ? fmt::format("runs of {} slices", report.run_length)
-                                 : name_of(report.options.holdout);
+                             : report.options.holdout == Holdout::kGaps
+                                 ? "pieces like the data's own gaps"
+                                 : name_of(report.options.holdout.value_or(Holdout::kCells));
   return line(
       "Held out",
       pieces + (goes_on(report) ? ", only of entries that the saved model has not seen" : ""));
@@ -149,9 +151,11 @@ std::string fit_lines(const TrainReport& report) {
   const TrainOptions& options = report.options;
   const auto& seconds = report.seconds;
   const std::string why = report.device_reason.empty() ? "" : " (" + report.device_reason + ")";
+  const std::string correction =
+      report.model.correction ? fmt::format(", correction {:.2f}", seconds.correction) : "";
   const std::string refit =
       report.refit_iterations == 0 ? "" : fmt::format(", refit {:.2f}", seconds.refit);
-  const MemberSummary& member = report.members.front();
+  const MemberSummary& member = report.model.members.front();
   const std::string model =
       member.rank == 0
           ? "only means, since factors did worse on validation"
@@ -160,7 +164,7 @@ std::string fit_lines(const TrainReport& report) {
                         report.lambda, options.weights == Weights::kLevel ? ", level weights" : "",
                         options.loss == Loss::kAbsolute ? ", absolute loss" : "");
   return line("Model", model) + choice_line(report) +
-         model_notes(report.schema, member, report.bounds, report.observations) +
+         model_notes(report.schema, report.model, report.observations) +
          line("Device", fmt::format("{}, {} path{}", report.device, name_of(report.path), why)) +
          ranks_line(report) +
          line("Fit", fmt::format("{}, {} after {}; kept iteration {}", name_of(options.solver),
@@ -168,8 +172,28 @@ std::string fit_lines(const TrainReport& report) {
                                  counted(report.iterations, "iteration", "iterations"),
                                  grouped(report.best_iteration))) +
          line("Time",
-              fmt::format("{:.2f} s (read {:.2f}, prepare {:.2f}, fit {:.2f}{})", seconds.total,
-                          seconds.read, seconds.prepare, seconds.fit, refit));
+              fmt::format("{:.2f} s (read {:.2f}, prepare {:.2f}, fit {:.2f}{}{})", seconds.total,
+                          seconds.read, seconds.prepare, seconds.fit, correction, refit));
+}
+
+/// Only where the gaps differ in length, and the entries stand for them.
+std::string gap_table(const TrainReport& report) {
+  constexpr double kLeastShare = 0.005;
+  std::string rows;
+  std::size_t count = 0;
+  for (const auto& [shortest, longest, entries, share, model, interpolation, last_value] :
+       report.by_gap) {
+    if (share.value_or(0) < kLeastShare) continue;
+    const std::string length = shortest == 0   ? "a whole series"
+                               : shortest == 1 ? "1 slice"
+                                               : fmt::format("{} to {}", shortest, longest);
+    rows += table_row(fmt::format("  {:<14}{:>3.0f}%", length, 100 * share.value_or(0)),
+                      {model.mae, interpolation.mae, last_value.mae});
+    ++count;
+  }
+  if (count < 2) return {};
+  return fmt::format("\n{:<20}{:>11}{:>11}{:>11}\n{}", "MAE by gap, share", "model", "interp.",
+                     "last value", rows);
 }
 
 std::string score_table(const TrainOutcome& outcome) {
@@ -190,7 +214,12 @@ std::string score_table(const TrainOutcome& outcome) {
     const Baselines& baselines = *report.baselines;
     table += table_row("  mean baseline", {baselines.mean.rmse, baselines.mean.mae});
     table += table_row("  pair-mean baseline", {baselines.pair_mean.rmse, baselines.pair_mean.mae});
+    if (const auto& scores = baselines.interpolation)
+      table += table_row("  interpolation", {scores->rmse, scores->mae});
+    if (const auto& scores = baselines.last_value)
+      table += table_row("  last value", {scores->rmse, scores->mae});
   }
+  table += gap_table(report);
   if (report.refit_iterations != 0) {
     table +=
         "\nScores on entries that were split off are from before the refit, which took them in.\n";
@@ -199,38 +228,6 @@ std::string score_table(const TrainOutcome& outcome) {
 }
 
 }  // namespace
-
-std::string model_notes(const Schema& schema, const MemberSummary& member, const Bounds& bounds,
-                        std::size_t observations) {
-  const auto names_of = [&](const std::vector<std::size_t>& modes) {
-    std::vector<std::string> names(modes.size());
-    std::ranges::transform(modes, names.begin(),
-                           [&](std::size_t mode) { return schema.name(mode); });
-    return listed(names);
-  };
-  std::string notes;
-  for (const std::vector<std::size_t>& modes : member.axes) {
-    if (modes.size() > 1) notes += line("View", names_of(modes) + " share an axis");
-  }
-  for (const auto& [modes, offsets, scales] : member.transform) {
-    const std::string_view numbers =
-        std::array{"no change", "an offset", "a scale",
-                   "an offset and a scale"}[(offsets ? 1 : 0) + (scales ? 2 : 0)];
-    notes += line("View", fmt::format("{} for {}", numbers,
-                                      modes.empty() ? "all values" : "each " + names_of(modes)));
-  }
-  if (std::isfinite(bounds.highest)) {
-    notes += line("Bounds", std::isfinite(bounds.lowest)
-                                ? fmt::format("{:g} to {:g}", bounds.lowest, bounds.highest)
-                                : fmt::format("at most {:g}", bounds.highest));
-  } else if (std::isfinite(bounds.lowest)) {
-    notes += line("Bounds", fmt::format("at least {:g}", bounds.lowest));
-  }
-  if (observations > 0)
-    notes += line("Holds", fmt::format("the data, {}, for updates; --factors-only leaves them out",
-                                       entries_text(observations)));
-  return notes;
-}
 
 std::string train_summary(const TrainOutcome& outcome) {
   return fmt::format("{}{}\n{}{}Saved the model to {}\n", data_lines(outcome),

@@ -23,7 +23,7 @@ struct TopArguments {
 };
 
 void run(const TopArguments& arguments) {
-  const Model model = load_model_without_observations(arguments.model);
+  const Model model = load_model_for_predictions(arguments.model);
   const Schema schema = model.schema;
   Labels slice = chosen_ids(model, arguments.choices);
   const auto has_one = [](const std::vector<std::string>& ids) { return ids.size() == 1; };

@@ -237,7 +237,7 @@ std::vector<Option> options_for(TrainArguments& arguments) {
              set_part(arguments.valid)}),
        {"--test", "FILE|none", "Entries that are only scored [split off DATA]",
         set_part(arguments.test)},
-       {"--holdout", "KIND", "Split off cells, pairs or runs in time [cells]",
+       {"--holdout", "KIND", "Split off gaps, cells, pairs or runs in time [gaps]",
         set_enum(options.holdout)},
        rare({"--run-length", "N", "Slices in a run [a twentieth of them]",
              set_count(options.run_length)}),

@@ -71,7 +71,7 @@ class Completer(RegressorMixin, Estimator):
         tol: float | None = None,
         max_seconds: float | None = None,
         validation_fraction: float = 0.1,
-        holdout: str = "cells",
+        holdout: str | None = None,
         refit: bool = True,
         bounds: tuple[float | None, float | None] | None = None,
         factors_only: bool = False,

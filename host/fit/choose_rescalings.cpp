@@ -3,7 +3,7 @@
 // and scale mends that, but it also gives quiet groups more weight than the RMSE does. So it is
 // proposed only where groups differ, and adopted only if short fits on a sample show that it helps.
 
-#include "fit/choose_view.hpp"
+#include "fit/choose_rescalings.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -42,14 +42,18 @@ bool is_measurable(const Rescaling& step, const TensorPart& part) {
 }
 
 /// The groupings that say much about the level of a value, the most telling first.
-Kinds telling_groupings(const Context& context, const Parts& sample, const Rescaling& overall) {
+Kinds telling_groupings(const Context& context, const Parts& sample, const Rescaling& overall,
+                        const std::optional<Timeline>& timeline) {
   constexpr double kLeastGain = 0.05;
   // Scales by a single mode keep the rank of a tensor, and those by series do not.
   constexpr double kSeriesPenalty = 1;
   const std::size_t modes = sample.train.modes();
   Kinds open;
-  for (std::size_t mode = 0; mode < modes; ++mode) open.push_back({{mode}, true, true});
-  if (modes > 2) open.push_back({series_modes(modes), true, true});
+  for (std::size_t mode = 0; mode < modes; ++mode) {
+    if (!timeline || !is_time(*timeline, mode)) open.push_back({{mode}, true, true});
+  }
+  if (std::vector of_series = series_modes(modes, timeline); of_series.size() > 1)
+    open.push_back({std::move(of_series), true, true});
 
   Kinds chosen;
   std::vector<Rescaling> transform;
@@ -80,6 +84,18 @@ struct ViewErrors {
   double lost = 0;      ///< The share of entries whose error is several such spreads.
 };
 
+/// The least step between two of the values: 1 for counts. No error below that means anything.
+double resolution_of(std::span<const Entry> entries) {
+  std::vector<float> values(entries.size());
+  std::ranges::transform(entries, values.begin(), &Entry::value);
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  double least = INFINITY;
+  for (std::size_t n = 1; n < values.size(); ++n)
+    least = std::min(least, double{values[n]} - values[n - 1]);
+  return std::isfinite(least) ? least : 0;
+}
+
 /// Fits a small model to the sample through a transform of these kinds.
 ViewErrors probe_view(const Context& context, const Parts& sample, const Kinds& kinds,
                       const std::vector<Rescaling>& levels, const TrainOptions& options) {
@@ -103,16 +119,17 @@ ViewErrors probe_view(const Context& context, const Parts& sample, const Kinds& 
   const TensorPart& valid = sample.valid;
   const LevelFinder level_of(levels);
   const bool is_absolute = options.loss == Loss::kAbsolute;
+  const double resolution = resolution_of(valid.entries);
   ViewErrors sums;
-  Predictor(model, valid.labels)
-      .for_entries(valid, 0, valid.entries.size(), [&](std::size_t n, Prediction prediction) {
-        const double error = std::abs(double{prediction.value} - valid.entries[n].value);
-        sums.loss += is_absolute ? error : error * error;
-        const double relative =
-            std::min(kMostRelative, error / level_of(valid.cell(valid.entries[n])).scale);
-        sums.relative += relative * relative;
-        sums.lost += relative > kLostRelative ? 1 : 0;
-      });
+  const Buffer<Prediction> predictions = Predictor(model, valid.labels, context.threads)(valid);
+  for (std::size_t n = 0; n < predictions.size(); ++n) {
+    const double error = std::abs(double{predictions[n].value} - valid.entries[n].value);
+    sums.loss += is_absolute ? error : error * error;
+    const double relative = std::min(
+        kMostRelative, error / std::max(resolution, level_of(valid.cell(valid.entries[n])).scale));
+    sums.relative += relative * relative;
+    sums.lost += relative > kLostRelative ? 1 : 0;
+  }
   const auto count = static_cast<double>(valid.entries.size());
   return {is_absolute ? sums.loss / count : std::sqrt(sums.loss / count), sums.relative / count,
           sums.lost / count};
@@ -121,13 +138,14 @@ ViewErrors probe_view(const Context& context, const Parts& sample, const Kinds& 
 /// A gain for quiet groups may cost the loss a little, and a very large gain may cost it anything.
 bool is_much_better(const ViewErrors& rival, const ViewErrors& ungrouped) {
   constexpr double kLargeGain = 3;
-  constexpr double kMostLoss = 1.2;
+  constexpr double kMostLoss = 1.1;
   constexpr double kVeryLargeGain = 15;
   const double gain = ungrouped.relative / rival.relative;
   return gain > kVeryLargeGain || (gain > kLargeGain && rival.loss < kMostLoss * ungrouped.loss);
 }
 
-Kinds choose_kinds(const Context& context, const Parts& sample, const TrainOptions& options) {
+Kinds choose_kinds(const Context& context, const Parts& sample,
+                   const std::optional<Timeline>& timeline, const TrainOptions& options) {
   // Beyond this many spreads, an offset takes up the digits and the iterations that the signal
   // needs.
   constexpr double kLargeOffset = 10;
@@ -139,8 +157,9 @@ Kinds choose_kinds(const Context& context, const Parts& sample, const TrainOptio
   if (allows_signs(options) && std::abs(overall.offsets[0]) > kLargeOffset * overall.scales[0])
     ungrouped = {{.offsets = true, .scales = false}};
 
-  const Kinds centred =
-      sample.valid.entries.empty() ? Kinds() : telling_groupings(context, sample, overall);
+  const Kinds centred = sample.valid.entries.empty()
+                            ? Kinds()
+                            : telling_groupings(context, sample, overall, timeline);
   if (centred.empty()) return ungrouped;
   const std::vector<Rescaling> levels = measure_transform(context, sample.train, centred);
   const ViewErrors ungrouped_errors = probe_view(context, sample, ungrouped, levels, options);
@@ -166,7 +185,9 @@ Kinds choose_kinds(const Context& context, const Parts& sample, const TrainOptio
 
 }  // namespace
 
-View choose_view(const Context& context, const Parts& parts, const TrainOptions& options) {
+std::vector<RescalingKind> choose_rescalings(const Context& context, const Parts& parts,
+                                             const std::optional<Timeline>& timeline,
+                                             const TrainOptions& options) {
   constexpr std::size_t kSampleSize = 40'000;
   constexpr double kValidShare = 0.2;
   // One group that is far from all others must not be missed.
@@ -176,11 +197,7 @@ View choose_view(const Context& context, const Parts& parts, const TrainOptions&
       sample_of(context, parts.train, kSampleSize, wanted, options.seed), {kValidShare}, {0}};
   const Context alone = context.alone();
   const Parts sample_parts = hold_out(alone, sample, {}, {.seed = hash(options.seed, "view")});
-
-  View view = balanced_view(context, parts.train.with(parts.all_entries()));
-  view.transform =
-      measure_transform(context, parts.train, choose_kinds(alone, sample_parts, options));
-  return view;
+  return choose_kinds(alone, sample_parts, timeline, options);
 }
 
 }  // namespace tenfill

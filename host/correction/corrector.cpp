@@ -1,0 +1,148 @@
+#include "correction/corrector.hpp"
+
+#include <cmath>
+
+namespace tenfill {
+namespace {
+
+/// The panels of some series, and where the series of each begin.
+struct Panels {
+  Panels(const std::vector<SeriesRange>& series, const Layout& layout) {
+    for (std::uint64_t n = 0, end = 0; n < series.size(); ++n) {
+      if (series[n].key < end) continue;
+      numbers.push_back(series[n].key / layout.panel_rows);
+      starts.push_back(n);
+      end = (numbers.back() + 1) * layout.panel_rows;
+    }
+    starts.push_back(series.size());
+  }
+
+  std::vector<std::uint64_t> numbers;
+  std::vector<std::size_t> starts;
+};
+
+/// The cells that a panel takes in a sheet, on average.
+std::size_t cells_of_panel(const Layout& layout, const SeriesValues& observed) {
+  if (layout.is_dense()) return layout.panel_cells();
+  return 1 + observed.points.size() / std::max<std::size_t>(observed.series.size(), 1);
+}
+
+std::vector<std::uint64_t> with_those_beside(std::span<const std::uint64_t> panels,
+                                             const Layout& layout) {
+  std::vector<std::uint64_t> all(panels.begin(), panels.end());
+  if (!layout.sources.looks_beside) return all;
+  for (const std::uint64_t panel : panels) {
+    for (std::size_t place = 0; place < 2 * kReachBeside; ++place)
+      all.push_back(layout.panel_beside(panel, place).value_or(panel));
+  }
+  std::ranges::sort(all);
+  all.erase(std::ranges::unique(all).begin(), all.end());
+  return all;
+}
+
+float mean_size(const Sheet& sheet) {
+  // The values are about 1, so less than this is rounding.
+  constexpr double kLeast = 1e-6;
+  double sum = 0;
+  for (const Sheet::Row& row : sheet.rows) sum += row.sums.sizes;
+  return static_cast<float>(kLeast + sum / static_cast<double>(sheet.ticks.size() + 1));
+}
+
+}  // namespace
+
+Corrector::Corrector(const Layout& layout, const SeriesValues& observed, const Base& base,
+                     int threads)
+    : layout_(layout), observed_(observed), base_(base) {
+  constexpr std::size_t kSampledCells = 1'000'000;
+  const std::vector<std::uint64_t> all = Panels(observed.series, layout).numbers;
+  std::vector<std::uint64_t> sampled(
+      std::min(all.size(), divide_up(kSampledCells, cells_of_panel(layout, observed))));
+  for (std::size_t n = 0; n < sampled.size(); ++n)
+    sampled[n] = all[n * all.size() / sampled.size()];
+  if (sampled.empty()) sampled = {0};
+  Sheet sample;
+  sample.load(sampled, layout, observed, base, threads);
+  typical_ = mean_size(sample);
+  normals_ = fit_normals(sample, layout, threads);
+  if (sampled.size() * layout.panel_rows != layout.keys.count()) return;
+  cross(sample, sampled, layout, normals_, threads);
+  whole_ = std::move(sample);
+}
+
+void Corrector::add_in_parallel(const Sheet& sheet, const SeriesQueries& queries,
+                                std::span<const SeriesRange> series, int threads,
+                                const BatchMaker::Use& use) const {
+  constexpr std::uint32_t kTaskCells = 1 << 12;
+  std::vector<std::vector<SeriesRange>> tasks(1);
+  std::uint32_t cells = 0;
+  for (auto [key, begin, end] : series) {
+    while (begin < end) {
+      if (cells == kTaskCells) {
+        tasks.emplace_back();
+        cells = 0;
+      }
+      const std::uint32_t count = std::min(end - begin, kTaskCells - cells);
+      tasks.back().push_back({key, begin, begin + count});
+      begin += count;
+      cells += count;
+    }
+  }
+  parallel_for(tasks.size(), threads, [&](std::size_t task) {
+    BatchMaker maker(layout_, base_, typical_, use);
+    for (const SeriesRange& one : tasks[task]) maker.add(sheet, one.key, queries.points_of(one));
+    maker.flush();
+  });
+}
+
+void Corrector::for_batches(const SeriesQueries& queries, int threads,
+                            const BatchMaker::Use& use) const {
+  // A small sheet stays in the cache of one core, but each must load the panels beside its own too.
+  const std::size_t sheet_cells = layout_.sources.looks_beside ? 1 << 17 : 1 << 13;
+  constexpr std::size_t kTasks = 16;
+  if (whole_) {
+    add_in_parallel(*whole_, queries, queries.series, threads, use);
+    return;
+  }
+  const Panels panels(queries.series, layout_);
+  const std::size_t cells = cells_of_panel(layout_, observed_);
+  const std::size_t in_sheet =
+      std::max(divide_up(sheet_cells, cells), layout_.sources.looks_beside ? kReachBeside : 1);
+  const bool is_large = cells >= kLargePanel;
+  const int inner_threads = is_large ? threads : 1;
+  const auto add_panels = [&](std::size_t begin, std::size_t end) {
+    Sheet sheet;
+    BatchMaker maker(layout_, base_, typical_, use);
+    for (std::size_t first = begin; first < end; first += in_sheet) {
+      const std::size_t last = std::min(first + in_sheet, end);
+      const std::span own(&panels.numbers[first], last - first);
+      sheet.load(with_those_beside(own, layout_), layout_, observed_, base_, inner_threads);
+      cross(sheet, own, layout_, normals_, inner_threads);
+      const std::span series(&queries.series[panels.starts[first]],
+                             panels.starts[last] - panels.starts[first]);
+      if (is_large) {
+        add_in_parallel(sheet, queries, series, threads, use);
+      } else {
+        for (const SeriesRange& one : series) maker.add(sheet, one.key, queries.points_of(one));
+      }
+    }
+    maker.flush();
+  };
+  const std::size_t count = panels.numbers.size();
+  parallel_ranges(count,
+                  std::max(in_sheet, is_large ? count : count / (kTasks * thread_count(threads))),
+                  threads, add_panels);
+}
+
+Weighed::Weighed(const Gate& gate, const Sources& sources, Batch& batch) {
+  batch.scratch.resize(gate.hidden + sources.proposals() + 2);
+  cpu::weigh(gate, sources, batch.proposals.data(), batch.inputs.data(), batch.scratch.data(),
+             correction, log_spread);
+}
+
+float size_of(const Batch& batch, std::size_t cell) {
+  float squares = 0;
+  for (const Lanes& proposal : batch.proposals) squares += proposal[cell] * proposal[cell];
+  return std::sqrt(squares / static_cast<float>(batch.proposals.size()));
+}
+
+}  // namespace tenfill

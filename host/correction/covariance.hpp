@@ -1,0 +1,26 @@
+#pragma once
+
+// How the rows of a direction vary together, and what follows from that for each cell.
+
+#include <vector>
+
+#include "correction/sheet.hpp"
+
+namespace tenfill {
+
+/// A normal distribution for the columns of one field. With z = (x - mean) / unit, row by row, the
+/// inverse of the covariance matrix of z is `precision`, whose diagonal is 1.
+struct Normal {
+  std::vector<float> means, units, precision;
+};
+
+/// For each direction, one for each of its fields.
+using Normals = std::vector<std::array<Normal, kFields>>;
+
+Normals fit_normals(const Sheet& sample, const Layout& layout, int threads);
+
+/// Sets `sheet.crossed` for these of its panels, which are in rising order.
+void cross(Sheet& sheet, std::span<const std::uint64_t> panels, const Layout& layout,
+           const Normals& normals, int threads);
+
+}  // namespace tenfill

@@ -1,0 +1,307 @@
+// On few examples a network overfits, and can be worse than no correction. So several are trained,
+// each without one group of the examples. Those groups then decide the shares of the networks, of
+// one fixed set of weights, and of plain interpolation. All of that folds into a single gate.
+
+#include "correction/learn_gate.hpp"
+
+#include <Eigen/Cholesky>
+#include <cmath>
+#include <memory>
+#include <numeric>
+#include <ranges>
+
+#include "correction/gate_training.hpp"
+#include "cpu/simd.hpp"
+
+namespace tenfill {
+namespace {
+
+using Places = std::vector<std::uint32_t>;
+
+/// Those in the group, and all others.
+std::pair<Places, Places> divide_by_group(const Examples& examples, std::size_t group) {
+  std::pair<Places, Places> places;
+  for (std::uint32_t n = 0; n < examples.size(); ++n)
+    (examples.answers[n].group == group ? places.first : places.second).push_back(n);
+  return places;
+}
+
+/// Ridge regression of the residuals on the proposals, under the loss of the networks.
+std::vector<float> fit_linear(const Examples& examples, const Places& places) {
+  constexpr std::size_t kMostExamples = 100'000;
+  constexpr std::size_t kBlock = 256;
+  constexpr double kPriorExamples = 30;
+  const std::size_t count = std::min(places.size(), kMostExamples);
+  const std::size_t width = examples.padded_proposals();
+  const auto proposals = static_cast<Eigen::Index>(examples.sources.proposals());
+  const auto side = static_cast<Eigen::Index>(width);
+  Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(side, side);
+  Eigen::MatrixXf block(side, kBlock);
+  Eigen::MatrixXf part(side, side);
+  for (std::size_t first = 0; first < count; first += kBlock) {
+    const std::size_t columns = std::min(kBlock, count - first);
+    for (std::size_t n = 0; n < columns; ++n) {
+      const std::uint32_t place = places[(first + n) * places.size() / count];
+      auto column = block.col(static_cast<Eigen::Index>(n));
+      column = Eigen::Map<const Eigen::VectorXf>(examples.proposals(place), side);
+      column[proposals] = examples.answers[place].residual;
+      column /= std::sqrt(examples.answers[place].size);
+    }
+    cpu::multiply(
+        {width, columns, width, block.data(), 1, width, block.data(), width, part.data(), width});
+    sums += part.cast<double>();
+  }
+  Eigen::MatrixXd gram = sums.topLeftCorner(proposals, proposals);
+  gram.diagonal() *= 1 + kPriorExamples / static_cast<double>(count);
+  gram.diagonal().array() += 1e-6 * gram.diagonal().mean();
+  const Eigen::VectorXf weights =
+      gram.ldlt().solve(sums.col(proposals).head(proposals)).cast<float>();
+  return {weights.begin(), weights.end()};
+}
+
+float weigh_linearly(const Examples& examples, std::size_t n, const std::vector<float>& weights) {
+  return std::inner_product(weights.begin(), weights.end(), examples.proposals(n), 0.0F);
+}
+
+/// What was taken out of each input: x became (x - centre) / deviation.
+struct Standard {
+  Eigen::ArrayXf centres, deviations;
+};
+
+/// Standardises the inputs, and brings the proposals and the answers to a size of about 1.
+Standard standardise(Examples& examples) {
+  const auto inputs = static_cast<Eigen::Index>(examples.sources.inputs() - 1);
+  Eigen::Map<Eigen::ArrayXXf> rows(examples.rows.data(),
+                                   static_cast<Eigen::Index>(examples.width()),
+                                   static_cast<Eigen::Index>(examples.size()));
+  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(inputs);
+  Eigen::ArrayXd squares = sums;
+  double sizes = 0;
+  for (Eigen::Index n = 0; n < rows.cols(); ++n) {
+    sums += rows.col(n).head(inputs).cast<double>();
+    squares += rows.col(n).head(inputs).cast<double>().square();
+    sizes += examples.answers[n].size;
+  }
+  const auto count = static_cast<double>(examples.size());
+  // The examples have fewer neighbours than the final model will. An input that hardly varies among
+  // them must not be blown up where it then does.
+  constexpr float kLeastDeviation = 0.2F;
+  const Standard standard = {
+      (sums / count).cast<float>(),
+      (squares / count - (sums / count).square()).max(0).sqrt().cast<float>() + kLeastDeviation};
+  const auto inverse = static_cast<float>(count / sizes);
+  for (Eigen::Index n = 0; n < rows.cols(); ++n) {
+    rows.col(n).head(inputs) = (rows.col(n).head(inputs) - standard.centres) / standard.deviations;
+    rows.col(n).tail(static_cast<Eigen::Index>(examples.padded_proposals())) *= inverse;
+    examples.answers[n].residual *= inverse;
+    examples.answers[n].size *= inverse;
+  }
+  return standard;
+}
+
+enum Part : std::uint8_t { kLinearPart, kNetworkPart, kInterpolationPart, kGateParts };
+using Shares = Eigen::Array<double, kGateParts, 1>;
+
+/// What each part made of an example that it had not seen.
+struct Judged {
+  Shares corrections;
+  Examples::Answer answer;
+
+  double error(const Shares& shares) const {
+    return (shares * corrections).sum() - answer.residual;
+  }
+};
+
+/// A network and fixed weights, and their trials on the group that they were trained without.
+struct Learner {
+  Learner(const Examples& examples, std::size_t group, Loss loss, std::uint64_t seed) {
+    constexpr std::size_t kPasses = 12;
+    constexpr std::size_t kLeastSteps = 300;
+    constexpr std::size_t kMostSteps = 6000;
+    constexpr std::size_t kHidden = 32;
+    auto [held_back, others] = divide_by_group(examples, group);
+    linear = fit_linear(examples, others);
+    const std::size_t steps =
+        std::clamp(kPasses * others.size() / Network::kStepExamples, kLeastSteps, kMostSteps);
+    network = std::make_unique<Network>(examples, linear, kHidden, hash(seed, group));
+    network->train(std::move(others), loss, steps);
+    const std::vector<float> gated = network->corrections(held_back);
+    for (std::size_t n = 0; n < held_back.size(); ++n) {
+      const std::uint32_t place = held_back[n];
+      const float interpolation =
+          examples.sources.has_time ? examples.proposals(place)[Sources::kInterpolation] : 0;
+      trials.push_back({{weigh_linearly(examples, place, linear), gated[n], interpolation},
+                        examples.answers[place]});
+    }
+  }
+
+  std::vector<float> linear;
+  std::unique_ptr<Network> network;
+  std::vector<Judged> trials;
+};
+
+/// The squared error times this is a trial's loss.
+double weight_of(const Judged& trial, const Shares& shares, Loss loss) {
+  const double size = trial.answer.size;
+  return 1 / (loss == Loss::kAbsolute ? std::max(std::abs(trial.error(shares)), size / 10) : size);
+}
+
+/// Least squares for shares that are not negative, and that add up to 1 at most.
+Shares choose_shares(const std::vector<Judged>& trials, Loss loss) {
+  constexpr int kSweeps = 300;
+  const int reweightings = loss == Loss::kAbsolute ? 8 : 1;
+  Shares shares = Shares::Zero();
+  for (int round = 0; round < reweightings; ++round) {
+    Eigen::Matrix3d gram = 1e-9 * Eigen::Matrix3d::Identity();
+    Eigen::Vector3d target = Eigen::Vector3d::Zero();
+    for (const Judged& trial : trials) {
+      const Eigen::Vector3d weighted = weight_of(trial, shares, loss) * trial.corrections;
+      gram += weighted * trial.corrections.matrix().transpose();
+      target += weighted * trial.answer.residual;
+    }
+    for (int step = 0; step < kSweeps * kGateParts; ++step) {
+      const int part = step % kGateParts;
+      shares[part] =
+          std::max(0.0, shares[part] + (target[part] - gram.row(part).dot(shares.matrix())) /
+                                           gram(part, part));
+    }
+  }
+  return shares / std::max(1.0, shares.sum());
+}
+
+/// Whether the loss falls by more than three fitted shares would explain, and by enough to pay for
+/// the time that every prediction then takes.
+bool helps(const std::vector<Judged>& trials, const Shares& shares, Loss loss) {
+  constexpr double kLeastGain = 0.004;
+  constexpr double kChance = 6;
+  const auto total_loss = [&](const Shares& some) {
+    double sum = 0;
+    for (const Judged& trial : trials)
+      sum += weight_of(trial, some, loss) * std::pow(trial.error(some), 2);
+    return sum;
+  };
+  const double margin = kLeastGain + kChance / static_cast<double>(trials.size());
+  return total_loss(shares) < (1 - margin) * total_loss(Shares::Zero());
+}
+
+/// The hidden units of all networks side by side, for inputs as `propose` gives them.
+std::vector<float> first_layer(const std::vector<std::unique_ptr<Learner>>& learners,
+                               const Standard& standard) {
+  std::vector<float> weights;
+  const auto inputs = static_cast<std::size_t>(standard.centres.size());
+  for (const auto& learner : learners) {
+    for (std::size_t unit = 0; unit + 1 < learner->network->hidden(); ++unit) {
+      double bias = learner->network->first(inputs, unit);
+      for (Eigen::Index input = 0; input < standard.centres.size(); ++input) {
+        weights.push_back(learner->network->first(input, unit) / standard.deviations[input]);
+        bias -= double{weights.back()} * standard.centres[input];
+      }
+      weights.push_back(static_cast<float>(bias));
+    }
+  }
+  return weights;
+}
+
+std::vector<float> second_layer(const std::vector<std::unique_ptr<Learner>>& learners,
+                                const Shares& shares, std::size_t proposals) {
+  std::vector<float> weights;
+  const auto count = static_cast<double>(learners.size());
+  for (std::size_t output = 0; output <= proposals; ++output) {
+    const double share = (output < proposals ? shares[kNetworkPart] : 1) / count;
+    double bias = output == Sources::kInterpolation ? shares[kInterpolationPart] : 0;
+    for (const auto& learner : learners) {
+      const std::size_t units = learner->network->hidden() - 1;
+      for (std::size_t unit = 0; unit < units; ++unit)
+        weights.push_back(static_cast<float>(share * learner->network->second(unit, output)));
+      bias += share * learner->network->second(units, output);
+      if (output < proposals) bias += shares[kLinearPart] / count * learner->linear[output];
+    }
+    weights.push_back(static_cast<float>(bias));
+  }
+  return weights;
+}
+
+/// So few stretches that one group has most of them cannot be judged apart. Single cells can.
+void mix_groups_if_few(Examples& examples) {
+  std::array<std::size_t, Examples::kGroups> counts{};
+  for (const Examples::Answer& answer : examples.answers) ++counts[answer.group];
+  if (2 * std::ranges::max(counts) <= examples.size() && std::ranges::min(counts) > 0) return;
+  for (std::size_t n = 0; n < examples.size(); ++n)
+    examples.answers[n].group = static_cast<std::uint8_t>(n % Examples::kGroups);
+}
+
+/// For too few examples to learn from.
+std::optional<Gate> interpolation_if_better(const Examples& examples) {
+  if (!examples.sources.has_time) return std::nullopt;
+  double gain = 0;
+  for (std::size_t n = 0; n < examples.size(); ++n) {
+    const float residual = examples.answers[n].residual;
+    gain +=
+        std::abs(residual) - std::abs(residual - examples.proposals(n)[Sources::kInterpolation]);
+  }
+  Gate gate = {.second = std::vector<float>(examples.sources.proposals() + 1)};
+  gate.second[Sources::kInterpolation] = 1;
+  return gain >= 0 ? std::optional(gate) : std::nullopt;
+}
+
+}  // namespace
+
+Examples examples_for(const Corrector& corrector, const Sources& sources,
+                      const SeriesQueries& queries, std::span<const Entry> entries, int threads) {
+  constexpr std::uint32_t kTicksInStretch = 48;
+  Examples examples = {.sources = sources,
+                       .answers = std::vector<Examples::Answer>(entries.size())};
+  examples.rows.resize(examples.size() * examples.width());
+  corrector.for_batches(queries, threads, [&](const Batch& batch) {
+    for (std::size_t n = 0; n < batch.count; ++n) {
+      const auto& [key, query, level, observed] = batch.cells[n];
+      float* row = &examples.rows[query.payload * examples.width()];
+      const auto of_cell = [&](const Lanes& lanes) { return lanes[n]; };
+      std::fill_n(row, examples.width(), 0.0F);
+      std::ranges::transform(batch.inputs, row, of_cell);
+      std::ranges::transform(batch.proposals, row + examples.padded_inputs(), of_cell);
+      examples.answers[query.payload] = {
+          static_cast<float>(level.to_view(entries[query.payload].value) - batch.evidence.base[n]),
+          size_of(batch, n),
+          static_cast<std::uint8_t>(hash(key, query.tick / kTicksInStretch) % Examples::kGroups)};
+    }
+  });
+  return examples;
+}
+
+std::vector<float> correct_linearly(const Examples& examples) {
+  std::array<Places, 2> halves;
+  for (std::uint32_t n = 0; n < examples.size(); ++n)
+    halves[examples.answers[n].group % 2].push_back(n);
+  std::vector<float> corrections(examples.size());
+  for (std::size_t half = 0; half < 2 && !halves[0].empty() && !halves[1].empty(); ++half) {
+    const std::vector<float> weights = fit_linear(examples, halves[1 - half]);
+    for (const std::uint32_t n : halves[half])
+      corrections[n] = weigh_linearly(examples, n, weights);
+  }
+  return corrections;
+}
+
+std::optional<Gate> learn_gate(Examples examples, Loss loss, std::uint64_t seed, int threads) {
+  constexpr std::size_t kLeastExamples = 40;
+  // Small data need more groups to judge by, and can pay for it.
+  constexpr std::size_t kFewExamples = 50'000;
+  if (examples.size() < kLeastExamples) return interpolation_if_better(examples);
+  mix_groups_if_few(examples);
+  const Standard standard = standardise(examples);
+  std::vector<std::unique_ptr<Learner>> learners(examples.size() < kFewExamples ? 4 : 2);
+  parallel_for(learners.size(), threads, [&](std::size_t group) {
+    learners[group] = std::make_unique<Learner>(examples, group, loss, seed);
+  });
+  std::vector<Judged> trials;
+  for (const auto& learner : learners)
+    trials.insert(trials.end(), learner->trials.begin(), learner->trials.end());
+  const Shares shares = choose_shares(trials, loss);
+  if (!helps(trials, shares, loss)) return std::nullopt;
+  Gate gate = {.first = first_layer(learners, standard),
+               .second = second_layer(learners, shares, examples.sources.proposals())};
+  gate.hidden = gate.first.size() / examples.sources.inputs();
+  return gate;
+}
+
+}  // namespace tenfill

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "correction/corrector.hpp"
+#include "correction/examples.hpp"
+
+namespace tenfill {
+
+/// An example for each query. Its payload is the place of its true value in `entries`, and no
+/// query may be among the corrector's values.
+Examples examples_for(const Corrector& corrector, const Sources& sources,
+                      const SeriesQueries& queries, std::span<const Entry> entries, int threads);
+
+/// For each example, its correction by one set of weights, which other examples chose.
+std::vector<float> correct_linearly(const Examples& examples);
+
+/// Nothing if no gate helps on examples that it was not trained on.
+std::optional<Gate> learn_gate(Examples examples, Loss loss, std::uint64_t seed, int threads);
+
+}  // namespace tenfill

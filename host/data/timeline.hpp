@@ -1,0 +1,53 @@
+#pragma once
+
+// From the labels of a mode to ticks, and from cells to their places in time.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenfill/model.hpp"
+
+namespace tenfill {
+
+/// Gives each label its tick, with empty ticks where slices are absent. Dates also give the period.
+/// Nothing if the labels have no order.
+std::optional<Timeline> timeline_of(const Labels& labels, std::size_t mode);
+
+/// The timeline for other labels, under which the ids that both have keep their slots.
+std::optional<Timeline> carry_over(const Timeline& timeline, const Labels& from, const Labels& to);
+
+/// From tick 0 to the end of the last day.
+std::size_t count_ticks(const Timeline& timeline);
+
+/// The place of a cell in time. Its ids in the modes of time must be known.
+inline std::uint32_t tick_of(const Timeline& timeline, const Cell& cell) {
+  const std::uint32_t tick = timeline.ticks[cell[timeline.mode]];
+  if (!timeline.slot_mode) return tick;
+  return tick * static_cast<std::uint32_t>(timeline.period) + cell[*timeline.slot_mode];
+}
+
+inline bool is_time(const Timeline& timeline, std::size_t mode) {
+  return mode == timeline.mode || mode == timeline.slot_mode;
+}
+
+/// Whether one mode of time can be spread over two axes, of days and of slots.
+inline bool can_fold(const Timeline& timeline) {
+  return timeline.period != 0 && !timeline.slot_mode;
+}
+
+/// The day or the slot of a tick; without a fold, the tick itself.
+inline std::uint32_t folded(std::uint32_t tick, Fold fold, std::size_t period) {
+  if (fold == Fold::kNone) return tick;
+  const auto slots = static_cast<std::uint32_t>(period);
+  return fold == Fold::kDay ? tick / slots : tick % slots;
+}
+
+Groups folded_groups(const Timeline& timeline, Fold fold);
+
+/// Where each of `others` lies among `labels`, which are those of the timeline's mode, as a tick
+/// with a fraction. It is NaN for one that is not between two of them.
+std::vector<double> ticks_between(const Timeline& timeline, const std::vector<std::string>& labels,
+                                  const std::vector<std::string>& others);
+
+}  // namespace tenfill

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "correction/examples.hpp"
+#include "fit/member_fit.hpp"
+#include "model/rescaling.hpp"
+
+namespace tenfill {
+
+/// A correction with its layout and its units, but without a gate. Nothing if the cells have too
+/// few neighbours for one. `needed` are the rescalings that the data need.
+std::optional<Correction> plan_correction(const Context& context, const Parts& parts,
+                                          const std::optional<Timeline>& timeline,
+                                          const std::vector<RescalingKind>& needed);
+
+/// About `most` of the validation entries at most, with the ids of the training entries, and none
+/// that is wild.
+Buffer<Entry> choose_hidden(const Parts& parts, const std::vector<Entry>& wild,
+                            const std::optional<Timeline>& timeline, const Correction& correction,
+                            std::size_t most);
+
+/// An example for each of `hidden`. The member has been fitted to `train`, but for the wild
+/// entries.
+Examples examples_from(const Member& member, const TensorPart& train, std::span<const Entry> hidden,
+                       const std::vector<Entry>& wild, const std::optional<Timeline>& timeline,
+                       Correction correction, int threads);
+
+std::vector<Index> indices_of(const std::vector<Entry>& entries);
+
+}  // namespace tenfill

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fit/parts.hpp"
+
+namespace tenfill {
+
+/// What some held-out entries say of a model.
+struct Findings {
+  Scores scores;
+  std::optional<Baselines> baselines;
+  std::vector<GapScores> by_gap;
+  Diagnostics diagnostics;
+};
+
+struct Examination {
+  TensorPart held_out;
+  const HeldOut& origin;
+  TensorPart observed;    ///< What the model, and the baselines, may look at.
+  bool compares = false;  ///< Whether baselines and scores by gap are wanted.
+  bool diagnoses = false;
+  bool weighs = true;  ///< Whether gaps that were split off count as the data's own gaps do.
+};
+
+/// Nothing if no entry is held out.
+std::optional<Findings> examine(const Context& context, const Model& model, const Parts& parts,
+                                const Examination& examination);
+
+}  // namespace tenfill

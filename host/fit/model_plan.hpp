@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fit/prepared.hpp"
+#include "fit/request.hpp"
+
+namespace tenfill {
+
+struct MemberPlan {
+  Presentation presentation;
+  TrainOptions options;
+  std::optional<std::size_t> refit_iterations;
+};
+
+/// What a model is to be made of. It depends on the values of the training entries alone.
+struct ModelPlan {
+  std::optional<Timeline> timeline;
+  std::vector<MemberPlan> members;
+  /// Without a gate, unless it comes from an earlier model.
+  std::optional<Correction> correction;
+  bool counts_on_correction = false;  ///< Whether the members are only quick fits.
+};
+
+/// `timeline` is what all entries show.
+ModelPlan plan_model(const Context& context, const Parts& parts,
+                     const std::optional<Timeline>& timeline, const Request& request);
+
+/// The same rows, with a transform that suits the entries of `part` too.
+Presentation extended(const Context& context, Presentation presentation, const TensorPart& part,
+                      const Request& request);
+
+}  // namespace tenfill

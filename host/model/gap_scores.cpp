@@ -1,0 +1,94 @@
+#include "model/gap_scores.hpp"
+
+#include "model/gap_weights.hpp"
+#include "model/scores.hpp"
+#include "model/sums.hpp"
+
+namespace tenfill {
+namespace {
+
+enum Method : std::uint8_t {
+  kByModel,
+  kByMean,
+  kBySeriesMean,
+  kByInterpolation,
+  kByLastValue,
+  kMethods
+};
+
+struct MethodSums {
+  std::size_t entries = 0;
+  std::array<ErrorSums, kMethods> of{};
+
+  MethodSums& operator+=(const MethodSums& other) {
+    entries += other.entries;
+    for (std::size_t method = 0; method < kMethods; ++method) of[method] += other.of[method];
+    return *this;
+  }
+
+  BaselineScores scores(Method method) const { return {of[method].rmse(), of[method].mae()}; }
+};
+
+struct LengthSums : std::array<MethodSums, kGapLengths> {
+  LengthSums& operator+=(const LengthSums& other) {
+    for (std::size_t length = 0; length < kGapLengths; ++length) (*this)[length] += other[length];
+    return *this;
+  }
+};
+
+std::vector<GapScores> scores_by_gap(const LengthSums& sums, const GapProfile* profile) {
+  std::vector<GapScores> rows;
+  for (std::size_t length = 0; length < kGapLengths; ++length) {
+    const MethodSums& own = sums[length];
+    if (own.entries == 0) continue;
+    const std::size_t shortest = length != kWholeSeries ? std::size_t{1} << length : 0;
+    rows.push_back({.shortest = shortest,
+                    .longest = shortest > 0 ? 2 * shortest - 1 : 0,
+                    .entries = own.entries,
+                    .model = own.scores(kByModel),
+                    .interpolation = own.scores(kByInterpolation),
+                    .last_value = own.scores(kByLastValue)});
+    if (profile != nullptr)
+      rows.back().share = profile->by_class[length] + profile->by_class[kGapLengths + length];
+  }
+  return rows;
+}
+
+}  // namespace
+
+TimeScores score_in_time(const TensorPart& observed, const Timeline& timeline,
+                         const TensorPart& held_out, std::span<const Prediction> predictions,
+                         const GapProfile* profile, const Locator& locator, int threads) {
+  const std::span<const Entry> entries = held_out.entries;
+  const Guesser guesser(observed, timeline, threads);
+  const Buffer<Guess> guesses = guesser(held_out, locator, threads);
+  Buffer<float> weights;
+  if (profile != nullptr && !profile->shapes.empty())
+    weights =
+        weigh_like_the_missing(guesses, profile->by_class, guesser.missing_by_swing(*profile));
+
+  const LengthSums sums =
+      sum_ranges(entries.size(), threads, [&](std::size_t begin, std::size_t end) {
+        LengthSums own{};
+        for (std::size_t n = begin; n < end; ++n) {
+          const Guess& guess = guesses[n];
+          const std::array<double, kMethods> values = {predictions[n].value, guesser.mean(),
+                                                       guess.series_mean, guess.interpolation,
+                                                       guess.last_value};
+          MethodSums& of_length = own[guess.gap_class % kGapLengths];
+          ++of_length.entries;
+          for (std::size_t method = 0; method < kMethods; ++method)
+            of_length.of[method].add(values[method] - entries[n].value,
+                                     weights.empty() ? 1 : weights[n]);
+        }
+        return own;
+      });
+  MethodSums all;
+  for (const MethodSums& of_length : sums) all += of_length;
+  return {score({threads}, entries, predictions, weights),
+          {all.scores(kByMean), all.scores(kBySeriesMean), all.scores(kByInterpolation),
+           all.scores(kByLastValue)},
+          scores_by_gap(sums, profile)};
+}
+
+}  // namespace tenfill

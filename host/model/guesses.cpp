@@ -1,0 +1,126 @@
+#include "model/guesses.hpp"
+
+#include <cmath>
+
+#include "model/sums.hpp"
+
+namespace tenfill {
+namespace {
+
+/// The mean of `term(value)`.
+double mean_of(std::span<const Sample> points, const auto& term) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (std::size_t n = 0; n < points.size(); ++n) sum += term(double{points[n].payload});
+  return sum / static_cast<double>(points.size());
+}
+
+}  // namespace
+
+Guesser::Guesser(const TensorPart& observed, const Timeline& timeline, int threads)
+    : keys_(sizes_of(observed.labels), timeline),
+      values_(values_by_series(observed, timeline, keys_, threads)),
+      gaps_(values_, timeline),
+      means_(values_.series.size()),
+      swings_(means_.size()) {
+  constexpr std::size_t kTasks = 64;
+  std::vector<double> deviations(means_.size());
+  parallel_ranges(
+      means_.size(), 1 + means_.size() / kTasks, threads, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t n = begin; n < end; ++n) {
+          const std::span<const Sample> points = values_.points_of(values_.series[n]);
+          const double mean = mean_of(points, std::identity());
+          means_[n] = static_cast<float>(mean);
+          deviations[n] = mean_of(points, [&](double value) { return std::abs(value - mean); });
+        }
+      });
+  double typical = 0;
+  for (std::size_t n = 0; n < means_.size(); ++n) {
+    const double share = (values_.series[n].end - values_.series[n].begin) /
+                         static_cast<double>(observed.entries.size());
+    mean_ += share * means_[n];
+    typical += share * deviations[n];
+  }
+  constexpr int kMiddle = kSwingClasses / 2;
+  std::ranges::transform(deviations, swings_.begin(), [&](double deviation) {
+    const int power = deviation > 0 ? std::ilogb(deviation / typical) : -kMiddle;
+    return static_cast<std::uint8_t>(kMiddle + std::clamp(power, 1 - kMiddle, kMiddle - 1));
+  });
+}
+
+void Guesser::Cursor::move_to(std::uint32_t tick) {
+  constexpr std::size_t kMostSteps = 64;
+  const bool is_near =
+      (next == 0 || points[next - 1].tick < tick) &&
+      (next + kMostSteps >= points.size() || points[next + kMostSteps].tick >= tick);
+  if (!is_near) next = first_from(points, tick);
+  while (next < points.size() && points[next].tick < tick) ++next;
+}
+
+void Guesser::move_to(std::uint64_t key, Cursor& cursor) const {
+  const std::vector<SeriesRange>& all = values_.series;
+  std::size_t place = cursor.series + 1;
+  if (place >= all.size() || all[place].key != key)
+    place = std::ranges::lower_bound(all, key, {}, &SeriesRange::key) - all.begin();
+  cursor = {key, place};
+  if (place < all.size() && all[place].key == key) cursor.points = values_.points_of(all[place]);
+}
+
+// A cell without neighbours, such as one beyond the timeline, counts as one of an empty series.
+Guess Guesser::guess(const Located& located, std::size_t n, Cursor& cursor) const {
+  const auto of_all = static_cast<float>(mean_);
+  if (!located.has_known_series[n]) return {of_all, of_all, of_all, kWholeSeries, 0};
+  if (const std::uint64_t key = keys_.key_of(located.cells[n]); key != cursor.key)
+    move_to(key, cursor);
+  const std::span<const Sample> points = cursor.points;
+  if (points.empty()) return {of_all, of_all, of_all, kWholeSeries, 0};
+  const float mean = means_[cursor.series];
+  const std::uint32_t tick = located.ticks[n];
+  if (tick == kNoTick) return {mean, mean, mean, kWholeSeries, swings_[cursor.series]};
+  cursor.move_to(tick);
+  const Sample& after = points[std::min(cursor.next, points.size() - 1)];
+  const Sample& before = points[cursor.next > 0 ? cursor.next - 1 : 0];
+  const double share = after.tick > before.tick
+                           ? static_cast<double>(tick - before.tick) / (after.tick - before.tick)
+                           : 0;
+  return {mean,
+          static_cast<float>(before.payload + share * (double{after.payload} - before.payload)),
+          before.payload, static_cast<std::uint8_t>(gaps_.class_of(points, cursor.next, tick)),
+          swings_[cursor.series]};
+}
+
+Buffer<Guess> Guesser::operator()(const TensorPart& part, const Locator& locator,
+                                  int threads) const {
+  Buffer<Guess> guesses(part.entries.size());
+  parallel_ranges(guesses.size(), kSumGrain, threads, [&](std::size_t begin, std::size_t end) {
+    Located located{};
+    Cursor cursor;
+    for (std::size_t first = begin; first < end; first += located.count) {
+      located.count = std::min(Located::kMost, end - first);
+      for (std::size_t n = 0; n < located.count; ++n)
+        part.read_cell(part.entries[first + n], located.cells[n]);
+      locator(located);
+      for (std::size_t n = 0; n < located.count; ++n)
+        guesses[first + n] = guess(located, n, cursor);
+    }
+  });
+  return guesses;
+}
+
+std::vector<double> Guesser::missing_by_swing(const GapProfile& profile) const {
+  std::vector<double> shares(kSwingClasses);
+  double missing = 0;
+  Cursor cursor;
+  for (const auto& [key, begin, end] : profile.series) {
+    move_to(key, cursor);
+    if (cursor.points.empty()) continue;
+    shares[swings_[cursor.series]] += profile.ticks - (end - begin);
+    missing += profile.ticks - (end - begin);
+  }
+  for (double& share : shares)
+    share *= (1 - profile.by_class[kWholeSeries]) / std::max(missing, 1.0);
+  shares[0] = profile.by_class[kWholeSeries];
+  return shares;
+}
+
+}  // namespace tenfill

@@ -1,0 +1,54 @@
+#pragma once
+
+// What simple methods make of a cell from its series, and what kind of cell it is.
+
+#include <vector>
+
+#include "data/gaps.hpp"
+#include "model/locator.hpp"
+
+namespace tenfill {
+
+/// Series are classed by how widely their values swing, in powers of two. Class 0 has no values.
+inline constexpr std::size_t kSwingClasses = 32;
+
+struct Guess {
+  float series_mean, interpolation, last_value;
+  std::uint8_t gap_class, swing_class;
+};
+
+class Guesser {
+ public:
+  Guesser(const TensorPart& observed, const Timeline& timeline, int threads);
+
+  double mean() const { return mean_; }
+
+  /// `locator` takes the part's labels to the ids and the ticks of the observed entries.
+  Buffer<Guess> operator()(const TensorPart& part, const Locator& locator, int threads) const;
+
+  /// The share of the profile's missing cells that lies in series of each class.
+  std::vector<double> missing_by_swing(const GapProfile& profile) const;
+
+ private:
+  /// Where the last cell was, which is mostly just before the next.
+  struct Cursor {
+    std::uint64_t key = kNoSeries;
+    std::size_t series = 0;  ///< The first whose key is not below that.
+    std::span<const Sample> points;
+    std::size_t next = 0;
+
+    void move_to(std::uint32_t tick);
+  };
+
+  void move_to(std::uint64_t key, Cursor& cursor) const;
+  Guess guess(const Located& located, std::size_t n, Cursor& cursor) const;
+
+  SeriesKeys keys_;
+  SeriesValues values_;
+  GapFinder gaps_;
+  std::vector<float> means_;          ///< Of each series.
+  std::vector<std::uint8_t> swings_;  ///< Likewise.
+  double mean_ = 0;
+};
+
+}  // namespace tenfill

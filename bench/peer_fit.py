@@ -1,79 +1,83 @@
-"""One fit by another tool, in a process of its own. Prints its test errors and its time as JSON.
+"""One run of another tool, in a process of its own. Prints its error and its time as JSON.
 
-usage: peer_fit.py PEER RANK ITERATIONS DATA_DIR/NAME
+usage: peer_fit.py PEER DATA_DIR CASE
 """
 
 import json
+import math
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from pathlib import Path
 
 import numpy as np
+from cases import Array, Case
 from myfm import MyFMRegressor
-from pyarrow import csv
+from peer_neighbours import boost, interpolate
 from scipy import sparse
 from tensorly import decomposition
 
-Array = Any
-Predict = Callable[[Array], Array]
-Shape = tuple[int, ...]
+RANK = 20
+MOST_DENSE_CELLS = 1e8
+MOST_FACTORED_ENTRIES = 1e6  # Beyond this, the default runs of the factor tools take many minutes.
 
 
-def read(path: str) -> tuple[Array, Array]:
-    table = csv.read_csv(
-        path, csv.ReadOptions(autogenerate_column_names=True), csv.ParseOptions(delimiter=" ")
-    )
-    *ids, values = (column.to_numpy() for column in table.columns)
-    return np.stack(ids) - 1, values.astype(float)
-
-
-def fit_tensorly(
-    method: str, cells: Array, values: Array, shape: Shape, rank: int, iterations: int
-) -> Predict:
+def fit_tensorly(case: Case, array: Array) -> Array:
     # It takes a dense array, whose missing cells are its first guess. Its default start, an
-    # SVD, ends worse than a random one on these data, and the non-negative fit diverges from it.
-    tensor, mask = np.full(shape, values.mean()), np.zeros(shape)
-    tensor[tuple(cells)], mask[tuple(cells)] = values, 1
-    model = getattr(decomposition, method)(
-        tensor, rank, n_iter_max=iterations, mask=mask, init="random", random_state=0
-    )
-    return lambda asked: model.to_tensor()[tuple(asked)]
+    # SVD, ends worse than a random one on these data.
+    guess = np.nan_to_num(array.astype(float), nan=case.given.values.mean())
+    model = decomposition.parafac(guess, RANK, mask=~np.isnan(array), init="random", random_state=0)
+    return model.to_tensor()[tuple(case.scored.cells)]
 
 
-def fit_myfm(cells: Array, values: Array, shape: Shape, rank: int, iterations: int) -> Predict:
-    def one_hot(asked: Array) -> Array:
-        columns = (asked.T + np.cumsum((0, *shape[:2]))).ravel()
-        starts = np.arange(0, len(columns) + 1, 3)
-        size = (asked.shape[1], sum(shape))
+def fit_myfm(case: Case, _: None) -> Array:
+    def one_hot(cells: Array) -> Array:
+        columns = (cells.T + np.cumsum((0, *case.shape[:-1]))).ravel()
+        starts = np.arange(0, len(columns) + 1, len(cells))
+        size = (cells.shape[1], sum(case.shape))
         return sparse.csr_matrix((np.ones(len(columns)), columns, starts), size)
 
-    model = MyFMRegressor(rank)
-    # It drops the first five samples by default, so a shorter run must be told to keep some.
-    kept = max(iterations - 5, 1)
-    model.fit(one_hot(cells), values, n_iter=iterations, n_kept_samples=kept, group_shapes=shape)
-    return lambda asked: model.predict(one_hot(asked))
+    model = MyFMRegressor(RANK)
+    model.fit(one_hot(case.given.cells), case.given.values.astype(float), group_shapes=case.shape)
+    return model.predict(one_hot(case.scored.cells))
 
 
-PEERS: dict[str, Callable[..., Predict]] = {
-    "TensorLy CP": partial(fit_tensorly, "parafac"),
-    "TensorLy non-negative CP": partial(fit_tensorly, "non_negative_parafac"),
+def fit_lightgbm(case: Case, array: Array) -> Array:
+    """It is told what tenfill has to find out: the time, the units, the gaps and the metric."""
+    centre, unit = np.zeros(1), np.ones(1)
+    if case.spread is not None:
+        centre, unit = np.nanmean(array, -1, keepdims=True), case.spread
+        array = ((array - centre) / unit).astype(np.float32)
+    cells, objective = case.scored.cells, "l1" if case.metric == "MAE" else "l2"
+    predictions = boost(array, cells, case.is_folded, 0 if case.is_split else 0.5, objective)
+    centre, unit = (np.broadcast_to(one, case.shape)[tuple(cells)] for one in (centre, unit))
+    return centre + unit * predictions
+
+
+PEERS: dict[str, Callable[[Case, Array], Array]] = {
+    "interpolation": lambda case, array: interpolate(array, case.scored.cells, case.is_folded),
+    "LightGBM": fit_lightgbm,
+    "TensorLy CP": fit_tensorly,
     "myFM": fit_myfm,
 }
 
 
+def suits(peer: str, case: Case) -> bool:
+    if peer != "myFM" and math.prod(map(float, case.shape)) > MOST_DENSE_CELLS:
+        return False
+    is_factor_tool = peer in ("TensorLy CP", "myFM")
+    return not is_factor_tool or (case.is_split and len(case.given.values) <= MOST_FACTORED_ENTRIES)
+
+
 def main() -> None:
-    peer, rank, iterations, data = sys.argv[1:]
-    cells, values = read(f"{data}.train.tns")
-    test_cells, test_values = read(f"{data}.test.tns")
-    shape = tuple(int(last) + 1 for last in np.maximum(cells.max(1), test_cells.max(1)))
+    peer, folder, name = sys.argv[1:]
+    case = Case(Path(folder), name)
+    case.read()
+    array = None if peer == "myFM" else case.dense()
     start = time.perf_counter()
-    predict = PEERS[peer](cells, values, shape, int(rank), int(iterations))
+    predictions = PEERS[peer](case, array)
     seconds = time.perf_counter() - start
-    errors = predict(test_cells) - test_values
-    rmse, mae = np.sqrt(np.mean(errors**2)), np.mean(np.abs(errors))
-    print(json.dumps({"rmse": rmse, "mae": mae, "seconds": seconds}))
+    print(json.dumps({"error": case.error(predictions), "seconds": seconds}))
 
 
 if __name__ == "__main__":

@@ -1,143 +1,122 @@
-"""Test error and fit time beside other tools, on the CPU.
+"""Error and time beside other tools, on the CPU.
 
 usage: peers.py TENFILL DATA_DIR [PLOT.png]
 
-DATA_DIR holds NAME.{train,valid,test}.tns for each of DATA_SETS.
+docs/performance.md says what DATA_DIR holds.
 """
 
 import json
-import math
-import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean, median
 
-from matplotlib import pyplot, ticker
-from peer_fit import PEERS
-from program import Program, Report
+import numpy as np
+from cases import Case, case_names
+from matplotlib import pyplot
+from peer_fit import PEERS, suits
+from program import Program
 
-DATA_SETS = (
-    "birmingham_parking",
-    "hangzhou_metro",
-    "hflights_airtime",
-    "movietweetings",
-    "wsdream10",
-    "wsdream",
-)
 SEEDS = 3
-EQUAL_RANK = 20
-ITERATIONS = (3, 10, 30, 100)  # The last is every peer's default.
-MOST_SECONDS = 75
-MOST_DENSE_CELLS = 1e8
 
 
 @dataclass
 class Run:
-    tool: str
-    rank: int
-    iterations: int
-    rmse: float
-    mae: float
+    error: float
     seconds: float
+    honesty: float = 1  # The MAE that tenfill printed, over the true one.
 
 
-def run_tenfill(program: Program, data: Path, tool: str, options: str) -> tuple[Run, Report]:
-    """The medians over the seeds, and the report of the seed with the median RMSE."""
-    files = f"{data}.train.tns", "--valid", f"{data}.valid.tns", "--test", f"{data}.test.tns"
-    reports = [
-        program.run("train", *files, *f"--device cpu --seed {seed} {options}".split())
-        for seed in range(SEEDS)
-    ]
-    middle = sorted(reports, key=lambda report: report["test"]["rmse"])[SEEDS // 2]
-    mae = statistics.median(report["test"]["mae"] for report in reports)
-    seconds = statistics.median(r["seconds"]["prepare"] + r["seconds"]["fit"] for r in reports)
-    rmse = middle["test"]["rmse"]
-    return Run(tool, middle["rank"], middle["iterations"], rmse, mae, seconds), middle
+def run_tenfill(program: Program, case: Case, seed: int) -> Run:
+    """Its time is that of whole processes, with their reading and saving."""
+    options = "--device", "cpu", "--seed", str(seed)
+    if case.is_split:
+        files = case.file("train"), case.file("valid"), "--test", case.file("test")
+        report = program.run("train", *files, *options)
+        return Run(report["test"]["rmse"], report["wall"])
+    given, filled = program.scratch / "given.npy", program.scratch / "filled.npy"
+    np.save(given, case.dense())
+    start = time.perf_counter()
+    report = program.run("train", given, *options)
+    fill = program.path, "fill", report["output"], "-o", filled
+    subprocess.run(fill, check=True, capture_output=True)
+    seconds = time.perf_counter() - start
+    predictions = np.load(filled)[tuple(case.scored.cells)]
+    true_mae = np.abs(predictions - case.scored.values).mean()
+    return Run(case.error(predictions), seconds, report["test"]["mae"] / true_mae)
 
 
-def run_peer(peer: str, rank: int, iterations: int, data: Path) -> Run | None:
-    """Nothing if it takes too long or fails."""
+def run_peer(peer: str, case: Case) -> Run:
     script = Path(__file__).with_name("peer_fit.py")
-    command = [sys.executable, str(script), peer, str(rank), str(iterations), str(data)]
-    try:
-        done = subprocess.run(command, capture_output=True, check=True, timeout=MOST_SECONDS)
-    except subprocess.SubprocessError as error:
-        cause = "too slow" if isinstance(error, subprocess.TimeoutExpired) else "failed"
-        print(f"  {peer}, rank {rank}, {iterations} iterations: {cause}")
-        return None
-    return Run(peer, rank, iterations, **json.loads(done.stdout))
+    done = subprocess.run(
+        [sys.executable, script, peer, case.folder, case.name], capture_output=True, check=True
+    )
+    return Run(**json.loads(done.stdout))
 
 
-def peer_runs(peer: str, data: Path, chosen_rank: int) -> Iterator[Run]:
-    """Ever longer runs at the equal rank and, if the default ends in time, one at tenfill's."""
-    seconds_each = 0.0
-    for iterations in ITERATIONS:
-        if seconds_each * iterations > MOST_SECONDS:
-            return
-        if not (run := run_peer(peer, EQUAL_RANK, iterations, data)):
-            return
-        seconds_each = run.seconds / iterations
-        yield run
-    if run := run_peer(peer, chosen_rank, ITERATIONS[-1], data):
-        yield run
+@dataclass
+class Row:
+    name: str
+    own: Run
+    peers: dict[str, Run]
+
+    @property
+    def strongest(self) -> str:
+        return min(self.peers, key=lambda peer: self.peers[peer].error)
+
+    @property
+    def error_ratio(self) -> float:
+        return self.own.error / self.peers[self.strongest].error
+
+    def speed_up(self, peer: str) -> float:
+        return self.peers[peer].seconds / self.own.seconds
 
 
-def measure(program: Program, data: Path) -> Iterator[Run]:
-    default, report = run_tenfill(program, data, "tenfill", "")
-    yield default
-    yield run_tenfill(program, data, f"tenfill --rank {EQUAL_RANK}", f"--rank {EQUAL_RANK}")[0]
-    yield run_tenfill(program, data, "tenfill --solver nag", "--solver nag")[0]
-    for peer in PEERS:
-        if peer.startswith("TensorLy") and math.prod(report["shape"]) > MOST_DENSE_CELLS:
-            print(f"  {peer}: too many cells for a dense array")
-        else:
-            yield from peer_runs(peer, data, default.rank)
+def measure(program: Program, case: Case) -> Row:
+    runs = [vars(run_tenfill(program, case, seed)).values() for seed in range(SEEDS)]
+    own = Run(*map(median, zip(*runs, strict=True)))
+    return Row(case.name, own, {peer: run_peer(peer, case) for peer in PEERS if suits(peer, case)})
 
 
-def plot(results: dict[str, list[Run]], path: str) -> None:
-    figure, panels = pyplot.subplots(2, 3, figsize=(11, 6.4), layout="constrained")
-    tools = list(dict.fromkeys(run.tool for runs in results.values() for run in runs))
-    for panel, (name, runs) in zip(panels.flat, results.items(), strict=True):
-        for number, tool in enumerate(tools):
-            own = [run for run in runs if run.tool == tool]
-            line = [run for run in own if tool not in PEERS or run.rank == EQUAL_RANK]
-            style = {"color": f"C{number}", "marker": "." if tool in PEERS else "*", "ms": 11}
-            panel.plot([r.seconds for r in line], [r.rmse for r in line], label=tool, **style)
-            for run in own[len(line) :]:
-                panel.plot(run.seconds, run.rmse, **style, fillstyle="none")
-        least = min(run.rmse for run in runs)
-        most = min(max(run.rmse for run in runs), 8 * least)
-        margin = (most - least) / 12
-        panel.set(title=name, xscale="log", ylim=(max(least - margin, 0), most + margin))
-        panel.set(xlabel="seconds of the fit", ylabel="test RMSE")
-        panel.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 3)))
-        panel.xaxis.set_major_formatter("{x:g}")
-        panel.xaxis.set_minor_locator(ticker.NullLocator())
-        panel.grid(alpha=0.3)
-    figure.legend(*panels.flat[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+def plot(rows: list[Row], path: str) -> None:
+    figure, panels = pyplot.subplots(1, 2, figsize=(10, 6.4), sharey=True, layout="constrained")
+    names = [f"{row.name}, against {row.strongest}" for row in rows]
+    errors = [row.error_ratio for row in rows]
+    seconds = [1 / row.speed_up(row.strongest) for row in rows]
+    for panel, shares, title in zip(panels, (errors, seconds), ("error", "time"), strict=True):
+        panel.bar_label(panel.barh(names, shares), fmt="%.2f", padding=3, fontsize=8)
+        panel.axvline(1, color="black", linewidth=1)
+        panel.set(title=f"tenfill's {title} over the strongest peer's")
+        panel.margins(x=0.1, y=0.01)
+    panels[0].invert_yaxis()
     figure.savefig(path, dpi=90)
 
 
 def main() -> None:
     if len(sys.argv) not in (3, 4):
         sys.exit(__doc__)
-    results: dict[str, list[Run]] = {}
+    folder, rows = Path(sys.argv[2]), []
+    print(
+        f"{'error (seconds)':26}", *(f"{tool:>17}" for tool in ("tenfill", *PEERS)), "printed/true"
+    )
     with tempfile.TemporaryDirectory() as scratch:
-        program = Program(sys.argv[1], Path(scratch))
-        for name in DATA_SETS:
-            print(f"\n{name:28} rank  iterations      RMSE       MAE   seconds")
-            for run in measure(program, Path(sys.argv[2]) / name):
-                results.setdefault(name, []).append(run)
-                print(
-                    f"  {run.tool:26} {run.rank:4} {run.iterations:11} {run.rmse:9.4f}"
-                    f" {run.mae:9.4f} {run.seconds:9.2f}",
-                    flush=True,
-                )
+        for name in case_names(folder):
+            case = Case(folder, name)
+            rows.append(row := measure(Program(sys.argv[1], Path(scratch)), case))
+            runs = (row.own, *map(row.peers.get, PEERS))
+            cells = (f"{run.error:#9.4g} ({run.seconds:5.2f})" if run else " " * 17 for run in runs)
+            honesty = "" if case.is_split else f"{row.own.honesty:.2f}"
+            print(f"{name:21}{case.metric:5}", *cells, honesty, flush=True)
+    errors = geometric_mean(row.error_ratio for row in rows)
+    speed_up = geometric_mean(row.speed_up("LightGBM") for row in rows if "LightGBM" in row.peers)
+    print(
+        f"Geometric means: {errors:.3f} of the least error, {speed_up:.2f} times LightGBM's speed"
+    )
     if len(sys.argv) == 4:
-        plot(results, sys.argv[3])
+        plot(rows, sys.argv[3])
 
 
 if __name__ == "__main__":

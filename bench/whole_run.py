@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from program import Program, Report
 
 REPEATS = 3
@@ -108,6 +109,27 @@ def compare_sizes(program: Program) -> None:
         )
 
 
+def write_sensors(path: Path, sensors: int, days: int) -> Path:
+    """Hourly readings with a daily rhythm, drifts that sensors share, noise and outages."""
+    rng, hours = np.random.default_rng(0), 24 * days
+    drifts = rng.normal(size=(sensors, 4)) @ rng.normal(size=(4, hours)).cumsum(1) / hours**0.5
+    rhythm = rng.uniform(1, 3, (sensors, 1)) * np.sin(np.arange(hours) * np.pi / 12)
+    values = 50 + rhythm + drifts + rng.normal(0, 0.3, (sensors, hours))
+    outages = (rng.random((sensors, hours // 6)) < 0.1).repeat(6, 1)
+    values[outages | (rng.random(values.shape) < 0.1)] = np.nan
+    np.save(path, values.astype(np.float32))
+    return path
+
+
+def compare_sizes_in_time(program: Program) -> None:
+    print("\nThe default on sensors x days, then on ten times the sensors, or the days")
+    for sensors, days in ((200, 400), (2000, 400), (200, 4000)):
+        file = write_sensors(program.scratch / "sensors.npy", sensors, days)
+        runs = [train(program, file) for _ in range(REPEATS)]
+        seconds, peak = (statistics.median(run[key] for run in runs) for key in ("wall", "peak"))
+        print(f"  {sensors:5} x {days:4} {seconds:6.2f} s {peak / 1e6:6.0f} MB")
+
+
 def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(__doc__)
@@ -116,11 +138,12 @@ def main() -> None:
         program = Program(sys.argv[1], Path(scratch))
         whole = folder / "rtdata.txt"
         data, valid, test = (folder / f"wsdream.{part}.tns" for part in ("train", "valid", "test"))
-        compare_with_pyarrow(program, whole, data, "--valid", valid, "--test", test)
+        compare_with_pyarrow(program, whole, data, valid, "--test", test)
         compare_with_pyarrow(program, whole, whole)
         compare_with_pyarrow(program, whole, whole, "--solver", "nag")
         compare_solvers(program, folder)
         compare_sizes(program)
+        compare_sizes_in_time(program)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ function(tenfill_test name)
 endfunction()
 
 add_subdirectory(data)
+add_subdirectory(correction)
 add_subdirectory(io)
 add_subdirectory(model)
 add_subdirectory(fit)

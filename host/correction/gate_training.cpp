@@ -39,7 +39,7 @@ void Network::Layer::update(float rate, float decay, std::size_t step) {
   }
 }
 
-Network::Network(const Examples& examples, std::span<const float> linear, std::size_t hidden,
+Network::Network(const Examples& examples, std::span<const float> start, std::size_t hidden,
                  std::uint64_t seed)
     : examples_(examples),
       hidden_(hidden),
@@ -55,7 +55,7 @@ Network::Network(const Examples& examples, std::span<const float> linear, std::s
   const double deviation = 1 / std::sqrt(static_cast<double>(examples.sources.inputs()));
   for (std::size_t at = 0; at + hidden < first_.weights.size(); ++at)
     first_.weights[at] = static_cast<float>(deviation * random.normal());
-  std::ranges::copy(linear, &second_.weights[(hidden - 1) * second_.columns]);
+  std::ranges::copy(start, &second_.weights[(hidden - 1) * second_.columns]);
 }
 
 void Network::forward(std::span<const std::uint32_t> places) {

@@ -13,9 +13,9 @@ class Network {
  public:
   static constexpr std::size_t kStepExamples = 128;
 
-  /// It starts out giving every cell the weights `linear`. The examples must outlive it, and their
+  /// It starts out giving every cell the outputs `start`. The examples must outlive it, and their
   /// inputs must be standardised.
-  Network(const Examples& examples, std::span<const float> linear, std::size_t hidden,
+  Network(const Examples& examples, std::span<const float> start, std::size_t hidden,
           std::uint64_t seed);
 
   void train(std::vector<std::uint32_t> places, Loss loss, std::size_t steps);

@@ -63,6 +63,23 @@ float weigh_linearly(const Examples& examples, std::size_t n, const std::vector<
   return std::inner_product(weights.begin(), weights.end(), examples.proposals(n), 0.0F);
 }
 
+/// Of the errors that fixed weights leave, in sizes.
+float typical_log_spread(const Examples& examples, const Places& places,
+                         const std::vector<float>& weights) {
+  constexpr std::size_t kMostExamples = 2000;
+  constexpr float kMostError = 10;
+  const std::size_t count = std::min(places.size(), kMostExamples);
+  float sum = 1e-3F;
+  for (std::size_t n = 0; n < count; ++n) {
+    const std::uint32_t place = places[n * places.size() / count];
+    const Examples::Answer& answer = examples.answers[place];
+    sum +=
+        std::min(kMostError, std::abs(weigh_linearly(examples, place, weights) - answer.residual) /
+                                 answer.size);
+  }
+  return std::log2(sum / static_cast<float>(count));
+}
+
 /// What was taken out of each input: x became (x - centre) / deviation.
 struct Standard {
   Eigen::ArrayXf centres, deviations;
@@ -112,7 +129,7 @@ struct Judged {
   }
 };
 
-/// A network and fixed weights, and their trials on the group that they were trained without.
+/// A network and fixed weights, and what they make of the group that they were trained without.
 struct Learner {
   Learner(const Examples& examples, std::size_t group, Loss loss, std::uint64_t seed) {
     constexpr std::size_t kPasses = 12;
@@ -123,41 +140,43 @@ struct Learner {
     linear = fit_linear(examples, others);
     const std::size_t steps =
         std::clamp(kPasses * others.size() / Network::kStepExamples, kLeastSteps, kMostSteps);
-    network = std::make_unique<Network>(examples, linear, kHidden, hash(seed, group));
+    std::vector<float> start = linear;
+    start.push_back(typical_log_spread(examples, others, linear));
+    network = std::make_unique<Network>(examples, start, kHidden, hash(seed, group));
     network->train(std::move(others), loss, steps);
     const std::vector<float> gated = network->corrections(held_back);
     for (std::size_t n = 0; n < held_back.size(); ++n) {
       const std::uint32_t place = held_back[n];
       const float interpolation =
           examples.sources.has_time ? examples.proposals(place)[Sources::kInterpolation] : 0;
-      trials.push_back({{weigh_linearly(examples, place, linear), gated[n], interpolation},
+      judged.push_back({{weigh_linearly(examples, place, linear), gated[n], interpolation},
                         examples.answers[place]});
     }
   }
 
   std::vector<float> linear;
   std::unique_ptr<Network> network;
-  std::vector<Judged> trials;
+  std::vector<Judged> judged;
 };
 
-/// The squared error times this is a trial's loss.
-double weight_of(const Judged& trial, const Shares& shares, Loss loss) {
-  const double size = trial.answer.size;
-  return 1 / (loss == Loss::kAbsolute ? std::max(std::abs(trial.error(shares)), size / 10) : size);
+/// The squared error times this is an example's loss.
+double weight_of(const Judged& one, const Shares& shares, Loss loss) {
+  const double size = one.answer.size;
+  return 1 / (loss == Loss::kAbsolute ? std::max(std::abs(one.error(shares)), size / 10) : size);
 }
 
 /// Least squares for shares that are not negative, and that add up to 1 at most.
-Shares choose_shares(const std::vector<Judged>& trials, Loss loss) {
+Shares choose_shares(const std::vector<Judged>& judged, Loss loss) {
   constexpr int kSweeps = 300;
   const int reweightings = loss == Loss::kAbsolute ? 8 : 1;
   Shares shares = Shares::Zero();
   for (int round = 0; round < reweightings; ++round) {
     Eigen::Matrix3d gram = 1e-9 * Eigen::Matrix3d::Identity();
     Eigen::Vector3d target = Eigen::Vector3d::Zero();
-    for (const Judged& trial : trials) {
-      const Eigen::Vector3d weighted = weight_of(trial, shares, loss) * trial.corrections;
-      gram += weighted * trial.corrections.matrix().transpose();
-      target += weighted * trial.answer.residual;
+    for (const Judged& one : judged) {
+      const Eigen::Vector3d weighted = weight_of(one, shares, loss) * one.corrections;
+      gram += weighted * one.corrections.matrix().transpose();
+      target += weighted * one.answer.residual;
     }
     for (int step = 0; step < kSweeps * kGateParts; ++step) {
       const int part = step % kGateParts;
@@ -169,19 +188,20 @@ Shares choose_shares(const std::vector<Judged>& trials, Loss loss) {
   return shares / std::max(1.0, shares.sum());
 }
 
-/// Whether the loss falls by more than three fitted shares would explain, and by enough to pay for
-/// the time that every prediction then takes.
-bool helps(const std::vector<Judged>& trials, const Shares& shares, Loss loss) {
+/// Whether `shares` lose less than `simpler` ones by more than their fitting would explain, and by
+/// enough to pay for the time that every prediction then takes.
+bool is_better(const std::vector<Judged>& judged, const Shares& shares, const Shares& simpler,
+               Loss loss) {
   constexpr double kLeastGain = 0.004;
   constexpr double kChance = 6;
   const auto total_loss = [&](const Shares& some) {
     double sum = 0;
-    for (const Judged& trial : trials)
-      sum += weight_of(trial, some, loss) * std::pow(trial.error(some), 2);
+    for (const Judged& one : judged)
+      sum += weight_of(one, some, loss) * std::pow(one.error(some), 2);
     return sum;
   };
-  const double margin = kLeastGain + kChance / static_cast<double>(trials.size());
-  return total_loss(shares) < (1 - margin) * total_loss(Shares::Zero());
+  return total_loss(shares) <
+         (1 - kLeastGain - kChance / static_cast<double>(judged.size())) * total_loss(simpler);
 }
 
 /// The hidden units of all networks side by side, for inputs as `propose` gives them.
@@ -230,6 +250,12 @@ void mix_groups_if_few(Examples& examples) {
     examples.answers[n].group = static_cast<std::uint8_t>(n % Examples::kGroups);
 }
 
+Gate interpolating_gate(const Sources& sources) {
+  Gate gate = {.second = std::vector<float>(sources.proposals() + 1)};
+  gate.second[Sources::kInterpolation] = 1;
+  return gate;
+}
+
 /// For too few examples to learn from.
 std::optional<Gate> interpolation_if_better(const Examples& examples) {
   if (!examples.sources.has_time) return std::nullopt;
@@ -239,9 +265,7 @@ std::optional<Gate> interpolation_if_better(const Examples& examples) {
     gain +=
         std::abs(residual) - std::abs(residual - examples.proposals(n)[Sources::kInterpolation]);
   }
-  Gate gate = {.second = std::vector<float>(examples.sources.proposals() + 1)};
-  gate.second[Sources::kInterpolation] = 1;
-  return gain >= 0 ? std::optional(gate) : std::nullopt;
+  return gain >= 0 ? std::optional(interpolating_gate(examples.sources)) : std::nullopt;
 }
 
 }  // namespace
@@ -293,11 +317,13 @@ std::optional<Gate> learn_gate(Examples examples, Loss loss, std::uint64_t seed,
   parallel_for(learners.size(), threads, [&](std::size_t group) {
     learners[group] = std::make_unique<Learner>(examples, group, loss, seed);
   });
-  std::vector<Judged> trials;
+  std::vector<Judged> judged;
   for (const auto& learner : learners)
-    trials.insert(trials.end(), learner->trials.begin(), learner->trials.end());
-  const Shares shares = choose_shares(trials, loss);
-  if (!helps(trials, shares, loss)) return std::nullopt;
+    judged.insert(judged.end(), learner->judged.begin(), learner->judged.end());
+  const Shares shares = choose_shares(judged, loss);
+  if (!is_better(judged, shares, Shares::Zero(), loss)) return std::nullopt;
+  if (examples.sources.has_time && !is_better(judged, shares, {0, 0, 1}, loss))
+    return interpolating_gate(examples.sources);
   Gate gate = {.first = first_layer(learners, standard),
                .second = second_layer(learners, shares, examples.sources.proposals())};
   gate.hidden = gate.first.size() / examples.sources.inputs();

@@ -194,12 +194,13 @@ std::optional<Timeline> find_timeline(const TensorPart& part, const Schema& sche
       orders[mode] = finder.order_of(std::move(*timeline));
   });
 
-  const ModeOrder& time = schema.time_mode
-                              ? orders[*schema.time_mode]
-                              : *std::ranges::min_element(orders, {}, [](const ModeOrder& order) {
-                                  return order.is_ordered() ? order.distance : INFINITY;
-                                });
-  if (schema.time_mode ? time.timeline.ticks.empty() : !time.is_ordered()) return std::nullopt;
+  // A single series has nothing but its order to go by.
+  const std::optional<std::size_t> named = part.modes() == 1 ? 0 : schema.time_mode;
+  const auto distance = [](const ModeOrder& order) {
+    return order.is_ordered() ? order.distance : INFINITY;
+  };
+  const ModeOrder& time = named ? orders[*named] : *std::ranges::min_element(orders, {}, distance);
+  if (named ? time.timeline.ticks.empty() : !time.is_ordered()) return std::nullopt;
   // A time whose period is a day has its slots within it.
   constexpr std::size_t kWeek = 7;
   const bool may_be_days = time.timeline.period == 0 || time.timeline.period == kWeek;

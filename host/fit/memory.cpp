@@ -4,8 +4,12 @@
 
 #include <fmt/format.h>
 
+#include "correction/layout.hpp"
+#include "data/find_timeline.hpp"
 #include "fit/device.hpp"
+#include "fit/further_members.hpp"
 #include "fit/options.hpp"
+#include "fit/quick_fit.hpp"
 #include "fit/search.hpp"
 #include "model/grouping.hpp"
 #include "runtime/collectives.hpp"
@@ -36,6 +40,26 @@ struct LargestFit {
   Problem problem;
 };
 
+/// For the values by series, the panels at work, and the examples of the gate.
+double correction_bytes(const Tensor& tensor, const TrainOptions& options) {
+  if (asks_for_plain_model(options) || options.factors_only) return 0;
+  const std::optional<Timeline> timeline =
+      find_timeline(TensorPart(tensor), tensor.schema, options.threads);
+  if (!timeline) return 0;
+  const std::size_t entries = tensor.entries.size();
+  const Extent extent = {sizes_of(tensor.labels), entries, entries};
+  Correction correction;
+  choose_layout(extent, timeline, correction);
+  const Layout layout(extent.sizes, timeline, correction);
+  const std::size_t members = count_members(entries);
+  const auto at_once = std::min<std::size_t>(members, thread_count(options.threads));
+  const std::size_t numbers_of_cell = layout.is_dense() ? 8 + 3 * layout.sources.directions : 3;
+  const std::size_t examples = std::min(most_examples(1), members * entries / 7);
+  return static_cast<double>(at_once * (2 * sizeof(Sample) * entries +
+                                        sizeof(float) * numbers_of_cell * layout.panel_cells()) +
+                             2 * sizeof(float) * examples * Examples{layout.sources}.width());
+}
+
 }  // namespace
 
 double training_bytes(const Tensor& tensor, const TrainOptions& options) {
@@ -47,7 +71,7 @@ double training_bytes(const Tensor& tensor, const TrainOptions& options) {
   const double copies_of_entries = asks_for_plain_model(options) ? 1.2 : 2;
   // The start, the result, the model and its file; or in a search, a start and two snapshots.
   const double copies_of_parameters = fit.problem.alternating ? 7 : 4;
-  return kProgramBytes + bytes_on_cpu(fit.problem, fit.recipe) +
+  return kProgramBytes + correction_bytes(tensor, options) + bytes_on_cpu(fit.problem, fit.recipe) +
          copies_of_entries * static_cast<double>(fit.problem.train.size_bytes()) +
          copies_of_parameters * fit.bytes_of_parameters() +
          kBytesPerLabel * static_cast<double>(fit.problem.geometry.rows());

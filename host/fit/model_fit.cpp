@@ -88,6 +88,7 @@ class ModelFit {
     std::optional<Findings> findings = examine(context_, model_, parts_, alone);
     if (findings && may_give_way)
       means_ = clearly_better(*findings->baselines, findings->scores, request_.loss());
+    if (plan_.takes_mean) means_ = Baseline::kMean;
     if (means_) {
       model_.members = {
           means_member(context_, parts_.train, plan_.timeline, fits_.front().member, *means_)};
@@ -106,8 +107,11 @@ class ModelFit {
     examples.insert(examples.begin(),
                     examples_from(model_.members.front(), parts_.train, hidden_, wild,
                                   plan_.timeline, *plan_.correction, context_.threads));
-    std::optional<Gate> gate = learn_gate(joined(std::move(examples)), request_.loss(),
-                                          request_.options.seed, context_.threads);
+    Examples all = joined(std::move(examples));
+    // Without an example, the gate would interpolate. That surely beats only means.
+    if (all.size() == 0 && !means_) return;
+    std::optional<Gate> gate =
+        learn_gate(std::move(all), request_.loss(), request_.options.seed, context_.threads);
     if (gate) model_.correction.emplace(*plan_.correction).gate = std::move(*gate);
   }
 

@@ -5,6 +5,7 @@
 #include "fit/choose_designs.hpp"
 #include "fit/choose_rescalings.hpp"
 #include "fit/correction_fit.hpp"
+#include "fit/options.hpp"
 #include "fit/quick_fit.hpp"
 #include "model/extremes.hpp"
 
@@ -62,15 +63,28 @@ ModelPlan plan_default(const Context& context, const Parts& parts, std::optional
   if (!may_correct) plan.correction.reset();
   plan.counts_on_correction = choice.correction_helps;
   const std::vector<Design>& designs = choice.designs;
+  // If the validation entries cannot teach the gate, the hold-out of a second member must.
+  constexpr std::size_t kLeastValid = 10'000;
+  const bool valid_teaches = parts.valid_count >= kLeastValid && parts.holdout != Holdout::kPairs;
+  const std::size_t members =
+      std::max<std::size_t>(count_members(parts.train_count), valid_teaches ? 1 : 2);
   if (!plan.counts_on_correction)
     plan.members = {{present(context, parts, timeline, designs.front()), options}};
-  for (std::size_t n = 0; plan.counts_on_correction && n < count_members(parts.train_count); ++n) {
+  for (std::size_t n = 0; plan.counts_on_correction && n < members; ++n) {
     const Design& design = designs[n % designs.size()];
     Presentation presentation = n < designs.size() ? present(context, parts, timeline, design)
                                                    : plan.members[n - designs.size()].presentation;
     const QuickFit quick = quick_fit(options, parts, design, shape_of(presentation.view, sizes),
                                      has_negative_values, n);
     plan.members.push_back({std::move(presentation), quick.options, quick.refit_iterations});
+  }
+  const Shape shape = shape_of(plan.members.front().presentation.view, sizes);
+  plan.takes_mean = plan.counts_on_correction && std::ranges::count(shape, 1) >= 2;
+  if (plan.takes_mean) {
+    // The fit is then only for the report, which has its history.
+    plan.members.front().options =
+        with_candidate(options, {Form::kCp, 1, Solver::kAls, Weights::kEqual});
+    plan.members.front().options.max_iterations = 1;
   }
   if (request.resumes_plain_view)
     plan.members.front() = {present(context, parts, timeline, {}), options};

@@ -20,6 +20,9 @@ struct ModelPlan {
   std::vector<MemberPlan> members;
   /// Without a gate, unless it comes from an earlier model.
   std::optional<Correction> correction;
+  /// Factors of nothing but time would only repeat the values, so their mean takes the place of
+  /// those.
+  bool takes_mean = false;
   bool counts_on_correction = false;  ///< Whether the members are only quick fits.
 };
 

@@ -142,7 +142,7 @@ class BlockFiller {
       const bool is_safe = !is_harmful(field) && !contains(field, '"');
       const bool splits = contains(field, format_.separator);
       const std::string safe = is_safe ? std::string(field) : csv_field(field);
-      anew += splits && !safe.starts_with('"') ? '"' + safe + '"' : safe;
+      anew += splits && !safe.starts_with('"') ? fmt::format("\"{}\"", safe) : safe;
       anew.append(format_.separator == kDoubleColon ? 2 : 1, format_.separator);
     }
     anew.resize(anew.size() - (format_.separator == kDoubleColon ? 2 : 1));

@@ -112,7 +112,8 @@ std::optional<WideColumns> find_wide_columns(const TableTop& top, const ReadOpti
   // Without a header, lines of only numbers are a tensor's entries, as they are in a .tns file.
   if (!top.header && is_number(top.rows.front().fields.front())) return std::nullopt;
   std::string all;
-  for (const std::size_t column : top.used) all += (all.empty() ? "" : ",") + top.handle(column);
+  for (const std::size_t column : top.used)
+    all.append(all.empty() ? "" : ",").append(top.handle(column));
   top.refuse(
       fmt::format("each time seems to occur once, so the other columns may be series; pass ⟦wide⟧ "
                   "if they are, or else name the ids and the value with ⟦columns{}⟧",

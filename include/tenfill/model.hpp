@@ -159,7 +159,7 @@ struct Direction {
 struct Gate {
   std::size_t hidden = 0;     ///< 0 if every cell gets the same weights.
   std::vector<float> first;   ///< A row for each hidden unit.
-  std::vector<float> second;  ///< A row for each proposal, and one for the logarithm of the spread.
+  std::vector<float> second;  ///< A row for each proposal, and one for the log2 of the spread.
 };
 
 /// How the members' mean is corrected from the observations. See docs/method.md.

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "cli/fixture.hpp"
+#include "support/series.hpp"
 
 namespace tenfill {
 namespace {
@@ -190,6 +191,46 @@ TEST_F(Wide, PartsAreOneTable) {
 TEST_F(Wide, TextStaysText) {
   write("t", "t,=1+1,\"a\x1b,\"\"\"\n1,-1.5,@\n2,@,-2.5\n3,2,-3\n");
   EXPECT_TRUE(is_filled(filled(), "t,'=1+1,\"a\\x1b,\"\"\"\n1,-1.5,@\n2,@,-2.5\n3,2,-3\n"));
+}
+
+class WideGaps : public ProgramTest {
+ protected:
+  /// Six sensors by the hour, with lost days and cells. `rows` says in which order the hours come.
+  void write_table(const std::string& name, const std::vector<std::uint32_t>& rows) const {
+    const Sensors sensors(6, 12);
+    std::string text = "time,a,b,c,d,e,f\n";
+    for (const std::uint32_t hour : rows) {
+      text += fmt::format("2024-03-{:02} {:02}:00", 1 + hour / 24, hour % 24);
+      for (Cell cell = {0, hour}; cell[0] < 6; ++cell[0])
+        text += whole_days(0.1)(cell) || single_cells(0.1)(cell)
+                    ? ","
+                    : fmt::format(",{:.3f}", sensors(cell[0], hour));
+      text += '\n';
+    }
+    folder.write(name, text);
+  }
+};
+
+TEST_F(WideGaps, AreScoredByLengthAndFilledAlikeForAnyOrderOfTheRows) {
+  std::vector<std::uint32_t> hours(288);
+  std::iota(hours.begin(), hours.end(), 0);
+  write_table("t.csv", hours);
+  Random(1).shuffle(std::span(hours));
+  write_table("shuffled.csv", hours);
+  const std::string summary = output_of("train t.csv --max-iters 5 -o m.npz");
+  for (const char* part : {"Held out pieces like the data's own gaps", "with a period of 24 slices",
+                           "  interpolation", "  last value", "MAE by gap", "  1 slice"})
+    EXPECT_TRUE(contains(summary, part));
+  EXPECT_TRUE(contains(output_of("info m.npz"), "corrected from the observed"));
+
+  const Json flat = json_of("train shuffled.csv --max-iters 5 -o s.npz").flatten();
+  for (const char* key :
+       {"/baselines/interpolation/rmse", "/baselines/last_value/mae", "/by_gap/0/mae",
+        "/by_gap/0/share_of_missing", "/time/period", "/members/1/rank", "/seconds/correction"})
+    EXPECT_TRUE(flat.value(key, Json()).is_number()) << key;
+  output_of("fill m.npz -o m.npy");
+  output_of("fill s.npz -o s.npy");
+  EXPECT_TRUE(folder.read("m.npy") == folder.read("s.npy"));
 }
 
 }  // namespace

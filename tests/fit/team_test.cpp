@@ -5,6 +5,7 @@
 #include "fit/planted.hpp"
 #include "runtime/collectives.hpp"
 #include "support/refusal.hpp"
+#include "support/series.hpp"
 #include "support/temp_dir.hpp"
 #include "support/thread_team.hpp"
 
@@ -135,6 +136,25 @@ TEST(TeamTraining, GivenEntriesWithUnknownIdsAndTheirDiagnostics) {
   }
 }
 
+TEST(TeamTraining, SaysThatItFitsFactorsOnlyAndCanGoOnFromACorrectedModel) {
+  const Tensor given = Sensors(6, 12).where(single_cells(0.8));
+  const auto is_old = [](const Cell& cell) { return cell[1] < 270; };
+  const Model corrected = train({part_of(given, is_old)}, briefly(Solver::kAuto)).model;
+  ASSERT_TRUE(corrected.correction);
+  std::string warnings;
+  const TrainResult shared =
+      train_in_team(2, {.tensor = part_of(given, std::not_fn(is_old)), .start = corrected},
+                    OptionsOf([&](Team& team) {
+                      TrainOptions options = briefly(Solver::kAuto);
+                      if (team.leads())
+                        options.on_warning = [&](const std::string& text) { warnings += text; };
+                      return options;
+                    }));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "factors only", warnings);
+  EXPECT_FALSE(shared.model.correction);
+  EXPECT_LT(evaluate(shared.model, given).rmse, 1.5);
+}
+
 TEST(TeamTraining, ContinuesAModel) {
   for (const Solver solver : {Solver::kMu, Solver::kAls}) {
     Tensor before = longest_in(1);
@@ -164,6 +184,7 @@ TEST(TeamTraining, EveryNumberOfModesWithSignsScalesAndAWildValue) {
             .noisy;
     for (Entry& entry : tensor.entries) entry.value *= cell_of(entry, tensor)[1] == 2 ? 1e4F : 1;
     tensor.entries[7].value = 1e9;
+    tensor.schema.is_timeless = true;
     TrainOptions options = briefly(Solver::kAuto);
     options.factors_only = true;  // As a team does in any case.
     const TrainResult alone = train({tensor}, options);

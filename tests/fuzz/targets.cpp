@@ -78,12 +78,15 @@ void check_filling(const Tensor& tensor, const ReadOptions& options) {
 /// The first byte chooses the model and its array.
 std::string with_one_array_replaced(std::string_view bytes) {
   const auto choice = static_cast<unsigned char>(bytes[0]);
-  const char* tensor_model =
-      choice < 128 ? TENFILL_TESTS "/io/model_v1_named.npz" : TENFILL_TESTS "/io/model_v2.npz";
-  const ZipReader sample(choice % 2 == 1 ? TENFILL_TESTS "/hinge/model_v1.npz" : tensor_model);
+  constexpr std::array kTensorModels = {"/io/model_v1_named.npz", "/io/model_v1_named.npz",
+                                        "/io/model_v2.npz", "/io/model_v2_corrected.npz"};
+  const ZipReader sample(std::string(TENFILL_TESTS) +
+                         (choice % 2 == 1 ? "/hinge/model_v1.npz" : kTensorModels[choice / 64]));
   std::vector<ZipMember> members;
   for (const std::string& name : sample.names()) members.push_back({name, sample.read(name)});
-  members[choice / 2 % members.size()].bytes = bytes.substr(1);
+  // The arrays of a correction come last.
+  if (choice / 64 == 3) std::ranges::reverse(members);
+  members[(choice < 192 ? choice : choice - 192) / 2 % members.size()].bytes = bytes.substr(1);
   return pack_zip(members);
 }
 

@@ -76,7 +76,7 @@ class MembersFile : public testing::Test {
 
   TempDir dir;
   const fs::path path = dir / "m.npz";
-  const fs::path fixture = TENFILL_FIXTURES "/model_v2.npz";
+  fs::path fixture = TENFILL_FIXTURES "/model_v2.npz";
 };
 
 TEST_F(MembersFile, Version2Opens) {
@@ -92,6 +92,31 @@ TEST_F(MembersFile, Version2OfAWideTableGivesItBack) {
   const std::string table = dir.read("t");
   EXPECT_TRUE(table.starts_with("Tag;b;a\n13.01.2024;1,50;2,65")) << table;
   EXPECT_TRUE(table.ends_with(";2,5\n15.01.2024;3;4\n")) << table;
+}
+
+// A stored gate weighs the proposals as they are defined, so a change to one needs a new version.
+TEST_F(MembersFile, Version2WithACorrectionPredictsAsWhenItWasSaved) {
+  save_model(load_model(TENFILL_FIXTURES "/model_v2_corrected.npz"), path);
+  const Model model = load_model_for_predictions(path);
+  EXPECT_TRUE(model.members.at(1).view.takes_root);
+  EXPECT_NEAR(predict_cell(model, {2, 0}), 28.9264, 1e-3);
+  EXPECT_NEAR(predict_cell(model, {0, 171}), 19.4741, 1e-3);
+  EXPECT_TRUE(refuses([&] { predict_cell(load_model_without_observations(path), {}); },
+                      "needs its observations"));
+}
+
+TEST_F(MembersFile, RefusesATimelineOrACorrectionThatDoesNotFit) {
+  fixture = TENFILL_FIXTURES "/model_v2_corrected.npz";
+  const auto numbers = [](const ArrayShape& shape, const std::vector<std::uint64_t>& items) {
+    return encode_numbers(shape, items);
+  };
+  EXPECT_TRUE(refused_with("timeline/mode", numbers({}, {0}), "timeline does not fit"));
+  EXPECT_TRUE(refused_with("timeline/period", numbers({}, {std::uint64_t{1} << 40}),
+                           "timeline does not fit"));
+  EXPECT_TRUE(refused_with("timeline/period", numbers({}, {0}), "needs a timeline with a period"));
+  EXPECT_TRUE(refused_with("correction/panel_modes", numbers({1}, {1}), "directions do not fit"));
+  EXPECT_TRUE(refused_with("correction/directions", numbers({1, 2}, {9, 0}), "is damaged"));
+  EXPECT_TRUE(refused_with("correction/directions", numbers({1, 2}, {0, 0}), "gate does not fit"));
 }
 
 TEST_F(MembersFile, KeepsEverythingAndNoneOfTheNamesOfAPlainModel) {

@@ -34,9 +34,9 @@ class OnTheCpu(RealData):
 
     def test_the_default_keeps_its_accuracy(self):
         for name, measured in (
-            ("birmingham_parking", 15.5),
-            ("hangzhou_metro", 26.9),
-            ("hflights_airtime", 4.11),
+            ("birmingham_parking", 11),
+            ("hangzhou_metro", 23.2),
+            ("hflights_airtime", 3.93),
             ("movietweetings", 1.527),
         ):
             with self.subTest(name):
@@ -68,9 +68,9 @@ class AnyShape(ProgramTest):
 
     def test_arrays_train_predict_and_fill(self):
         for name, most in (
-            ("il2.point20", 0.047),
-            ("serology.point20", 0.65),
-            ("etth1.point10", 0.55),
+            ("il2.point20", 0.031),
+            ("serology.point20", 0.59),
+            ("etth1.point10", 0.17),
         ):
             with self.subTest(name):
                 given, truth = gaps_of(name)
@@ -95,6 +95,23 @@ class AnyShape(ProgramTest):
         filled = np.load(self.folder / "filled.npy")
         self.assertEqual((filled.ndim, filled.min(), filled.max()), (2, 1, 5))
         self.assertEqual(len(self.run_program(f"predict model.npz {test}").splitlines()), 13690)
+
+
+class Gaps(ProgramTest):
+    def test_whole_days_and_blackouts_are_filled_well_and_scored_honestly(self):
+        for name, most_mae in (
+            ("hangzhou.nm30", 18.5),
+            ("hangzhou.bm30", 15.5),
+            ("aqi36.standard", 12),
+        ):
+            with self.subTest(name):
+                given, truth = gaps_of(name)
+                np.save(self.folder / "given.npy", given)
+                report = self.train("given.npy")
+                self.run_program("fill model.npz -o filled.npy")
+                mae = np.nanmean(np.abs(np.load(self.folder / "filled.npy") - truth))
+                self.assertLess(mae, most_mae)
+                self.assertLess(abs(np.log(report["test"]["mae"] / mae)), np.log(1.3))
 
 
 class Flights(ProgramTest):

@@ -44,7 +44,7 @@ void run(const FillArguments& arguments) {
   tell(message);
   if (report.unknown > 0) {
     tell(fmt::format(
-        "{} lay in a row or a column without any value, and took the mean of the others",
+        "{} lay in a row or a column without any value, and so rest on the others alone",
         counted(report.unknown, "gap", "gaps")));
   }
   if (arguments.choices.empty() && report.left_out > 0) {

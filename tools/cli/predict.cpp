@@ -53,8 +53,9 @@ void run(const PredictArguments& arguments) {
   const auto unknown = std::count_if(predictions.begin(), predictions.end(),
                                      [](Prediction prediction) { return !prediction.known; });
   if (unknown != 0) {
-    tell(fmt::format("{} of {} had an unknown id, which takes its mode's mean row",
-                     grouped(unknown), counted(predictions.size(), "query", "queries")));
+    tell(fmt::format("{} of {} had an unknown id, which takes its mode's mean row{}",
+                     grouped(unknown), counted(predictions.size(), "query", "queries"),
+                     model.timeline ? "; a time between trained ones is interpolated" : ""));
   }
 }
 

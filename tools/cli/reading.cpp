@@ -119,8 +119,11 @@ Labels chosen_ids(const Model& model, const std::vector<std::string>& choices) {
       const std::vector<std::string>& labels = model.modes[mode].labels;
       const auto row = static_cast<std::size_t>(std::ranges::find(labels, label) - labels.begin());
       if (row == labels.size() || !model.modes[mode].is_trained(row)) {
-        tell(fmt::format("training did not see the {} {}, so it takes the mean row",
-                         model.schema.name(mode), label));
+        tell(fmt::format("training did not see the {} {}, so it takes the mean row{}",
+                         model.schema.name(mode), label,
+                         model.timeline && model.timeline->mode == mode
+                             ? " or, between trained ones, is interpolated"
+                             : ""));
       }
       if (std::ranges::count(chosen[mode], label) == 0) chosen[mode].push_back(label);
     } catch (const InputError& error) {

@@ -158,7 +158,7 @@ std::string fit_lines(const TrainReport& report) {
   const MemberSummary& member = report.model.members.front();
   const std::string model =
       member.rank == 0
-          ? "only means, since factors did worse on validation"
+          ? "only means, since factors did no better"
           : fmt::format("{}, rank {}{}{}, lambda {:.3g}{}{}", name_of(member.form), member.rank,
                         member.is_signed ? ", signed" : "", options.bias ? "" : ", no biases",
                         report.lambda, options.weights == Weights::kLevel ? ", level weights" : "",

@@ -33,7 +33,7 @@ def cautions_in(report: dict[str, Any]) -> list[str]:
             f"{wild[0]['value']:g} at {', '.join(wild[0]['ids'])} is far from the other values, "
             f"so the factors ignore it{more}"
         )
-    if report["members"][0]["model"] == "means":
+    if report["members"][0]["model"] == "means" and not report["correction"]:
         cautions.append("the model predicts only means, since factors did worse on validation")
     return cautions
 
@@ -155,12 +155,12 @@ class Completer(RegressorMixin, Estimator):
         return self._fit(read, length_hint(y), start, callback)
 
     def predict(self, X: Any) -> NDArray[np.float32]:
-        """An id that training did not see takes the mean of its mode's rows, with a warning."""
+        """An unseen id takes its mode's mean row, or as a time is interpolated, with a warning."""
         values, known = self._predict(X)
         if unknown := len(known) - np.count_nonzero(known):
             warnings.warn(
                 f"{unknown} of {len(known)} rows have an unknown id, which takes its mode's mean "
-                "row; known(X) tells which",
+                "row unless it is a time between trained ones; known(X) tells which",
                 stacklevel=2,
             )
         return values

@@ -67,7 +67,7 @@ def _fill(
         unknown += len(known) - int(np.count_nonzero(known))
     if unknown:
         warnings.warn(
-            f"{unknown} gaps lie in a slice without any value, and take the mean of the others",
+            f"{unknown} gaps lie in a slice without any value, and so rest on the others alone",
             stacklevel=2,
         )
 

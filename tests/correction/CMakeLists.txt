@@ -1,0 +1,2 @@
+tenfill_test(correction_test SOURCES gate_test.cpp proposals_test.cpp reference.cpp
+  LIBRARIES tenfill_correction)

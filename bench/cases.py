@@ -20,6 +20,7 @@ SPLITS = (
     "wsdream",
 )
 BY_MAE = ("aqi36", "beijing", "etth1")  # As in the papers on them.
+HOURLY = ("aqi36", "beijing", "chicago", "etth1")
 FOLDED = ("birmingham", "hangzhou")  # Their last two axes are the day and the slot.
 
 
@@ -55,6 +56,10 @@ class Case:
     @property
     def is_folded(self) -> bool:
         return self.name.startswith(FOLDED)
+
+    @property
+    def is_hourly(self) -> bool:
+        return self.name.startswith(HOURLY)
 
     @property
     def metric(self) -> str:

@@ -43,13 +43,18 @@ def fit_myfm(case: Case, _: None) -> Array:
 
 
 def fit_lightgbm(case: Case, array: Array) -> Array:
-    """It is told what tenfill has to find out: the time, the units, the gaps and the metric."""
+    """It is told what tenfill has to find out: the time, its period, the units and the gaps."""
     centre, unit = np.zeros(1), np.ones(1)
     if case.spread is not None:
         centre, unit = np.nanmean(array, -1, keepdims=True), case.spread
         array = ((array - centre) / unit).astype(np.float32)
-    cells, objective = case.scored.cells, "l1" if case.metric == "MAE" else "l2"
-    predictions = boost(array, cells, case.is_folded, 0 if case.is_split else 0.5, objective)
+    cells = asked = case.scored.cells
+    if case.is_hourly:
+        padding = [(0, 0)] * (array.ndim - 1) + [(0, -array.shape[-1] % 24)]
+        array = np.pad(array, padding, constant_values=np.nan).reshape(*array.shape[:-1], -1, 24)
+        asked = np.vstack([cells[:-1], *divmod(cells[-1], 24)])
+    is_folded = case.is_folded or case.is_hourly
+    predictions = boost(array, asked, is_folded, 0 if case.is_split else 0.5)
     centre, unit = (np.broadcast_to(one, case.shape)[tuple(cells)] for one in (centre, unit))
     return centre + unit * predictions
 

@@ -69,6 +69,10 @@ def hide(array: Array, is_folded: bool, gap_share: float, rng: np.random.Generat
     """A tenth of the observed cells: some in the array's own gaps, moved, and others at random."""
     missing = np.isnan(array)
     gap_numbers = np.cumsum(~missing.ravel(), dtype=np.int32).reshape(array.shape)
+    # A blackout of all series is one gap, and is taken whole or not at all.
+    is_blackout = missing.all(tuple(range(array.ndim - 1 - is_folded)))
+    blackout_numbers = np.cumsum(~is_blackout.ravel(), dtype=np.int32).reshape(is_blackout.shape)
+    gap_numbers = np.where(is_blackout, blackout_numbers, gap_numbers)
     axis = -2 if is_folded else -1
     shift = rng.integers(1, array.shape[axis])
     share = gap_share / 10 / max(np.roll(missing, shift, axis)[~missing].mean(), 0.05)
@@ -77,7 +81,7 @@ def hide(array: Array, is_folded: bool, gap_share: float, rng: np.random.Generat
     return ~missing & (moved | (rng.random(array.shape, np.float32) < (1 - gap_share) / 10))
 
 
-def boost(array: Array, cells: Array, is_folded: bool, gap_share: float, objective: str) -> Array:
+def boost(array: Array, cells: Array, is_folded: bool, gap_share: float) -> Array:
     """`gap_share` of the cells that it learns from are in the array's own gaps, and others single."""
     rng = np.random.default_rng(0)
     tables, targets, stretches = [], [], []
@@ -91,7 +95,6 @@ def boost(array: Array, cells: Array, is_folded: bool, gap_share: float, objecti
     x, y, stops = np.vstack(tables), np.hstack(targets), np.hstack(stretches) % 7 == 0
     model = lightgbm.train(
         {
-            "objective": objective,
             "num_leaves": 63,
             "feature_fraction": 0.6,
             "max_bin": 127,

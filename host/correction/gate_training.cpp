@@ -119,8 +119,8 @@ void Network::backward(std::span<const std::uint32_t> places, Loss loss) {
 }
 
 void Network::train(std::vector<std::uint32_t> places, Loss loss, std::size_t steps) {
-  constexpr float kRate = 3e-3F;
-  constexpr float kDecay = 1500;
+  constexpr float kRate = 4e-3F;
+  constexpr float kDecay = 1000;
   constexpr float kWarmingSteps = 50;
   const std::size_t count = std::min(kStepExamples, places.size());
   // The weights shrink as much in a short training as in a long one, where more examples hold them

@@ -134,12 +134,15 @@ struct Learner {
   Learner(const Examples& examples, std::size_t group, Loss loss, std::uint64_t seed) {
     constexpr std::size_t kPasses = 12;
     constexpr std::size_t kLeastSteps = 300;
-    constexpr std::size_t kMostSteps = 6000;
+    // Many examples need fewer passes.
+    constexpr std::size_t kManySteps = 3000;
+    constexpr std::size_t kLeastPasses = 3;
     constexpr std::size_t kHidden = 32;
     auto [held_back, others] = divide_by_group(examples, group);
     linear = fit_linear(examples, others);
+    const std::size_t of_pass = others.size() / Network::kStepExamples;
     const std::size_t steps =
-        std::clamp(kPasses * others.size() / Network::kStepExamples, kLeastSteps, kMostSteps);
+        std::max(kLeastPasses * of_pass, std::clamp(kPasses * of_pass, kLeastSteps, kManySteps));
     std::vector<float> start = linear;
     start.push_back(typical_log_spread(examples, others, linear));
     network = std::make_unique<Network>(examples, start, kHidden, hash(seed, group));

@@ -20,6 +20,12 @@ struct Cut {
   std::uint32_t length, shared_modes;
   std::uint64_t drawn_below;
   bool follows_days;  ///< Whether its pieces are whole days.
+  double inverse = 1.0 / length;
+
+  /// tick / length, which a multiplication gives sooner.
+  std::uint32_t piece_of(std::uint32_t tick) const {
+    return static_cast<std::uint32_t>((tick + 0.5) * inverse);
+  }
 };
 
 std::vector<Cut> cuts_for(const GapProfile& profile, const SeriesKeys& keys, double share) {
@@ -78,7 +84,7 @@ void mark_gap_pieces(const TensorPart& part, const GapProfile& profile, double s
                      int threads) {
   constexpr std::size_t kGrain = 1 << 16;
   if (share == 0) return;
-  const SeriesKeys keys(sizes_of(part.labels), profile.timeline);
+  const SeriesKeys& keys = profile.keys;
   const EntryPlacer placer(part, profile.timeline, keys);
   const std::vector<Cut> cuts = cuts_for(profile, keys, share);
   parallel_ranges(marks.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
@@ -96,7 +102,7 @@ void mark_gap_pieces(const TensorPart& part, const GapProfile& profile, double s
       // neighbours.
       bool is_drawn = mix(lines.back().start + tick) < cuts.back().drawn_below;
       for (std::size_t at = 0; at + 1 < cuts.size(); ++at) {
-        const std::uint32_t piece = (tick + lines[at].offset) / cuts[at].length;
+        const std::uint32_t piece = cuts[at].piece_of(tick + lines[at].offset);
         is_drawn |= lines[at].start + piece * kGoldenRatio < cuts[at].drawn_below;
       }
       marks[n] = is_drawn ? mark : marks[n];

@@ -150,7 +150,7 @@ std::optional<GapProfile> profile_gaps(const TensorPart& part, const Timeline& t
   const SeriesValues values = values_by_series(part, timeline, keys, threads);
   if (!has_neighbours(values)) return std::nullopt;
   GapSampler sampler(values, timeline, keys);
-  GapProfile profile = {timeline, sampler.open(), values.series, sampler.ticks()};
+  GapProfile profile = {timeline, keys, sampler.open(), values.series, sampler.ticks()};
 
   // By the modes that share a gap and by its class of length: the cells, and their gaps' lengths.
   std::map<std::pair<std::uint32_t, std::size_t>, std::pair<double, double>> sums;

@@ -75,6 +75,7 @@ struct GapShape {
 
 struct GapProfile {
   Timeline timeline;
+  SeriesKeys keys;
   OpenTicks open;
   std::vector<SeriesRange> series;  ///< Those that have a value. Only their lengths still count.
   std::uint32_t ticks = 0;          ///< The open ones at which a series could have a value.

@@ -189,6 +189,12 @@ BySeries<Payload> by_series(std::size_t count, std::uint64_t keys, int threads,
   return join_runs(std::move(points), std::move(runs), keys, threads);
 }
 
+/// Values, with the keys that their series have.
+struct KeyedValues {
+  const SeriesKeys& keys;
+  const SeriesValues& values;
+};
+
 /// The values of the entries, which need not be in order, but for those at `left_out`, which is.
 SeriesValues values_by_series(const TensorPart& part, const Timeline& timeline,
                               const SeriesKeys& keys, int threads,

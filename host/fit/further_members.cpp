@@ -56,6 +56,7 @@ std::vector<FurtherMember> fit_further_members(const FitContext& context, const 
     }
     if (const WarmStart* warm = request.warm(n + 1)) {
       fit = fit_member(own_context, parts, presentation, options, warm);
+      fit->refit_iterations = plan.members[n + 1].refit_iterations;
       return;
     }
     if (options.max_seconds == 0 || first.result.stop_reason == StopReason::kInterrupted) return;

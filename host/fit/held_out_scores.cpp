@@ -13,15 +13,24 @@ std::optional<Findings> examine(const Context& context, const Model& model, cons
                                 const Examination& examination) {
   const auto& [held_out, origin, observed, compares, diagnoses, weighs] = examination;
   if (total(context.team, held_out.entries.size()) == 0) return std::nullopt;
-  const Buffer<Prediction> predictions =
-      Predictor(model, held_out.labels, context.threads, observed)(held_out);
+  const Predictor predictor(model, held_out.labels, context.threads, observed);
+  const Buffer<Prediction> predictions = predictor(held_out);
   const bool stands_for_gaps = weighs && parts.holdout == Holdout::kGaps && !origin.given;
   Findings findings;
   if (parts.gaps != nullptr && (compares || stands_for_gaps)) {
     const Timeline& timeline = parts.gaps->timeline;
-    auto [scores, baselines, by_gap] = score_in_time(
-        observed, timeline, held_out, predictions, stands_for_gaps ? parts.gaps : nullptr,
-        Locator(model, held_out.labels, timeline), context.threads);
+    // Arranging large data takes a while, so the correction's arrangement serves again if it is
+    // whole.
+    const std::optional<KeyedValues> arranged = predictor.observed();
+    const bool serves = arranged && model.timeline == timeline && model.correction &&
+                        model.correction->wild.empty();
+    const SeriesValues own =
+        serves ? SeriesValues()
+               : values_by_series(observed, timeline, parts.gaps->keys, context.threads);
+    auto [scores, baselines, by_gap] =
+        score_in_time(serves ? *arranged : KeyedValues{parts.gaps->keys, own}, timeline, held_out,
+                      predictions, stands_for_gaps ? parts.gaps : nullptr,
+                      Locator(model, held_out.labels, timeline), context.threads);
     findings = {scores, baselines, std::move(by_gap)};
   } else {
     findings.scores = score(context, held_out.entries, predictions);

@@ -15,10 +15,14 @@ namespace {
 ModelPlan plan_update(const Context& context, const Parts& parts, const Request& request) {
   const ModelUpdate& update = *request.update;
   ModelPlan plan = {.timeline = update.timeline};
-  for (const WarmStart& warm : update.warm)
+  for (const WarmStart& warm : update.warm) {
+    const QuickFit quick = update.correction || update.warm.size() > 1
+                               ? quick_update(request.options, parts, warm.member)
+                               : QuickFit{request.options};
     plan.members.push_back({extended(context, {warm.member.view, !request.is_plain, warm.frozen},
                                      parts.train, request),
-                            request.options});
+                            quick.options, quick.refit_iterations});
+  }
   if (update.correction) {
     plan.correction = update.correction;
     plan.correction->transform =

@@ -5,6 +5,7 @@
 
 #include "alternating.hpp"
 #include "fit/options.hpp"
+#include "model/view.hpp"
 
 namespace tenfill {
 namespace {
@@ -59,6 +60,10 @@ Path path_for(const TrainOptions& options, const Work& work, const GapProfile* g
   return takes_entries ? Path::kEntries : Path::kTables;
 }
 
+bool says_when_to_stop(const TrainOptions& options) {
+  return options.tolerance || options.max_iterations != TrainOptions().max_iterations;
+}
+
 }  // namespace
 
 std::size_t count_members(std::size_t entries) {
@@ -84,8 +89,7 @@ QuickFit quick_fit(TrainOptions options, const Parts& parts, const Design& desig
   const double of_iteration = static_cast<double>(width) * of_column;
   const double iterations =
       std::clamp(work.budget / of_iteration, kLeastIterations, kMostIterations);
-  // A user who says when to stop is obeyed.
-  const bool is_told = options.tolerance || options.max_iterations != TrainOptions().max_iterations;
+  const bool is_told = says_when_to_stop(options);
   options.tolerance = options.tolerance.value_or(kTolerance);
 
   if (design.suits_nag && iterations < kMostIterations &&
@@ -107,6 +111,21 @@ QuickFit quick_fit(TrainOptions options, const Parts& parts, const Design& desig
   // Whole slices may have been held out, whose rows the refit must learn from the start.
   return {with_candidate(options, {form, rank, Solver::kAls, options.weights}),
           divide_up(std::min(options.max_iterations, static_cast<std::size_t>(iterations)), 4)};
+}
+
+QuickFit quick_update(TrainOptions options, const Parts& parts, const Member& member) {
+  constexpr std::size_t kIterations = 8;
+  constexpr std::size_t kRefitIterations = 3;
+  const bool is_alternating = member.tuning.strengths &&
+                              (options.solver == Solver::kAuto || options.solver == Solver::kAls);
+  if (!is_alternating || says_when_to_stop(options)) return {options};
+  TrainOptions as_fitted = options;
+  if (options.weights == Weights::kAuto) as_fitted.weights = member.tuning.weights;
+  options.path = path_for(
+      as_fitted, Work(shape_of(member.view, sizes_of(parts.train.labels)), parts.train_count),
+      parts.gaps);
+  options.max_iterations = kIterations;
+  return {options, kRefitIterations};
 }
 
 }  // namespace tenfill

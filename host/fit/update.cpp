@@ -184,15 +184,18 @@ std::vector<std::size_t> count_kept_ids(const WarmStart& start, const Labels& la
 
 /// The view, the form and the rank were chosen for fewer or other entries, or the options ask for
 /// others.
-bool has_outgrown(const Member& member, std::size_t entries, std::size_t unseen,
+bool has_outgrown(const std::vector<Member>& members, std::size_t entries, std::size_t unseen,
                   const TrainOptions& options) {
   constexpr std::size_t kEntriesForOneNew = 5;
+  const Member& member = members.front();
+  const bool has_signs =
+      std::ranges::any_of(members, [](const Member& one) { return one.tuning.is_signed; });
   const std::size_t since_choice =
       entries - std::min(entries, member.tuning.chosen_on.value_or(entries));
   const std::size_t rank = member.factors.term_rank();
   return kEntriesForOneNew * std::max(unseen, since_choice) >= entries || rank == 0 ||
          (options.form != Form::kAuto && options.form != member.factors.form()) ||
-         options.rank.value_or(rank) != rank || (member.tuning.is_signed && !allows_signs(options));
+         options.rank.value_or(rank) != rank || (has_signs && !allows_signs(options));
 }
 
 /// Sets the update's timeline and correction. Gives false if the new ids have outgrown them.
@@ -248,9 +251,8 @@ ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
                                  tensor.notes.source));
   }
   if (update.has_all_entries &&
-      (!keeps_order ||
-       has_outgrown(model.members.front(), total(context.team, tensor.entries.size()),
-                    counts.new_entries, options)))
+      (!keeps_order || has_outgrown(model.members, total(context.team, tensor.entries.size()),
+                                    counts.new_entries, options)))
     return update;
 
   const IdMap ids = match_labels(model.labels(), tensor.labels);

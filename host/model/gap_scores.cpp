@@ -56,7 +56,7 @@ std::vector<GapScores> scores_by_gap(const LengthSums& sums, const GapProfile* p
 
 }  // namespace
 
-TimeScores score_in_time(const TensorPart& observed, const Timeline& timeline,
+TimeScores score_in_time(const KeyedValues& observed, const Timeline& timeline,
                          const TensorPart& held_out, std::span<const Prediction> predictions,
                          const GapProfile* profile, const Locator& locator, int threads) {
   const std::span<const Entry> entries = held_out.entries;

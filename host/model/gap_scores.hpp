@@ -21,7 +21,7 @@ struct TimeScores {
 /// `observed` is what the predictions were made from. `locator` takes the labels of `held_out` to
 /// its ids and to the timeline. If the held-out entries stand for the missing cells of `profile`,
 /// each class of gaps counts as it does there.
-TimeScores score_in_time(const TensorPart& observed, const Timeline& timeline,
+TimeScores score_in_time(const KeyedValues& observed, const Timeline& timeline,
                          const TensorPart& held_out, std::span<const Prediction> predictions,
                          const GapProfile* profile, const Locator& locator, int threads);
 

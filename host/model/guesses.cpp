@@ -17,13 +17,18 @@ double mean_of(std::span<const Sample> points, const auto& term) {
 
 }  // namespace
 
-Guesser::Guesser(const TensorPart& observed, const Timeline& timeline, int threads)
-    : keys_(sizes_of(observed.labels), timeline),
-      values_(values_by_series(observed, timeline, keys_, threads)),
+Guesser::Guesser(const KeyedValues& observed, const Timeline& timeline, int threads)
+    : keys_(observed.keys),
+      values_(observed.values),
       gaps_(values_, timeline),
       means_(values_.series.size()),
       swings_(means_.size()) {
   constexpr std::size_t kTasks = 64;
+  constexpr std::size_t kKeysForOneSeries = 8;
+  if (keys_.count() <= kKeysForOneSeries * means_.size()) {
+    places_.resize(keys_.count());
+    for (std::uint32_t n = 0; n < means_.size(); ++n) places_[values_.series[n].key] = n;
+  }
   std::vector<double> deviations(means_.size());
   parallel_ranges(
       means_.size(), 1 + means_.size() / kTasks, threads, [&](std::size_t begin, std::size_t end) {
@@ -37,7 +42,7 @@ Guesser::Guesser(const TensorPart& observed, const Timeline& timeline, int threa
   double typical = 0;
   for (std::size_t n = 0; n < means_.size(); ++n) {
     const double share = (values_.series[n].end - values_.series[n].begin) /
-                         static_cast<double>(observed.entries.size());
+                         static_cast<double>(values_.points.size());
     mean_ += share * means_[n];
     typical += share * deviations[n];
   }
@@ -59,9 +64,9 @@ void Guesser::Cursor::move_to(std::uint32_t tick) {
 
 void Guesser::move_to(std::uint64_t key, Cursor& cursor) const {
   const std::vector<SeriesRange>& all = values_.series;
-  std::size_t place = cursor.series + 1;
-  if (place >= all.size() || all[place].key != key)
-    place = std::ranges::lower_bound(all, key, {}, &SeriesRange::key) - all.begin();
+  const std::size_t place =
+      places_.empty() ? std::ranges::lower_bound(all, key, {}, &SeriesRange::key) - all.begin()
+                      : places_[key];
   cursor = {key, place};
   if (place < all.size() && all[place].key == key) cursor.points = values_.points_of(all[place]);
 }
@@ -112,7 +117,7 @@ std::vector<double> Guesser::missing_by_swing(const GapProfile& profile) const {
   double missing = 0;
   Cursor cursor;
   for (const auto& [key, begin, end] : profile.series) {
-    move_to(key, cursor);
+    move_to(keys_.key_of(profile.keys.ids_of(key)), cursor);
     if (cursor.points.empty()) continue;
     shares[swings_[cursor.series]] += profile.ticks - (end - begin);
     missing += profile.ticks - (end - begin);

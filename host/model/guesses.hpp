@@ -19,7 +19,8 @@ struct Guess {
 
 class Guesser {
  public:
-  Guesser(const TensorPart& observed, const Timeline& timeline, int threads);
+  /// The values and their keys must outlive it.
+  Guesser(const KeyedValues& observed, const Timeline& timeline, int threads);
 
   double mean() const { return mean_; }
 
@@ -33,7 +34,7 @@ class Guesser {
   /// Where the last cell was, which is mostly just before the next.
   struct Cursor {
     std::uint64_t key = kNoSeries;
-    std::size_t series = 0;  ///< The first whose key is not below that.
+    std::size_t series = 0;  ///< Its place, if it has points.
     std::span<const Sample> points;
     std::size_t next = 0;
 
@@ -43,11 +44,12 @@ class Guesser {
   void move_to(std::uint64_t key, Cursor& cursor) const;
   Guess guess(const Located& located, std::size_t n, Cursor& cursor) const;
 
-  SeriesKeys keys_;
-  SeriesValues values_;
+  const SeriesKeys& keys_;
+  const SeriesValues& values_;
   GapFinder gaps_;
-  std::vector<float> means_;          ///< Of each series.
-  std::vector<std::uint8_t> swings_;  ///< Likewise.
+  std::vector<float> means_;           ///< Of each series.
+  std::vector<std::uint8_t> swings_;   ///< Likewise.
+  std::vector<std::uint32_t> places_;  ///< Of the series of each key, unless most keys have none.
   double mean_ = 0;
 };
 

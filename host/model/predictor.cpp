@@ -45,6 +45,11 @@ Predictor::Predictor(const Model& model, const Labels& labels, int threads,
 
 Predictor::~Predictor() = default;
 
+std::optional<KeyedValues> Predictor::observed() const {
+  if (!local_) return std::nullopt;
+  return KeyedValues{local_->layout.keys, local_->values};
+}
+
 std::size_t Predictor::cells_at_once() const {
   constexpr std::size_t kLeast = 1 << 20;
   constexpr std::size_t kMost = std::size_t{1} << 31;

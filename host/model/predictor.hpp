@@ -40,6 +40,9 @@ class Predictor {
   /// From those labels to the model's ids. One that was never trained is unknown.
   const IdMap& to_model() const { return locator_.to_model(); }
 
+  /// The observations as the correction has them, if there is one.
+  std::optional<KeyedValues> observed() const;
+
   /// How many cells are worth asking for at once, if there are more.
   std::size_t cells_at_once() const;
 

@@ -92,6 +92,7 @@ def plot(rows: list[Row], path: str) -> None:
         panel.set(title=f"tenfill's {title} over the strongest peer's")
         panel.margins(x=0.1, y=0.01)
     panels[0].invert_yaxis()
+    panels[1].set(xscale="log", xlim=(0.05, 40))
     figure.savefig(path, dpi=90)
 
 

@@ -51,7 +51,7 @@ double correction_bytes(const Tensor& tensor, const TrainOptions& options) {
   Correction correction;
   choose_layout(extent, timeline, correction);
   const Layout layout(extent.sizes, timeline, correction);
-  const std::size_t members = count_members(entries);
+  const std::size_t members = count_members(entries, nullptr);
   const auto at_once = std::min<std::size_t>(members, thread_count(options.threads));
   const std::size_t numbers_of_cell = layout.is_dense() ? 8 + 3 * layout.sources.directions : 3;
   const std::size_t examples = std::min(most_examples(1), members * entries / 7);

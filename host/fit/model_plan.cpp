@@ -71,7 +71,7 @@ ModelPlan plan_default(const Context& context, const Parts& parts, std::optional
   constexpr std::size_t kLeastValid = 10'000;
   const bool valid_teaches = parts.valid_count >= kLeastValid && parts.holdout != Holdout::kPairs;
   const std::size_t members =
-      std::max<std::size_t>(count_members(parts.train_count), valid_teaches ? 1 : 2);
+      std::max<std::size_t>(count_members(parts.train_count, parts.gaps), valid_teaches ? 1 : 2);
   if (!plan.counts_on_correction)
     plan.members = {{present(context, parts, timeline, designs.front()), options}};
   for (std::size_t n = 0; plan.counts_on_correction && n < members; ++n) {

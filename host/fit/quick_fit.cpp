@@ -13,16 +13,29 @@ namespace {
 constexpr std::size_t kWidest = 64;
 constexpr std::size_t kNarrowest = 16;
 
+/// Only the factors reach across long gaps, and they are slow to learn how: most of all on the
+/// table path, which takes a row's cells to be spread evenly.
+bool has_long_gaps(const GapProfile* gaps) {
+  constexpr std::uint32_t kLong = 12;
+  if (gaps == nullptr) return false;
+  double share = 0;
+  for (const GapShape& shape : gaps->shapes)
+    share += shape.length == 0 || shape.length >= kLong ? shape.share : 0;
+  return share > 0.5;
+}
+
 /// What an iteration takes, in about the nanoseconds of one core, and what one member may take.
 struct Work {
-  Work(const Shape& shape, std::size_t count) {
-    constexpr double kLeastBudget = 9e7;
-    constexpr double kBudgetOfEntry = 60;
-    const auto entries = static_cast<double>(count);
+  Work(const Shape& shape, const Parts& parts) {
+    constexpr double kUsualBudget = 6.5e7;
+    const double most_of_entry = has_long_gaps(parts.gaps) ? INFINITY : 2500;
+    constexpr double kLeastOfEntry = 60;
+    const auto entries = static_cast<double>(parts.train_count);
     const auto [i, j, k] = std::array{static_cast<double>(shape[0]), static_cast<double>(shape[1]),
                                       static_cast<double>(shape[2])};
-    budget = std::max(kLeastBudget,
-                      kBudgetOfEntry * entries / static_cast<double>(count_members(count)));
+    budget = std::max(std::min(kUsualBudget, most_of_entry * entries),
+                      kLeastOfEntry * entries /
+                          static_cast<double>(count_members(parts.train_count, parts.gaps)));
     column_by_entries = 1.1 * entries + 12 * (i + j + k);
     // Sparser rows are solved from their entries on either path.
     if (entries >= kLeastDensity * i * j * k)
@@ -32,7 +45,7 @@ struct Work {
   }
 
   bool affords(std::size_t width, double of_column) const {
-    constexpr double kWantedIterations = 22;
+    constexpr double kWantedIterations = 16;
     return kWantedIterations * static_cast<double>(width) * of_column <= budget;
   }
 
@@ -40,16 +53,6 @@ struct Work {
   double column_by_entries, column_by_tables = INFINITY;  ///< For kAls.
   double of_nag;
 };
-
-/// The table path takes a row's cells to be spread evenly, and is slow to learn where they are not.
-bool has_long_gaps(const GapProfile* gaps) {
-  constexpr std::uint32_t kLong = 12;
-  if (gaps == nullptr) return false;
-  double share = 0;
-  for (const GapShape& shape : gaps->shapes)
-    share += shape.length == 0 || shape.length >= kLong ? shape.share : 0;
-  return share > 0.5;
-}
 
 Path path_for(const TrainOptions& options, const Work& work, const GapProfile* gaps) {
   if (options.path != Path::kAuto) return options.path;
@@ -66,11 +69,11 @@ bool says_when_to_stop(const TrainOptions& options) {
 
 }  // namespace
 
-std::size_t count_members(std::size_t entries) {
+std::size_t count_members(std::size_t entries, const GapProfile* gaps) {
   constexpr double kEntriesOfAll = 2.5e6;
   // Members of small data differ the most, and take the least time.
   constexpr std::size_t kSmall = 30'000;
-  const double most = entries < kSmall ? 8 : 6;
+  const double most = entries >= kSmall ? 6 : (has_long_gaps(gaps) ? 12 : 8);
   return static_cast<std::size_t>(
       std::clamp(kEntriesOfAll / static_cast<double>(entries), 1.0, most));
 }
@@ -80,7 +83,7 @@ QuickFit quick_fit(TrainOptions options, const Parts& parts, const Design& desig
   constexpr double kLeastIterations = 10;
   constexpr double kMostIterations = 100;
   constexpr double kTolerance = 2e-3;
-  const Work work(shape, parts.train_count);
+  const Work work(shape, parts);
   const Path path = path_for(options, work, parts.gaps);
   const double of_column =
       std::min(work.column_by_entries, path == Path::kTables ? work.column_by_tables : INFINITY);
@@ -110,7 +113,7 @@ QuickFit quick_fit(TrainOptions options, const Parts& parts, const Design& desig
   const std::size_t rank = options.rank.value_or((form == Form::kFull ? width / 2 : width) - 1);
   // Whole slices may have been held out, whose rows the refit must learn from the start.
   return {with_candidate(options, {form, rank, Solver::kAls, options.weights}),
-          divide_up(std::min(options.max_iterations, static_cast<std::size_t>(iterations)), 4)};
+          divide_up(std::min(options.max_iterations, static_cast<std::size_t>(iterations)), 3)};
 }
 
 QuickFit quick_update(TrainOptions options, const Parts& parts, const Member& member) {
@@ -122,8 +125,7 @@ QuickFit quick_update(TrainOptions options, const Parts& parts, const Member& me
   TrainOptions as_fitted = options;
   if (options.weights == Weights::kAuto) as_fitted.weights = member.tuning.weights;
   options.path = path_for(
-      as_fitted, Work(shape_of(member.view, sizes_of(parts.train.labels)), parts.train_count),
-      parts.gaps);
+      as_fitted, Work(shape_of(member.view, sizes_of(parts.train.labels)), parts), parts.gaps);
   options.max_iterations = kIterations;
   return {options, kRefitIterations};
 }

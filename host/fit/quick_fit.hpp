@@ -13,7 +13,7 @@ inline constexpr Candidate kQuickNag = {Form::kPairwise, kDefaultRank, Solver::k
 inline constexpr std::size_t kQuickNagIterations = 60;
 
 /// Large data pin the factors down, and need no average.
-std::size_t count_members(std::size_t entries);
+std::size_t count_members(std::size_t entries, const GapProfile* gaps);
 
 struct QuickFit {
   TrainOptions options;  ///< They leave no choice.

@@ -1,6 +1,6 @@
 """The peers that look at a cell's neighbours in time: interpolation, and LightGBM with lags.
 
-Both take a dense array with NaN in its gaps, whose last axis or, if it is folded, last two are time.
+Both take a dense array with NaN in its gaps. Time is its last axis or, if folded, its last two.
 """
 
 from typing import Any
@@ -82,9 +82,11 @@ def hide(array: Array, is_folded: bool, gap_share: float, rng: np.random.Generat
 
 
 def boost(array: Array, cells: Array, is_folded: bool, gap_share: float) -> Array:
-    """`gap_share` of the cells that it learns from are in the array's own gaps, and others single."""
+    """`gap_share` of the cells that it learns from are in gaps like the array's own."""
     rng = np.random.default_rng(0)
-    tables, targets, stretches = [], [], []
+    tables: list[Array] = []
+    targets: list[Array] = []
+    stretches: list[Array] = []
     while len(tables) < MOST_ROUNDS and sum(map(len, targets)) < MOST_ROWS:
         hidden = hide(array, is_folded, gap_share, rng)
         places = np.sort(rng.permutation(np.flatnonzero(hidden))[:MOST_ROWS])

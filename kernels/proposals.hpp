@@ -13,6 +13,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
 
 #include "tenfill/entry.hpp"
 
@@ -130,9 +131,8 @@ constexpr float quick_log2(float x) {
 
 /// 2^x, to about five digits, for x within 100 of 0.
 constexpr float quick_exp2(float x) {
-  constexpr float kLn2 = 0.693147181F;
   const auto exponent = static_cast<std::int32_t>(x + 127.5F);
-  const float y = (x - static_cast<float>(exponent - 127)) * kLn2;
+  const float y = (x - static_cast<float>(exponent - 127)) * std::numbers::ln2_v<float>;
   return std::bit_cast<float>(exponent << 23) *
          (1 + y * (1 + y * (0.5F + y * (1.0F / 6 + y * (1.0F / 24 + y * (1.0F / 120))))));
 }

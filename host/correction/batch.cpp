@@ -153,7 +153,8 @@ void BatchMaker::add(const Sheet& sheet, std::uint64_t key,
     while (place.next < end && ticks[place.next] < place.tick) ++place.next;
     place.is_observed = place.next < end && ticks[place.next] == place.tick;
     batch_.cells[batch_.count] = {key, queries[at], sheet.series[row].level,
-                                  place.is_observed ? sheet.values[place.next] : NAN};
+                                  place.is_observed ? sheet.values[place.next] : NAN,
+                                  place.row.range};
     batch_.evidence.base[batch_.count] =
         layout_.is_dense() ? sheet.base[place.first_cell + place.tick] : bases_[at];
     if (layout_.sources.has_time) {

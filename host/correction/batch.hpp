@@ -16,6 +16,7 @@ struct Batch {
     Point<std::uint32_t> query;
     Level level;
     float observed;  ///< In the correction's units; NaN if the cell is missing.
+    Range range;     ///< Of its series, in those units too.
   };
 
   std::size_t count = 0;

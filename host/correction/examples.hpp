@@ -12,9 +12,10 @@ namespace tenfill {
 /// Cells that a member never saw, with the proposals for them, to learn a gate from.
 struct Examples {
   struct Answer {
-    float residual;      ///< What the correction should have been.
-    float size;          ///< Of the proposals.
-    std::uint8_t group;  ///< Cells that are near each other in a series share it.
+    float residual;         ///< What the correction should have been.
+    float size;             ///< Of the proposals.
+    std::uint8_t group;     ///< Cells that are near each other in a series share it.
+    float lowest, highest;  ///< The corrections that would stay within the range of its series.
   };
 
   static constexpr std::size_t kGroups = 5;

@@ -51,7 +51,8 @@ bool pays_for_dense_panels(const Layout& layout, const Extent& extent) {
 void choose_panel_modes(const Extent& extent, const std::optional<Timeline>& timeline,
                         Correction& correction) {
   std::vector<SeriesKeys::Digit> digits = Layout(extent.sizes, timeline, correction).keys.digits();
-  std::ranges::stable_sort(digits, {}, &SeriesKeys::Digit::size);
+  std::ranges::sort(
+      digits, {}, [](const SeriesKeys::Digit& digit) { return std::pair(digit.size, digit.mode); });
   for (const auto& [mode, size, weight] : digits) {
     if (size < 2 || size > kMostRows) continue;
     correction.panel_modes.push_back(mode);
@@ -110,6 +111,7 @@ void choose_layout(const Extent& extent, const std::optional<Timeline>& timeline
   if (!pays_for_dense_panels(layout, extent)) return;
 
   std::vector<Direction> directions;
+  directions.reserve(kMostDirections);
   for (const std::size_t mode : correction.panel_modes) directions.push_back({kMode, mode});
   if (correction.panel_modes.size() > 1) directions.push_back({kSeries});
   directions.insert(directions.end(), {{kDays}, {kSlots}});

@@ -110,8 +110,9 @@ Standard standardise(Examples& examples) {
   for (Eigen::Index n = 0; n < rows.cols(); ++n) {
     rows.col(n).head(inputs) = (rows.col(n).head(inputs) - standard.centres) / standard.deviations;
     rows.col(n).tail(static_cast<Eigen::Index>(examples.padded_proposals())) *= inverse;
-    examples.answers[n].residual *= inverse;
-    examples.answers[n].size *= inverse;
+    Examples::Answer& answer = examples.answers[n];
+    for (float* number : {&answer.residual, &answer.size, &answer.lowest, &answer.highest})
+      *number *= inverse;
   }
   return standard;
 }
@@ -207,6 +208,21 @@ bool is_better(const std::vector<Judged>& judged, const Shares& shares, const Sh
          (1 - kLeastGain - kChance / static_cast<double>(judged.size())) * total_loss(simpler);
 }
 
+/// A series that is unlike all examples, such as a constant one, is safest near its own values.
+/// That is wrong only for data in which other series show when one leaps out of its range.
+bool may_keep_to_range(const std::vector<Judged>& judged, const Shares& shares) {
+  constexpr double kMostCost = 1.001;
+  double free = 0;
+  double kept = 0;
+  for (const auto& [corrections, answer] : judged) {
+    const double correction = (shares * corrections).sum();
+    free += std::pow(correction - answer.residual, 2);
+    kept += std::pow(
+        std::clamp<double>(correction, answer.lowest, answer.highest) - answer.residual, 2);
+  }
+  return kept <= kMostCost * free;
+}
+
 /// The hidden units of all networks side by side, for inputs as `propose` gives them.
 std::vector<float> first_layer(const std::vector<std::unique_ptr<Learner>>& learners,
                                const Standard& standard) {
@@ -281,7 +297,7 @@ Examples examples_for(const Corrector& corrector, const Sources& sources,
   examples.rows.resize(examples.size() * examples.width());
   corrector.for_batches(queries, threads, [&](const Batch& batch) {
     for (std::size_t n = 0; n < batch.count; ++n) {
-      const auto& [key, query, level, observed] = batch.cells[n];
+      const auto& [key, query, level, observed, range] = batch.cells[n];
       float* row = &examples.rows[query.payload * examples.width()];
       const auto of_cell = [&](const Lanes& lanes) { return lanes[n]; };
       std::fill_n(row, examples.width(), 0.0F);
@@ -290,7 +306,8 @@ Examples examples_for(const Corrector& corrector, const Sources& sources,
       examples.answers[query.payload] = {
           static_cast<float>(level.to_view(entries[query.payload].value) - batch.evidence.base[n]),
           size_of(batch, n),
-          static_cast<std::uint8_t>(hash(key, query.tick / kTicksInStretch) % Examples::kGroups)};
+          static_cast<std::uint8_t>(hash(key, query.tick / kTicksInStretch) % Examples::kGroups),
+          range.lowest - batch.evidence.base[n], range.highest - batch.evidence.base[n]};
     }
   });
   return examples;
@@ -329,6 +346,7 @@ std::optional<Gate> learn_gate(Examples examples, Loss loss, std::uint64_t seed,
     return interpolating_gate(examples.sources);
   Gate gate = {.first = first_layer(learners, standard),
                .second = second_layer(learners, shares, examples.sources.proposals())};
+  gate.keeps_to_range = may_keep_to_range(judged, shares);
   gate.hidden = gate.first.size() / examples.sources.inputs();
   return gate;
 }

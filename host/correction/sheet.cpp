@@ -79,11 +79,23 @@ class RowSpreader {
   std::vector<float> near_after_ = near_before_, after_ = near_before_;
 };
 
+/// That of the values, with a margin that is wider if they are few.
+Range range_of(std::span<const float> values) {
+  constexpr std::size_t kFewest = 8;
+  if (values.size() < kFewest) return {};
+  const Eigen::Map<const Eigen::ArrayXf> all(values.data(), std::ssize(values));
+  const float lowest = all.minCoeff();
+  const float highest = all.maxCoeff();
+  const float margin =
+      (highest - lowest) * (0.25F + float{kFewest} / static_cast<float>(values.size()));
+  return {lowest - margin, highest + margin};
+}
+
 void take_points(Sheet& sheet, std::size_t row, std::span<const Sample> points,
                  const Layout& layout, const Base& predictions) {
   // Far beyond any value that is not wild, and far from where squares would overflow.
   constexpr double kLargest = 1e12;
-  auto& [begin, end, sums] = sheet.rows[row];
+  auto& [begin, end, sums, range] = sheet.rows[row];
   std::uint32_t* ticks = sheet.ticks.data() + begin;
   float* values = sheet.values.data() + begin;
   float* residuals = sheet.residuals.data() + begin;
@@ -94,6 +106,7 @@ void take_points(Sheet& sheet, std::size_t row, std::span<const Sample> points,
     values[n] =
         static_cast<float>(std::clamp((points[n].payload - offset) * inverse, -kLargest, kLargest));
   }
+  range = range_of({values, points.size()});
   if (layout.is_dense()) {
     const float* base = &sheet.base[row * layout.ticks];
     for (std::size_t n = 0; n < points.size(); ++n) residuals[n] = base[ticks[n]];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,11 @@ struct FibreSums {
   float count = 0, residuals = 0, sizes = 0;
 };
 
+/// Where the missing values of a series can be expected, to judge by its own.
+struct Range {
+  float lowest = -INFINITY, highest = INFINITY;
+};
+
 /// The numbers that a direction estimates, as in Crossing.
 enum Field : std::uint8_t { kResidualField, kValueField, kSurpriseField, kFields };
 
@@ -22,6 +28,7 @@ struct Sheet {
   struct Row {
     std::size_t begin, end;  ///< Of its points.
     FibreSums sums;
+    Range range;
   };
   struct Crossed {
     std::vector<FibreSums> columns;

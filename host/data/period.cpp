@@ -78,10 +78,11 @@ Autocorrelation autocorrelation_of(const SeriesValues& values, std::size_t windo
   const std::vector<double> counts = pairs.by_lag();
   if (sums.empty() || !(sums[0] > 0)) return {};
   Autocorrelation result;
-  for (std::size_t lag = 0; lag <= window / 2; ++lag) {
+  const std::size_t lags = window / 2 + 1;
+  for (std::size_t lag = 0; lag < lags; ++lag) {
     result.by_lag.push_back(counts[lag] > 0.5 ? sums[lag] / counts[lag] / (sums[0] / counts[0])
                                               : NAN);
-    result.pairs += counts[lag] / static_cast<double>(window / 2 + 1);
+    result.pairs += counts[lag] / static_cast<double>(lags);
   }
   return result;
 }

@@ -32,6 +32,7 @@ std::vector<std::uint8_t> stretch_of(const Timeline& timeline, double share, std
       std::ranges::lower_bound(ticks, timeline.ticks[around]) - ticks.begin();
   const std::size_t first = std::min(middle - std::min(middle, length / 2), ticks.size() - length);
   std::vector<std::uint8_t> is_kept;
+  is_kept.reserve(ticks.size());
   for (const std::uint32_t tick : timeline.ticks)
     is_kept.push_back(tick >= ticks[first] && tick <= ticks[first + length - 1] ? 1 : 0);
   return is_kept;
@@ -50,14 +51,15 @@ std::array<std::vector<std::uint8_t>, kAxes> choose_rows(const TensorPart& part,
   const std::size_t slot_axis = timeline ? axis_for(timeline->slot_mode) : kAxes;
   std::array<double, kAxes> rows{};
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    const std::size_t in_day = axis == time_axis && can_fold(*timeline) ? timeline->period : 1;
+    const std::size_t in_day =
+        timeline && axis == time_axis && can_fold(*timeline) ? timeline->period : 1;
     rows[axis] =
         axis == slot_axis ? 0 : static_cast<double>(shape[axis]) / static_cast<double>(in_day);
   }
   const std::array<double, kAxes> shares = row_shares(rows, share);
   std::array<std::vector<std::uint8_t>, kAxes> is_kept;
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    if (axis == time_axis)
+    if (timeline && axis == time_axis)
       is_kept[axis] = stretch_of(*timeline, shares[axis], wanted.front().index[axis]);
     Random random(hash(hash(seed, "sample"), axis));
     while (is_kept[axis].size() < shape[axis])

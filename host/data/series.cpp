@@ -18,7 +18,8 @@ std::vector<SeriesRange> sorted_runs(std::vector<std::vector<SeriesRange>> lists
     for (const std::vector<SeriesRange>& list : lists)
       runs.insert(runs.end(), list.begin(), list.end());
     if (!std::ranges::is_sorted(runs, {}, &SeriesRange::key))
-      std::ranges::stable_sort(runs, {}, &SeriesRange::key);
+      std::ranges::sort(runs, {},
+                        [](const SeriesRange& run) { return std::pair(run.key, run.begin); });
     return runs;
   }
   std::vector<std::uint32_t> starts(keys);
@@ -57,7 +58,9 @@ void put_in_order(std::span<Point<Payload>> points) {
   if (middle == points.end()) return;
   if (!std::ranges::is_sorted(middle, points.end(), {}, kTick))
     std::ranges::sort(middle, points.end(), {}, kTick);
-  std::ranges::inplace_merge(points, middle, {}, kTick);
+  const std::vector copy(points.begin(), points.end());
+  const auto second = copy.begin() + (middle - points.begin());
+  std::ranges::merge(copy.begin(), second, second, copy.end(), points.begin(), {}, kTick, kTick);
 }
 
 /// Copies the runs of one series to `to`, in order of time.

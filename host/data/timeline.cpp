@@ -17,7 +17,7 @@ std::vector<std::uint32_t> ids_in_order(const std::vector<double>& keys) {
   std::vector<std::uint32_t> ids(keys.size());
   std::iota(ids.begin(), ids.end(), 0);
   if (!std::ranges::is_sorted(keys))
-    std::ranges::stable_sort(ids, {}, [&](std::uint32_t id) { return keys[id]; });
+    std::ranges::sort(ids, {}, [&](std::uint32_t id) { return std::pair(keys[id], id); });
   return ids;
 }
 

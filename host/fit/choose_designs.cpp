@@ -125,7 +125,7 @@ std::vector<Design> best_corrected(const std::vector<Design>& designs,
   };
   std::vector<std::size_t> ranking(designs.size());
   std::iota(ranking.begin(), ranking.end(), 0);
-  std::ranges::stable_sort(ranking, {}, merit);
+  std::ranges::sort(ranking, {}, [&](std::size_t n) { return std::pair(merit(n), n); });
   const double least = merit(ranking.front());
   const double least_corrected = errors[ranking.front()].corrected;
   std::vector<Design> best;

@@ -86,7 +86,7 @@ class ModelFit {
                                .compares = may_give_way,
                                .weighs = false};
     std::optional<Findings> findings = examine(context_, model_, parts_, alone);
-    if (findings && may_give_way)
+    if (findings && findings->baselines && may_give_way)
       means_ = clearly_better(*findings->baselines, findings->scores, request_.loss());
     if (plan_.takes_mean) means_ = Baseline::kMean;
     if (means_) {
@@ -162,9 +162,9 @@ class ModelFit {
     for (MemberFit& fit : std::span(fits_).subspan(1)) model_.members.push_back(take_member(fit));
     if (!data_.test.given) score(report_.test, parts_.test, data_.test, seen());
     if (request_.options.diagnose && parts_.valid_count + parts_.test_count == 0) {
-      report_.diagnostics =
-          examine(context_, model_, parts_, {parts_.train, data_.valid, parts_.train, false, true})
-              ->diagnostics;
+      const std::optional<Findings> findings =
+          examine(context_, model_, parts_, {parts_.train, data_.valid, parts_.train, false, true});
+      if (findings) report_.diagnostics = findings->diagnostics;
     }
     if (request_.warm() != nullptr) {
       // It is the factors that must follow, and a correction would hide that they do not.
@@ -206,9 +206,9 @@ class ModelFit {
     const TensorPart all(data_.tensor);
     const bool first_lacks_entries = parts_.train_count < total(context_.team, all.entries.size());
     if (request_.options.refit && !is_interrupted()) {
-      if (!means_)
-        refit_members(first_lacks_entries ? 0 : (request_.warm() != nullptr ? fits_.size() : 1),
-                      all);
+      // Further members hold out entries of their own, unless they are warm.
+      const std::size_t complete = request_.warm() != nullptr ? fits_.size() : 1;
+      if (!means_) refit_members(first_lacks_entries ? 0 : complete, all);
       if (means_)
         model_.members = {
             means_member(context_, all, plan_.timeline, fits_.front().member, *means_)};

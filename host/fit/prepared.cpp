@@ -85,7 +85,7 @@ void Prepared::take_training(const Context& context, const Parts& parts, std::sp
   const Shape shape = shape_of(view, sizes_of(part.labels));
   const bool has_stored_axes = part.modes() <= kAxes && view.axes == plain_view(part.modes()).axes;
   if (has_stored_axes) shard = parts.shard;
-  if (is_plain_view(view, part.modes()) && wild_.empty()) {
+  if (has_stored_axes && is_plain_view(view, part.modes()) && wild_.empty()) {
     borrowed_ = entries;
   } else {
     train_ = through_view(part, part.labels, view, wild_, context.threads);

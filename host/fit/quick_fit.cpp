@@ -27,13 +27,14 @@ bool has_long_gaps(const GapProfile* gaps) {
 /// What an iteration takes, in about the nanoseconds of one core, and what one member may take.
 struct Work {
   Work(const Shape& shape, const Parts& parts) {
+    constexpr double kLeastBudget = 2e7;
     constexpr double kUsualBudget = 6.5e7;
     const double most_of_entry = has_long_gaps(parts.gaps) ? INFINITY : 2500;
     constexpr double kLeastOfEntry = 60;
     const auto entries = static_cast<double>(parts.train_count);
     const auto [i, j, k] = std::array{static_cast<double>(shape[0]), static_cast<double>(shape[1]),
                                       static_cast<double>(shape[2])};
-    budget = std::max(std::min(kUsualBudget, most_of_entry * entries),
+    budget = std::max(std::clamp(most_of_entry * entries, kLeastBudget, kUsualBudget),
                       kLeastOfEntry * entries /
                           static_cast<double>(count_members(parts.train_count, parts.gaps)));
     column_by_entries = 1.1 * entries + 12 * (i + j + k);
@@ -73,7 +74,8 @@ std::size_t count_members(std::size_t entries, const GapProfile* gaps) {
   constexpr double kEntriesOfAll = 2.5e6;
   // Members of small data differ the most, and take the least time.
   constexpr std::size_t kSmall = 30'000;
-  const double most = entries >= kSmall ? 6 : (has_long_gaps(gaps) ? 12 : 8);
+  const double most_if_small = has_long_gaps(gaps) ? 12 : 8;
+  const double most = entries < kSmall ? most_if_small : 6;
   return static_cast<std::size_t>(
       std::clamp(kEntriesOfAll / static_cast<double>(entries), 1.0, most));
 }
@@ -95,7 +97,7 @@ QuickFit quick_fit(TrainOptions options, const Parts& parts, const Design& desig
   const bool is_told = says_when_to_stop(options);
   options.tolerance = options.tolerance.value_or(kTolerance);
 
-  if (design.suits_nag && iterations < kMostIterations &&
+  if (design.suits_nag && width < kWidest &&
       kQuickNagIterations * work.of_nag < iterations * of_iteration) {
     if (!is_told) options.max_iterations = kQuickNagIterations;
     const Weights weights = options.weights == Weights::kAuto ? kQuickNag.weights : options.weights;

@@ -62,7 +62,8 @@ void write_correction(const Correction& correction, ModelWriter& file) {
   file.add(in_correction("directions"), {correction.directions.size(), 2}, directions);
   file.add_one(in_correction("looks_beside"), static_cast<std::uint8_t>(correction.looks_beside));
   file.add_one(in_correction("solver_steps"), std::uint64_t{correction.solver_steps});
-  const auto& [hidden, first, second] = correction.gate;
+  const auto& [hidden, first, second, keeps_to_range] = correction.gate;
+  if (keeps_to_range) file.add_one(in_correction("keeps_to_range"), std::uint8_t{1});
   file.add(in_correction("gate_first"), {hidden, first.size() / std::max<std::size_t>(hidden, 1)},
            first);
   file.add(in_correction("gate_second"), {second.size() / (hidden + 1), hidden + 1}, second);
@@ -82,7 +83,8 @@ std::optional<Correction> read_correction(const ModelReader& file) {
       .looks_beside = file.read<std::uint8_t>(in_correction("looks_beside"), 0).items[0] != 0,
       .solver_steps = file.read<std::uint64_t>(in_correction("solver_steps"), 0).items[0],
       .gate = {first.shape[0], std::move(first.items),
-               file.read<float>(in_correction("gate_second"), 2).items},
+               file.read<float>(in_correction("gate_second"), 2).items,
+               file.read_one<std::uint8_t>(in_correction("keeps_to_range")).value_or(0) != 0},
       .wild = read_wild(file)};
 }
 

@@ -124,10 +124,13 @@ View read_view(const ModelReader& file, const std::string& prefix,
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     const std::string name = axis_name(prefix, axis);
     const Fold fold = file.read_choice<Fold>(name + "_fold").value_or(Fold::kNone);
-    if (fold != Fold::kNone && !(timeline && can_fold(*timeline)))
+    if (fold == Fold::kNone) {
+      view.axes[axis] = read_groups(file, name);
+    } else if (timeline && can_fold(*timeline)) {
+      view.axes[axis] = folded_groups(*timeline, fold);
+    } else {
       throw Fault(fmt::format("the array {}_fold needs a timeline with a period", name));
-    view.axes[axis] =
-        fold != Fold::kNone ? folded_groups(*timeline, fold) : read_groups(file, name);
+    }
   }
   return view;
 }

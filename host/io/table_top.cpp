@@ -64,8 +64,12 @@ bool TableTop::is_quoted(std::size_t column) const {
 std::optional<std::string> TableTop::date_and_clock() const {
   for (std::size_t n = 0; n + 1 < fields; ++n) {
     const std::vector<std::string> clocks = texts({n + 1});
-    if (!mostly(clocks, is_number) && mostly(texts({n}), is_sure_date) &&
-        mostly(texts({n, n + 1}), is_sure_date)) {
+    // A series that begins late is empty here, and would add nothing to the date.
+    const auto has_digit = [](const std::string& text) {
+      return std::ranges::any_of(text, is_digit);
+    };
+    if (std::ranges::any_of(clocks, has_digit) && !mostly(clocks, is_number) &&
+        mostly(texts({n}), is_sure_date) && mostly(texts({n, n + 1}), is_sure_date)) {
       return handle(n) + '+' + handle(n + 1);
     }
   }

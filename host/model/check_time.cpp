@@ -19,7 +19,7 @@ bool rescales_by_time(const std::vector<Rescaling>& transform, const Timeline& t
 
 bool folds_as_it_may(const View& view, const std::optional<Timeline>& timeline) {
   const auto count = [&](Fold fold) { return std::ranges::count(view.axes, fold, &Groups::fold); };
-  if (count(Fold::kNone) == kAxes) return true;
+  if (count(Fold::kNone) == std::ssize(view.axes)) return true;
   return timeline && can_fold(*timeline) && count(Fold::kDay) == 1 && count(Fold::kSlot) == 1 &&
          std::ranges::all_of(view.axes, [&](const Groups& axis) {
            return axis.fold == Fold::kNone || axis == folded_groups(*timeline, axis.fold);
@@ -37,7 +37,7 @@ Flaw flaw_in_layout(const Correction& correction, const Timeline& order, std::si
   if (std::ranges::all_of(panel, is_of_series) &&
       std::ranges::adjacent_find(panel, std::greater_equal()) == panel.end() &&
       correction.directions.size() <= kMostDirections &&
-      correction.directions.empty() <= panel.empty() &&
+      (panel.empty() || !correction.directions.empty()) &&
       std::ranges::is_sorted(correction.directions, {}, &Direction::kind) &&
       std::ranges::all_of(correction.directions, has_its_mode) &&
       correction.solver_steps <= kMostSteps)
@@ -59,7 +59,7 @@ Flaw flaw_in_correction(const Model& model, const Correction& correction) {
   const Layout layout(sizes, model.timeline, correction);
   if (model.observations && !is_affordable(layout, model.observations->entries.size()))
     return "the correction's panels are too large for its observations";
-  const auto& [hidden, first, second] = correction.gate;
+  const auto& [hidden, first, second, keeps_to_range] = correction.gate;
   if (first.size() != hidden * layout.sources.inputs() ||
       second.size() != (hidden + 1) * (layout.sources.proposals() + 1))
     return "the gate does not fit the correction's directions";

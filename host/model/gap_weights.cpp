@@ -69,7 +69,7 @@ Buffer<float> weigh_like_the_missing(std::span<const Guess> held_out,
   Margin gaps(gap_shares, sums(true, one), [](std::size_t gap, std::size_t other) {
     const bool differ_in_kind = gap / kGapLengths != other / kGapLengths;
     return classes_apart(gap % kGapLengths, other % kGapLengths) +
-           (differ_in_kind ? kGapLengths : 0);
+           (differ_in_kind ? double{kGapLengths} : 0);
   });
   Margin swings(swing_shares, sums(false, one), classes_apart);
   const auto weight = [&](std::size_t gap, std::size_t swing) {

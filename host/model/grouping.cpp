@@ -65,7 +65,8 @@ View balanced_view(const Context& context, const TensorPart& part,
     merged.erase(merged.begin());
   }
   for (const Merged& one : merged) axes.push_back(groups_of(context, part, one.modes));
-  std::ranges::stable_sort(axes, {}, [](const Groups& axis) { return axis.modes.back(); });
+  std::ranges::sort(axes, {},
+                    [](const Groups& axis) { return std::pair(axis.modes.back(), axis.fold); });
   View view;
   std::ranges::move(axes, view.axes.begin());
   return view;

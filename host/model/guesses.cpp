@@ -10,8 +10,10 @@ namespace {
 /// The mean of `term(value)`.
 double mean_of(std::span<const Sample> points, const auto& term) {
   double sum = 0;
+  const Sample* const first = points.data();
 #pragma omp simd reduction(+ : sum)
-  for (std::size_t n = 0; n < points.size(); ++n) sum += term(double{points[n].payload});
+  for (const Sample* point = first; point < first + points.size(); ++point)
+    sum += term(double{point->payload});
   return sum / static_cast<double>(points.size());
 }
 

@@ -19,9 +19,24 @@ std::optional<Timeline> checked_order(const Model& model) {
 }
 
 std::vector<bool> modes_with_unknown(const IdMap& to_model) {
-  std::vector<bool> has_unknown;
-  for (const std::vector<std::uint32_t>& ids : to_model.ids) has_unknown.push_back(!is_known(ids));
+  std::vector<bool> has_unknown(to_model.ids.size());
+  for (std::size_t mode = 0; mode < has_unknown.size(); ++mode)
+    has_unknown[mode] = !is_known(to_model.ids[mode]);
   return has_unknown;
+}
+
+/// Writes the keys and the ticks of the cells, with kNoSeries for those that cannot be corrected.
+/// Returns whether all can.
+bool list_corrected(const Located& located, const SeriesKeys& of_series, std::uint64_t* keys,
+                    std::uint32_t* ticks) {
+  bool can_all = true;
+  for (std::size_t n = 0; n < located.count; ++n) {
+    const bool can = located.has_known_series[n] && located.ticks[n] != kNoTick;
+    keys[n] = can ? of_series.key_of(located.cells[n]) : kNoSeries;
+    ticks[n] = located.ticks[n];
+    can_all = can_all && can;
+  }
+  return can_all;
 }
 
 }  // namespace
@@ -68,9 +83,11 @@ void Predictor::correct(const SeriesQueries& queries, bool keeps_observed,
   local_->corrector.for_batches(queries, threads_, [&](Batch& batch) {
     const Weighed weighed(model_.correction->gate, local_->layout.sources, batch);
     for (std::size_t n = 0; n < batch.count; ++n) {
-      const auto& [key, query, level, observed] = batch.cells[n];
+      const auto& [key, query, level, observed, range] = batch.cells[n];
       double value = batch.evidence.base[n];
       if (std::isfinite(weighed.correction[n])) value += weighed.correction[n];
+      if (model_.correction->gate.keeps_to_range)
+        value = std::clamp<double>(value, range.lowest, range.highest);
       if (keeps_observed && !std::isnan(observed)) value = observed;
       predictions[query.payload].value = bounded(level.to_data(value));
     }
@@ -89,14 +106,7 @@ std::vector<Predictor::Between> Predictor::predict_at_ticks(
     for (std::size_t first = begin; first < end; first += located.count) {
       located.count = std::min(Located::kMost, end - first);
       source(first, located);
-      bool are_all_corrected = local_ != nullptr;
-      for (std::size_t n = 0; local_ && n < located.count; ++n) {
-        const bool is_corrected = located.has_known_series[n] && located.ticks[n] != kNoTick;
-        keys[first + n] = is_corrected ? local_->layout.keys.key_of(located.cells[n]) : kNoSeries;
-        ticks[first + n] = located.ticks[n];
-        are_all_corrected = are_all_corrected && is_corrected;
-      }
-      if (!are_all_corrected)
+      if (!local_ || !list_corrected(located, local_->layout.keys, &keys[first], &ticks[first]))
         ensemble_.predict({located.cells.data(), located.count}, located.ticks.data(),
                           means.data());
       for (std::size_t n = 0; n < located.count; ++n) {

@@ -157,9 +157,10 @@ struct Direction {
 /// A network with one hidden layer, which weighs the proposals for a cell by its circumstances.
 /// Both matrices are row-major, and have the biases in their last column.
 struct Gate {
-  std::size_t hidden = 0;     ///< 0 if every cell gets the same weights.
-  std::vector<float> first;   ///< A row for each hidden unit.
-  std::vector<float> second;  ///< A row for each proposal, and one for the log2 of the spread.
+  std::size_t hidden = 0;       ///< 0 if every cell gets the same weights.
+  std::vector<float> first;     ///< A row for each hidden unit.
+  std::vector<float> second;    ///< A row for each proposal, and one for the log2 of the spread.
+  bool keeps_to_range = false;  ///< Whether an estimate stays near the range of its series' values.
 };
 
 /// How the members' mean is corrected from the observations. See docs/method.md.

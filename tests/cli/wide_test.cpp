@@ -37,6 +37,13 @@ class Wide : public ProgramTest {
       "2024-01-01 04:00,13,3.3,1.2e3\n";
 };
 
+TEST_F(Wide, AnEmptySeriesAfterTheTimeIsNoClock) {
+  const std::string table =
+      "time,a,b,c\n2024-01-01,@,1.5,2.25\n2024-01-02,@,@,2.5\n2024-01-03,@,1.75,2.75\n";
+  write("t", table);
+  EXPECT_TRUE(is_filled(filled(), table));
+}
+
 TEST_F(Wide, OnlyTheGapsChange) {
   for (const auto& [table, gap, options] : std::vector<std::array<std::string, 3>>{
            {plain, "", ""},

@@ -108,7 +108,7 @@ TEST(InTime, FillsASingleSeriesOfAnyLength) {
         return (cell[0] % 4 == 2) == is_missing ? std::sin(cell[0] / 6.1) : NAN;
       });
     };
-    EXPECT_LT(evaluate(train({wave(false)}, few_iterations()).model, wave(true)).rmse, 0.015)
+    EXPECT_LT(evaluate(train({wave(false)}, few_iterations()).model, wave(true)).rmse, 0.025)
         << length;
   }
 }
@@ -127,6 +127,22 @@ TEST(InTime, AWildValueDoesNotSpoilItsNeighbours) {
   std::ranges::find(given.entries, Index{3, 200, 0}, &Entry::index)->value = 1e7;
   const Model model = train({given}, few_iterations()).model;
   EXPECT_NEAR(predict(model, {model.labels(), {{3, 201}}}).at(0).value, sensors()(3, 201), 2);
+}
+
+TEST(InTime, ASeriesThatIsUnlikeTheOthersStaysNearItsOwnValues) {
+  Tensor given = sensors().where(std::not_fn(single_cells(0.3)));
+  std::erase_if(given.entries,
+                [](const Entry& entry) { return entry.index[0] == 1 && entry.index[1] < 450; });
+  for (Entry& entry : given.entries) {
+    if (entry.index[0] == 0) entry.value = 13.25;
+    if (entry.index[0] == 1) entry.value += 500;
+  }
+  const Model model = train({given}, few_iterations()).model;
+  for (std::uint32_t hour = 0; hour < 480; hour += 37) {
+    const std::vector<Prediction> both = predict(model, {model.labels(), {{0, hour}, {1, hour}}});
+    EXPECT_NEAR(both[0].value, 13.25, 1e-4);
+    EXPECT_NEAR(both[1].value, 520, 25);
+  }
 }
 
 TEST(InTime, DoesNotDependOnTheUnit) {

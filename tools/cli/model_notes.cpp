@@ -28,9 +28,9 @@ std::string view_lines(const Schema& schema, const MemberSummary& member) {
     const std::string_view numbers =
         std::array{"no change", "an offset", "a scale",
                    "an offset and a scale"}[(offsets ? 1 : 0) + (scales ? 2 : 0)];
-    lines +=
-        line("View", fmt::format("{} for {}", numbers,
-                                 modes.empty() ? "all values" : "each " + names_of(schema, modes)));
+    const std::string groups = modes.empty() ? "all values" : "each " + names_of(schema, modes);
+    const std::string text = line("View", fmt::format("{} for {}", numbers, groups));
+    if (!lines.ends_with(text)) lines += text;
   }
   if (member.takes_root) lines += line("View", "square roots of the values");
   return lines;

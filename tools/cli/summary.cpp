@@ -35,8 +35,9 @@ std::string table_row(std::string_view name, const Scores& scores) {
   return table_row(name, {scores.rmse, scores.mae, scores.nmae, scores.mre, scores.npre});
 }
 
-std::string unknown_note(std::string_view part, const Scores& scores) {
-  if (scores.unknown == 0) return {};
+/// Gaps that were held out may be whole slices, which says nothing about the data.
+std::string unknown_note(std::string_view part, const Scores& scores, bool holds_out_gaps = false) {
+  if (scores.unknown == 0 || (holds_out_gaps && !scores.missing)) return {};
   return line("Unknown", fmt::format("{} of the {} with an id unseen in training",
                                      entries_text(scores.unknown), part));
 }
@@ -49,11 +50,9 @@ std::string holdout_note(const TrainOutcome& outcome) {
   const TrainReport& report = outcome.report;
   if (!outcome.wanted_split || (report.options.holdout == Holdout::kCells && !goes_on(report)))
     return {};
-  const std::string pieces = report.run_length != 0
-                                 ? fmt::format("runs of {} slices", report.run_length)
-                             : report.options.holdout == Holdout::kGaps
-                                 ? "pieces like the data's own gaps"
-                                 : name_of(report.options.holdout.value_or(Holdout::kCells));
+  std::string pieces = name_of(report.options.holdout.value_or(Holdout::kCells));
+  if (report.options.holdout == Holdout::kGaps) pieces = "pieces like the data's own gaps";
+  if (report.run_length != 0) pieces = fmt::format("runs of {} slices", report.run_length);
   return line(
       "Held out",
       pieces + (goes_on(report) ? ", only of entries that the saved model has not seen" : ""));
@@ -106,6 +105,7 @@ std::string data_lines(const TrainOutcome& outcome) {
   const auto& entries = report.entries;
   const Scores valid = report.valid.value_or(Scores());
   const Scores test = report.test.value_or(Scores());
+  const bool holds_out_gaps = report.options.holdout == Holdout::kGaps;
   return column_lines(report.notes) + line("Shape", shape_text(report.shape)) +
          line("Entries", fmt::format("{} training, {} validation, {} test", grouped(entries.train),
                                      grouped(entries.valid), grouped(entries.test))) +
@@ -113,16 +113,18 @@ std::string data_lines(const TrainOutcome& outcome) {
          record_lines("data", report.schema, entries.missing, entries.merged) +
          record_lines("validation file", report.schema, valid.missing, valid.merged) +
          record_lines("test file", report.schema, test.missing, test.merged) + wild_lines(report) +
-         unknown_note("validation set", valid) + unknown_note("test set", test) +
-         start_notes(report);
+         unknown_note("validation set", valid, holds_out_gaps) +
+         unknown_note("test set", test, holds_out_gaps) + start_notes(report);
 }
 
-std::string_view stop_text(StopReason reason) {
-  switch (reason) {
+std::string_view stop_text(const TrainReport& report) {
+  switch (report.stop_reason) {
     case StopReason::kConverged:
       return "converged";
     case StopReason::kMaxIterations:
-      return "reached --max-iters";
+      // The members of a corrected model have a limit that the user did not set.
+      return report.model.correction || report.model.members.size() > 1 ? "stopped"
+                                                                        : "reached --max-iters";
     case StopReason::kMaxSeconds:
       return "reached --max-seconds";
     case StopReason::kInterrupted:
@@ -167,10 +169,10 @@ std::string fit_lines(const TrainReport& report) {
          model_notes(report.schema, report.model, report.observations) +
          line("Device", fmt::format("{}, {} path{}", report.device, name_of(report.path), why)) +
          ranks_line(report) +
-         line("Fit", fmt::format("{}, {} after {}; kept iteration {}", name_of(options.solver),
-                                 stop_text(report.stop_reason),
-                                 counted(report.iterations, "iteration", "iterations"),
-                                 grouped(report.best_iteration))) +
+         line("Fit",
+              fmt::format("{}, {} after {}; kept iteration {}", name_of(options.solver),
+                          stop_text(report), counted(report.iterations, "iteration", "iterations"),
+                          grouped(report.best_iteration))) +
          line("Time",
               fmt::format("{:.2f} s (read {:.2f}, prepare {:.2f}, fit {:.2f}{}{})", seconds.total,
                           seconds.read, seconds.prepare, seconds.fit, correction, refit));
@@ -184,9 +186,8 @@ std::string gap_table(const TrainReport& report) {
   for (const auto& [shortest, longest, entries, share, model, interpolation, last_value] :
        report.by_gap) {
     if (share.value_or(0) < kLeastShare) continue;
-    const std::string length = shortest == 0   ? "a whole series"
-                               : shortest == 1 ? "1 slice"
-                                               : fmt::format("{} to {}", shortest, longest);
+    std::string length = fmt::format("{} to {}", shortest, longest);
+    if (shortest <= 1) length = shortest == 0 ? "a whole series" : "1 slice";
     rows += table_row(fmt::format("  {:<14}{:>3.0f}%", length, 100 * share.value_or(0)),
                       {model.mae, interpolation.mae, last_value.mae});
     ++count;

@@ -91,7 +91,7 @@ Range range_of(std::span<const float> values) {
   return {lowest - margin, highest + margin};
 }
 
-void take_points(Sheet& sheet, std::size_t row, std::span<const Sample> points,
+void take_points(Sheet& sheet, std::size_t row, std::span<const TimedValue> points,
                  const Layout& layout, const Base& predictions) {
   // Far beyond any value that is not wild, and far from where squares would overflow.
   constexpr double kLargest = 1e12;
@@ -152,7 +152,7 @@ void Sheet::load(std::span<const std::uint64_t> some_panels, const Layout& layou
   panels.assign(some_panels.begin(), some_panels.end());
   series.resize(panels.size() * layout.panel_rows);
   rows.resize(series.size());
-  std::vector<std::span<const Sample>> points(series.size());
+  std::vector<std::span<const TimedValue>> points(series.size());
   std::size_t count = 0;
   for (std::size_t row = 0; const std::uint64_t panel : panels) {
     std::uint64_t key = panel * layout.panel_rows;

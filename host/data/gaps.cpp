@@ -12,7 +12,7 @@ constexpr std::uint32_t kAllModes = (1U << kMaxModes) - 1;
 
 std::size_t length_class(std::uint32_t length) { return std::bit_width(length | 1U) - 1; }
 
-bool has_value(std::span<const Sample> points, std::uint32_t tick) {
+bool has_value(std::span<const TimedValue> points, std::uint32_t tick) {
   const std::size_t next = first_from(points, tick);
   return next < points.size() && points[next].tick == tick;
 }
@@ -53,7 +53,7 @@ class GapSampler {
                                   : values_.series[random_.bits() % values_.series.size()].key;
     const auto tick =
         static_cast<std::uint32_t>(span_.first + random_.bits() % (span_.second - span_.first + 1));
-    const std::span<const Sample> points = values_.points_of(key);
+    const std::span<const TimedValue> points = values_.points_of(key);
     if (!open().is_open(tick) || has_value(points, tick)) return std::nullopt;
     const std::size_t next = first_from(points, tick);
     Gap gap = {finder_.class_of(points, next, tick)};
@@ -106,7 +106,7 @@ GapFinder::GapFinder(const SeriesValues& values, const Timeline& timeline)
     : blackouts_(count_ticks(timeline)), has_one_series_(values.series.size() == 1) {
   std::vector<std::uint8_t> has_value(blackouts_.size());
   for (std::size_t n = 0, unseen = has_value.size(); n < values.series.size() && unseen > 0; ++n) {
-    for (const Sample& point : values.points_of(values.series[n]))
+    for (const TimedValue& point : values.points_of(values.series[n]))
       unseen -= 1 - std::exchange(has_value[point.tick], 1);
   }
   open_ = OpenTicks(has_value, timeline.period);
@@ -123,13 +123,13 @@ GapFinder::GapFinder(const SeriesValues& values, const Timeline& timeline)
   }
 }
 
-std::uint32_t GapFinder::length(std::span<const Sample> points, std::size_t next) const {
+std::uint32_t GapFinder::length(std::span<const TimedValue> points, std::size_t next) const {
   const std::uint32_t begin = next > 0 ? open_.number_of(points[next - 1].tick) + 1 : first_;
   const std::uint32_t end = next < points.size() ? open_.number_of(points[next].tick) : end_;
   return std::max(end, begin + 1) - begin;
 }
 
-std::size_t GapFinder::class_of(std::span<const Sample> points, std::size_t next,
+std::size_t GapFinder::class_of(std::span<const TimedValue> points, std::size_t next,
                                 std::uint32_t tick) const {
   if (points.empty()) return kWholeSeries;
   return length_class(length(points, next)) + (is_blackout(tick) ? kGapLengths : 0);

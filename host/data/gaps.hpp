@@ -53,9 +53,10 @@ class GapFinder {
 
   /// The open ticks from the value before `tick` to the one after it, both left out. `next` is the
   /// place among the series' points of the one after.
-  std::uint32_t length(std::span<const Sample> points, std::size_t next) const;
+  std::uint32_t length(std::span<const TimedValue> points, std::size_t next) const;
 
-  std::size_t class_of(std::span<const Sample> points, std::size_t next, std::uint32_t tick) const;
+  std::size_t class_of(std::span<const TimedValue> points, std::size_t next,
+                       std::uint32_t tick) const;
 
  private:
   OpenTicks open_;

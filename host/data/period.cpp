@@ -36,15 +36,15 @@ class LaggedProducts {
 };
 
 /// The values, standardised, and cut off at a few deviations so that no spike decides.
-std::vector<double> standard_scores(std::span<const Sample> points) {
+std::vector<double> standard_scores(std::span<const TimedValue> points) {
   constexpr double kMostDeviations = 3;
   const auto count = static_cast<double>(points.size());
   double mean = 0;
-  for (const Sample& point : points) mean += point.payload / count;
+  for (const TimedValue& point : points) mean += point.payload / count;
   double deviation = 0;
-  for (const Sample& point : points) deviation += std::abs(point.payload - mean) / count;
+  for (const TimedValue& point : points) deviation += std::abs(point.payload - mean) / count;
   std::vector<double> scores;
-  for (const Sample& point : points) {
+  for (const TimedValue& point : points) {
     const double score = deviation > 0 ? (point.payload - mean) / deviation : 0;
     scores.push_back(std::clamp(score, -kMostDeviations, kMostDeviations));
   }
@@ -62,7 +62,7 @@ Autocorrelation autocorrelation_of(const SeriesValues& values, std::size_t windo
   std::vector<double> scores(2 * std::bit_ceil(window));
   std::vector<double> is_seen(scores.size());
   for (const SeriesRange& series : values.series) {
-    const std::span<const Sample> all = values.points_of(series);
+    const std::span<const TimedValue> all = values.points_of(series);
     const std::uint32_t first = all.front().tick;
     const auto points = all.first(first_from(all, first + static_cast<std::uint32_t>(window)));
     std::ranges::fill(scores, 0);

@@ -176,7 +176,7 @@ void sort_in_time(BySeries<Payload>& arranged, int threads) {
 
 template void sort_in_time(SeriesValues&, int);
 template void sort_in_time(SeriesQueries&, int);
-template SeriesValues join_runs(Buffer<Sample>, std::vector<std::vector<SeriesRange>>,
+template SeriesValues join_runs(Buffer<TimedValue>, std::vector<std::vector<SeriesRange>>,
                                 std::uint64_t, int);
 template SeriesQueries join_runs(Buffer<Point<std::uint32_t>>,
                                  std::vector<std::vector<SeriesRange>>, std::uint64_t, int);
@@ -186,7 +186,7 @@ SeriesValues values_by_series(const TensorPart& part, const Timeline& timeline,
                               std::span<const Index> left_out) {
   const EntryPlacer placer(part, timeline, keys);
   return by_series<float>(
-      part.entries.size(), keys.count(), threads, [&](std::size_t n, Sample& point) {
+      part.entries.size(), keys.count(), threads, [&](std::size_t n, TimedValue& point) {
         const Entry& entry = part.entries[n];
         point = {placer.tick_of(entry.index), entry.value};
         const bool is_left_out =

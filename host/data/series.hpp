@@ -102,13 +102,13 @@ struct BySeries {
   }
 };
 
-using Sample = Point<float>;
+using TimedValue = Point<float>;
 using SeriesValues = BySeries<float>;
 using SeriesQueries = BySeries<std::uint32_t>;  ///< Each payload is a place in a list of cells.
 
 /// The place of the first point that is not before `tick`.
-inline std::size_t first_from(std::span<const Sample> points, std::uint32_t tick) {
-  return std::ranges::lower_bound(points, tick, {}, &Sample::tick) - points.begin();
+inline std::size_t first_from(std::span<const TimedValue> points, std::uint32_t tick) {
+  return std::ranges::lower_bound(points, tick, {}, &TimedValue::tick) - points.begin();
 }
 
 /// Sorts out `points`, of which each of `runs` is a part that is already in order.

@@ -55,7 +55,7 @@ double correction_bytes(const Tensor& tensor, const TrainOptions& options) {
   const auto at_once = std::min<std::size_t>(members, thread_count(options.threads));
   const std::size_t numbers_of_cell = layout.is_dense() ? 8 + 3 * layout.sources.directions : 3;
   const std::size_t examples = std::min(most_examples(1), members * entries / 7);
-  return static_cast<double>(at_once * (2 * sizeof(Sample) * entries +
+  return static_cast<double>(at_once * (2 * sizeof(TimedValue) * entries +
                                         sizeof(float) * numbers_of_cell * layout.panel_cells()) +
                              2 * sizeof(float) * examples * Examples{layout.sources}.width());
 }

@@ -8,11 +8,11 @@ namespace tenfill {
 namespace {
 
 /// The mean of `term(value)`.
-double mean_of(std::span<const Sample> points, const auto& term) {
+double mean_of(std::span<const TimedValue> points, const auto& term) {
   double sum = 0;
-  const Sample* const first = points.data();
+  const TimedValue* const first = points.data();
 #pragma omp simd reduction(+ : sum)
-  for (const Sample* point = first; point < first + points.size(); ++point)
+  for (const TimedValue* point = first; point < first + points.size(); ++point)
     sum += term(double{point->payload});
   return sum / static_cast<double>(points.size());
 }
@@ -35,7 +35,7 @@ Guesser::Guesser(const KeyedValues& observed, const Timeline& timeline, int thre
   parallel_ranges(
       means_.size(), 1 + means_.size() / kTasks, threads, [&](std::size_t begin, std::size_t end) {
         for (std::size_t n = begin; n < end; ++n) {
-          const std::span<const Sample> points = values_.points_of(values_.series[n]);
+          const std::span<const TimedValue> points = values_.points_of(values_.series[n]);
           const double mean = mean_of(points, std::identity());
           means_[n] = static_cast<float>(mean);
           deviations[n] = mean_of(points, [&](double value) { return std::abs(value - mean); });
@@ -74,19 +74,19 @@ void Guesser::move_to(std::uint64_t key, Cursor& cursor) const {
 }
 
 // A cell without neighbours, such as one beyond the timeline, counts as one of an empty series.
-Guess Guesser::guess(const Located& located, std::size_t n, Cursor& cursor) const {
+Guess Guesser::guess(const LocatedCells& located, std::size_t n, Cursor& cursor) const {
   const auto of_all = static_cast<float>(mean_);
   if (!located.has_known_series[n]) return {of_all, of_all, of_all, kWholeSeries, 0};
   if (const std::uint64_t key = keys_.key_of(located.cells[n]); key != cursor.key)
     move_to(key, cursor);
-  const std::span<const Sample> points = cursor.points;
+  const std::span<const TimedValue> points = cursor.points;
   if (points.empty()) return {of_all, of_all, of_all, kWholeSeries, 0};
   const float mean = means_[cursor.series];
   const std::uint32_t tick = located.ticks[n];
   if (tick == kNoTick) return {mean, mean, mean, kWholeSeries, swings_[cursor.series]};
   cursor.move_to(tick);
-  const Sample& after = points[std::min(cursor.next, points.size() - 1)];
-  const Sample& before = points[cursor.next > 0 ? cursor.next - 1 : 0];
+  const TimedValue& after = points[std::min(cursor.next, points.size() - 1)];
+  const TimedValue& before = points[cursor.next > 0 ? cursor.next - 1 : 0];
   const double share = after.tick > before.tick
                            ? static_cast<double>(tick - before.tick) / (after.tick - before.tick)
                            : 0;
@@ -100,10 +100,10 @@ Buffer<Guess> Guesser::operator()(const TensorPart& part, const Locator& locator
                                   int threads) const {
   Buffer<Guess> guesses(part.entries.size());
   parallel_ranges(guesses.size(), kSumGrain, threads, [&](std::size_t begin, std::size_t end) {
-    Located located{};
+    LocatedCells located{};
     Cursor cursor;
     for (std::size_t first = begin; first < end; first += located.count) {
-      located.count = std::min(Located::kMost, end - first);
+      located.count = std::min(LocatedCells::kMost, end - first);
       for (std::size_t n = 0; n < located.count; ++n)
         part.read_cell(part.entries[first + n], located.cells[n]);
       locator(located);

@@ -35,14 +35,14 @@ class Guesser {
   struct Cursor {
     std::uint64_t key = kNoSeries;
     std::size_t series = 0;  ///< Its place, if it has points.
-    std::span<const Sample> points;
+    std::span<const TimedValue> points;
     std::size_t next = 0;
 
     void move_to(std::uint32_t tick);
   };
 
   void move_to(std::uint64_t key, Cursor& cursor) const;
-  Guess guess(const Located& located, std::size_t n, Cursor& cursor) const;
+  Guess guess(const LocatedCells& located, std::size_t n, Cursor& cursor) const;
 
   const SeriesKeys& keys_;
   const SeriesValues& values_;

@@ -49,7 +49,7 @@ std::vector<Locator::Term> Locator::terms_of(const Model& model, const Labels& l
   return terms;
 }
 
-void Locator::operator()(Located& located) const {
+void Locator::operator()(LocatedCells& located) const {
   auto& [count, cells, ticks, fractions, is_known, has_known_series] = located;
   ticks.fill(has_order_ ? 0 : kNoTick);
   fractions.fill(0);

@@ -8,7 +8,7 @@
 namespace tenfill {
 
 /// Some cells, in a model's terms.
-struct Located {
+struct LocatedCells {
   static constexpr std::size_t kMost = 128;
 
   std::size_t count = 0;
@@ -27,7 +27,7 @@ class Locator {
   Locator(const Model& model, const Labels& labels, const std::optional<Timeline>& order);
 
   /// Rewrites the cells, and sets all else.
-  void operator()(Located& located) const;
+  void operator()(LocatedCells& located) const;
 
   const IdMap& to_model() const { return to_model_; }
 

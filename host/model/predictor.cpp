@@ -27,7 +27,7 @@ std::vector<bool> modes_with_unknown(const IdMap& to_model) {
 
 /// Writes the keys and the ticks of the cells, with kNoSeries for those that cannot be corrected.
 /// Returns whether all can.
-bool list_corrected(const Located& located, const SeriesKeys& of_series, std::uint64_t* keys,
+bool list_corrected(const LocatedCells& located, const SeriesKeys& of_series, std::uint64_t* keys,
                     std::uint32_t* ticks) {
   bool can_all = true;
   for (std::size_t n = 0; n < located.count; ++n) {
@@ -101,10 +101,10 @@ std::vector<Predictor::Between> Predictor::predict_at_ticks(
   Buffer<std::uint32_t> ticks(keys.size());
   std::vector<std::vector<Between>> between(divide_up(predictions.size(), kGrain));
   parallel_ranges(predictions.size(), kGrain, threads_, [&](std::size_t begin, std::size_t end) {
-    Located located{};
-    std::array<double, Located::kMost> means{};
+    LocatedCells located{};
+    std::array<double, LocatedCells::kMost> means{};
     for (std::size_t first = begin; first < end; first += located.count) {
-      located.count = std::min(Located::kMost, end - first);
+      located.count = std::min(LocatedCells::kMost, end - first);
       source(first, located);
       if (!local_ || !list_corrected(located, local_->layout.keys, &keys[first], &ticks[first]))
         ensemble_.predict({located.cells.data(), located.count}, located.ticks.data(),
@@ -137,7 +137,7 @@ std::vector<Predictor::Between> Predictor::predict_at_ticks(
 void Predictor::interpolate(const std::vector<Between>& cells,
                             std::span<Prediction> predictions) const {
   std::vector<Prediction> ends(2 * cells.size());
-  const auto locate_ends = [&](std::size_t first, Located& located) {
+  const auto locate_ends = [&](std::size_t first, LocatedCells& located) {
     for (std::size_t n = 0; n < located.count; ++n) {
       const Between& one = cells[(first + n) / 2];
       located.cells[n] = one.cell;
@@ -155,7 +155,7 @@ void Predictor::operator()(const CellSource& source, std::span<Prediction> predi
   const std::size_t most = cells_at_once();
   for (std::size_t start = 0; start < predictions.size(); start += most) {
     const std::span part = predictions.subspan(start, std::min(most, predictions.size() - start));
-    const auto locate = [&](std::size_t first, Located& located) {
+    const auto locate = [&](std::size_t first, LocatedCells& located) {
       source(start + first, {located.cells.data(), located.count});
       locator_(located);
     };

@@ -48,7 +48,7 @@ class Predictor {
 
  private:
   /// Sets `located`, whose count is given, to the cells from the place `first` on.
-  using LocatedSource = std::function<void(std::size_t first, Located& located)>;
+  using LocatedSource = std::function<void(std::size_t first, LocatedCells& located)>;
 
   /// A cell whose time lies between two of the model's.
   struct Between {

@@ -94,33 +94,33 @@ bool rises_but_for_restarts(const std::vector<std::string>& numbers) {
 constexpr std::size_t kEnoughRows = 20;
 
 /// For measurements beside a first column that has no order which tenfill knows.
-Layout layout_beside_names(const std::vector<std::string>& names) {
-  if (names.size() >= kEnoughRows && !mostly(names, is_number)) return Layout::kWide;
+Arrangement layout_beside_names(const std::vector<std::string>& names) {
+  if (names.size() >= kEnoughRows && !mostly(names, is_number)) return Arrangement::kWide;
   const auto may_be_time = [](const std::string& name) {
     return std::ranges::count_if(name, is_digit) >= 4;
   };
-  return std::ranges::all_of(names, may_be_time) && names.size() > 2 ? Layout::kUnclear
-                                                                     : Layout::kLong;
+  return std::ranges::all_of(names, may_be_time) && names.size() > 2 ? Arrangement::kUnclear
+                                                                     : Arrangement::kLong;
 }
 
 /// For dates beside columns that hold either ids or counts. `counts` has how many hold what.
-Layout layout_of_whole_numbers(const std::map<Content, std::size_t>& counts, bool has_every_step,
-                               const ReadOptions& options) {
+Arrangement layout_of_whole_numbers(const std::map<Content, std::size_t>& counts,
+                                    bool has_every_step, const ReadOptions& options) {
   std::size_t ids = 1;
   for (const auto& [content, count] : counts) ids += count;
   // A long table that is sorted by its ids begins with some that do not change.
-  if (ids <= kUsualModes && counts.contains(Content::kConstant)) return Layout::kLong;
-  if (options.bin_seconds != 0) return has_every_step ? Layout::kUnclear : Layout::kLong;
-  return has_every_step && ids > kUsualModes ? Layout::kWide : Layout::kUnclear;
+  if (ids <= kUsualModes && counts.contains(Content::kConstant)) return Arrangement::kLong;
+  if (options.bin_seconds != 0) return has_every_step ? Arrangement::kUnclear : Arrangement::kLong;
+  return has_every_step && ids > kUsualModes ? Arrangement::kWide : Arrangement::kUnclear;
 }
 
 }  // namespace
 
-Layout guess_layout(SampleRows rows, const std::vector<std::string>& times,
-                    std::span<const std::size_t> series, const ReadOptions& options) {
+Arrangement guess_arrangement(SampleRows rows, const std::vector<std::string>& times,
+                              std::span<const std::size_t> series, const ReadOptions& options) {
   // The hour that repeats in autumn may be among them.
   if (series.size() < 2 || rows.empty() || 10 * count_distinct(times) < 9 * times.size())
-    return Layout::kLong;
+    return Arrangement::kLong;
   MarkMatcher matcher(options.missing);
   const Content last = content_of(column_texts(rows, series.back()), matcher);
   // The last column holds values in either layout, so only those before it tell.
@@ -128,20 +128,20 @@ Layout guess_layout(SampleRows rows, const std::vector<std::string>& times,
   std::map<Content, std::size_t> counts;
   for (const std::size_t column : series.first(telling))
     ++counts[content_of(column_texts(rows, column), matcher)];
-  if (last == Content::kText || counts[Content::kText] > 0) return Layout::kLong;
+  if (last == Content::kText || counts[Content::kText] > 0) return Arrangement::kLong;
 
   const bool are_measured = counts[Content::kGaps] > 0 || counts[Content::kDecimals] == telling;
   const bool are_dates = mostly(times, is_sure_date);
   const TimeKeys keys = time_keys(times);
   if (!are_dates && !runs_one_way(keys))
-    return are_measured ? layout_beside_names(times) : Layout::kLong;
-  if (are_measured) return Layout::kWide;
+    return are_measured ? layout_beside_names(times) : Arrangement::kLong;
+  if (are_measured) return Arrangement::kWide;
 
   // Dates that may have the day or the month first have no keys.
   const bool has_every_step = keys && is_regular(*keys);
   if (counts[Content::kDecimals] > 0)
-    return has_every_step || !keys ? Layout::kWide : Layout::kUnclear;
-  return are_dates ? layout_of_whole_numbers(counts, has_every_step, options) : Layout::kLong;
+    return has_every_step || !keys ? Arrangement::kWide : Arrangement::kUnclear;
+  return are_dates ? layout_of_whole_numbers(counts, has_every_step, options) : Arrangement::kLong;
 }
 
 bool looks_measured(const std::vector<std::string>& texts) {

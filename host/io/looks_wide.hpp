@@ -13,11 +13,11 @@
 
 namespace tenfill {
 
-enum class Layout : std::uint8_t { kLong, kWide, kUnclear };
+enum class Arrangement : std::uint8_t { kLong, kWide, kUnclear };
 
 /// `times` has a text for each row, and `series` are the other columns.
-Layout guess_layout(SampleRows rows, const std::vector<std::string>& times,
-                    std::span<const std::size_t> series, const ReadOptions& options);
+Arrangement guess_arrangement(SampleRows rows, const std::vector<std::string>& times,
+                              std::span<const std::size_t> series, const ReadOptions& options);
 
 /// Whether a column has many decimals in no order, which are hardly the ids of a long table.
 bool looks_measured(const std::vector<std::string>& texts);

@@ -53,13 +53,13 @@ WideColumns first_choice(const TableTop& top, const ReadOptions& options) {
   return around_time(top, {takes_dates ? *dates : top.used.front()});
 }
 
-Layout layout_of(const TableTop& top, const WideColumns& columns, const ReadOptions& options) {
+Arrangement layout_of(const TableTop& top, const WideColumns& columns, const ReadOptions& options) {
   TableTop records = top;
   std::erase_if(records.rows, [&](const SampleRow& row) {
     return row.fields.size() != top.fields || means_total(row.fields[columns.time.column]) ||
            (top.header && row.fields == top.header->fields);
   });
-  return guess_layout(records.rows, records.texts(columns.time), columns.series, options);
+  return guess_arrangement(records.rows, records.texts(columns.time), columns.series, options);
 }
 
 /// A column of only words, such as notes, is no series. It comes back as it is.
@@ -78,26 +78,27 @@ WideColumns without_text(const TableTop& top, WideColumns columns, const ReadOpt
 }
 
 /// A date and a clock as the first two columns are one time. Without any, the row numbers are.
-std::optional<WideColumns> with_unnamed_time(const TableTop& top, Layout of_first,
+std::optional<WideColumns> with_unnamed_time(const TableTop& top, Arrangement of_first,
                                              const ReadOptions& options) {
   if (!top.header || !options.time.empty() || !options.columns.empty()) return std::nullopt;
   if (const std::optional<std::string> joined = top.date_and_clock()) {
     const WideColumns timed = around_time(top, top.column_of(*joined));
     if (timed.time.column == top.used.front() &&
-        (options.is_wide || layout_of(top, timed, options) == Layout::kWide)) {
+        (options.is_wide || layout_of(top, timed, options) == Arrangement::kWide)) {
       return without_text(top, timed, options);
     }
   }
-  if (!top.has_row_names || of_first != Layout::kLong) return std::nullopt;
+  if (!top.has_row_names || of_first != Arrangement::kLong) return std::nullopt;
   WideColumns numbered = around_time(top, {0});
-  return layout_of(top, numbered, options) == Layout::kWide ? std::optional(std::move(numbered))
-                                                            : std::nullopt;
+  return layout_of(top, numbered, options) == Arrangement::kWide
+             ? std::optional(std::move(numbered))
+             : std::nullopt;
 }
 
 /// Nothing for a long table.
 std::optional<WideColumns> find_wide_columns(const TableTop& top, const ReadOptions& options) {
   WideColumns first = first_choice(top, options);
-  const Layout layout = layout_of(top, first, options);
+  const Arrangement layout = layout_of(top, first, options);
   if (std::optional<WideColumns> columns = with_unnamed_time(top, layout, options)) return columns;
   if (options.is_wide) return options.columns.empty() ? without_text(top, first, options) : first;
   if (options.like) {
@@ -107,8 +108,8 @@ std::optional<WideColumns> find_wide_columns(const TableTop& top, const ReadOpti
   const auto is_named_value = [&] {
     return same_letters(top.header->fields[top.used.back()], "value");
   };
-  if (layout == Layout::kLong || (top.header && is_named_value())) return std::nullopt;
-  if (layout == Layout::kWide && top.header) return first;
+  if (layout == Arrangement::kLong || (top.header && is_named_value())) return std::nullopt;
+  if (layout == Arrangement::kWide && top.header) return first;
   // Without a header, lines of only numbers are a tensor's entries, as they are in a .tns file.
   if (!top.header && is_number(top.rows.front().fields.front())) return std::nullopt;
   std::string all;

@@ -86,7 +86,7 @@ TEST_F(Mpi, ARankMayHaveNoEntries) {
 TEST_F(Mpi, TwoRanksOnTheEmulatedGpu) {
   output_of("generate -o small.tns --shape 8x20x6 --entries 500");
   for (const auto& [options, share] :
-       {std::pair{"--solver mu --max-iters 10", 1e-4}, {"--max-iters 2", 1e-2}}) {
+       {std::pair{"--solver mu --max-iters 10", 1e-4}, {"--max-iters 2 --factors-only", 1e-2}}) {
     const std::string command = fmt::format("train small.tns -o model.npz {}", options);
     const Json shared = report_of(job(2, TENFILL_MPI_EMULATED), command + " --device cuda");
     EXPECT_EQ(shared["device"], "cuda:0");

@@ -16,7 +16,6 @@ TrainOptions options_for(const CompareOptions& options, const Contender& contend
   train.preset = contender;
   train.seed += repeat;
   train.refit = false;
-  train.factors_only = true;
   train.checkpoint = {};
   train.holdout = train.holdout.value_or(Holdout::kCells);  // All must have the same folds.
   return train;
@@ -86,7 +85,8 @@ Comparison compare(const Tensor& tensor, const CompareOptions& options) {
             options.folds));
       }
       result.runs.push_back({repeat, fold, scale * report.test->rmse, scale * report.test->mae,
-                             static_cast<double>(report.iterations), report.seconds.fit});
+                             static_cast<double>(report.iterations),
+                             report.seconds.fit + report.seconds.correction});
       if (run == 0) result.history = rescaled(report.history, scale);
       comparison.device = report.device;
     }

@@ -133,7 +133,7 @@ class BlockFiller {
       return rewritten_ = csv_field(content).append(line.substr(content.size()));
     }
     const std::vector<std::string_view>& fields = record_.fields();
-    if (fields.empty() && record_.may_be_comment())
+    if (fields.size() <= 1 && record_.may_be_comment())
       return rewritten_ = printable(content).append(line.substr(content.size()));
     if (std::ranges::none_of(fields, [&](std::string_view field) { return is_harmful(field); }))
       return line;

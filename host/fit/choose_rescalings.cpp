@@ -140,8 +140,11 @@ bool is_much_better(const ViewErrors& rival, const ViewErrors& ungrouped) {
   constexpr double kLargeGain = 3;
   constexpr double kMostLoss = 1.1;
   constexpr double kVeryLargeGain = 15;
+  // Groups that are quiet only until their next spike would turn each spike into a huge number.
+  constexpr double kMostStillLost = 0.02;
   const double gain = ungrouped.relative / rival.relative;
-  return gain > kVeryLargeGain || (gain > kLargeGain && rival.loss < kMostLoss * ungrouped.loss);
+  return gain > kVeryLargeGain || (gain > kLargeGain && rival.loss < kMostLoss * ungrouped.loss &&
+                                   rival.lost <= kMostStillLost);
 }
 
 Kinds choose_kinds(const Context& context, const Parts& sample,

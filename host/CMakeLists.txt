@@ -7,6 +7,7 @@ endfunction()
 
 add_subdirectory(data)
 add_subdirectory(correction)
+add_subdirectory(forecast)
 add_subdirectory(io)
 add_subdirectory(model)
 add_subdirectory(report)

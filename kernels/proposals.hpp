@@ -2,7 +2,7 @@
 
 // The arithmetic of the local correction for one cell: from what is known around it, the evidence,
 // to proposals for what the factors got wrong, and to the inputs of the gate that weighs those. A
-// residual is an observed value less the base, which is the mean of the members. docs/method.md
+// residual is an observed value less the base, which is the mean of the members. docs/gaps.md
 // has the list.
 //
 // Cells come in batches, with one array for each number. All functions are constexpr and have no
@@ -91,6 +91,15 @@ struct Evidence {
   std::array<Crossing, kMostDirections> crossings;
 };
 
+/// What a gate works on. Its last input is a constant 1.
+struct GateShape {
+  /// If there is a simple method, this proposal turns the base into its estimate.
+  static constexpr std::size_t kSimple = 0;
+
+  std::size_t proposals, inputs;
+  bool has_simple_method;
+};
+
 /// Which parts of the evidence there are.
 struct Sources {
   bool has_time = false;
@@ -102,9 +111,6 @@ struct Sources {
   static constexpr std::size_t kProposalsInTime = 16;
   static constexpr std::size_t kContextInTime = 11;
 
-  /// With time, the proposal that turns the base into the linear interpolation.
-  static constexpr std::size_t kInterpolation = 0;
-
   constexpr std::size_t proposals() const {
     return (has_time ? kProposalsInTime + 3 * across_series : 0) + (has_days ? 4 : 0) +
            (looks_beside ? 6 : 0) + 2 + 3 * directions;
@@ -115,9 +121,17 @@ struct Sources {
     return proposals() + (has_time ? kContextInTime : 0) + (has_days ? 1 : 0) +
            (looks_beside ? 3 : 0) + 2 * (1 + directions) + 2;
   }
+
+  /// With time, the simple method is linear interpolation.
+  constexpr GateShape gate_shape() const { return {proposals(), inputs(), has_time}; }
 };
 
 constexpr float magnitude(float x) { return x < 0 ? -x : x; }
+
+/// A proposal as the gate sees it: between -1 and 1, and without a unit.
+constexpr float squashed(float proposal, float scale) {
+  return proposal / (2 * scale + magnitude(proposal));
+}
 
 /// log2(x) for x > 0, to about 1e-6.
 constexpr float quick_log2(float x) {
@@ -349,9 +363,7 @@ constexpr void propose(const Sources& sources, float typical, const Evidence& ev
     from_surroundings(evidence, scale, proposals + 7, context + 5, for_cells);
   }
   for (std::size_t row = 0; row < sources.proposals(); ++row) {
-    for_cells([&](std::size_t n) {
-      inputs[row][n] = proposals[row][n] / (2 * scale[n] + magnitude(proposals[row][n]));
-    });
+    for_cells([&](std::size_t n) { inputs[row][n] = squashed(proposals[row][n], scale[n]); });
   }
 }
 

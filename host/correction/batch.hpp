@@ -1,74 +1,61 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <vector>
 
-#include "correction/sheet.hpp"
-#include "cpu/correction.hpp"
+#include "correction/base.hpp"
+#include "data/series.hpp"
+#include "proposals.hpp"
 
 namespace tenfill {
 
-/// The proposals for some cells.
+/// Where the missing values of a series can be expected, to judge by its own.
+struct Range {
+  float lowest = -INFINITY, highest = INFINITY;
+  float low_level = NAN;  ///< See low_end.hpp.
+};
+
+/// The range of so many values, with a margin that is wider if they are few, and none if they are
+/// too few. `further` adds to the margin, as a share of the range.
+Range range_around(float lowest, float mean, float highest, std::size_t count, float further = 0);
+
+/// The proposals for some cells, ready for a gate.
 struct Batch {
+  using Use = std::function<void(Batch&)>;
+
   struct Asked {
     std::uint64_t key;
     Point<std::uint32_t> query;
     Level level;
-    float observed;  ///< In the correction's units; NaN if the cell is missing.
-    Range range;     ///< Of its series, in those units too.
+    float base;      ///< What the proposals would correct, in the level's units.
+    float observed;  ///< In those units too; NaN if the cell is missing.
+    Range range;     ///< Of its series, likewise.
   };
 
+  explicit Batch(const GateShape& gate_shape)
+      : shape(gate_shape), proposals(shape.proposals), inputs(shape.inputs) {}
+
+  GateShape shape;
   std::size_t count = 0;
   std::array<Asked, kBatchCells> cells;
-  Evidence evidence{};
   std::vector<Lanes> proposals, inputs;
   std::vector<Lanes> scratch;  ///< For whoever takes the batch.
 };
 
-/// Gathers the evidence on cells, and hands each batch on when it is full. An observed cell is left
-/// out of its own evidence.
-class BatchMaker {
- public:
-  using Use = std::function<void(Batch&)>;
+/// What a gate makes of a batch, in the units of its cells.
+struct Weighed {
+  Weighed(const Gate& gate, Batch& batch);
 
-  /// All must outlive it.
-  BatchMaker(const Layout& layout, const Base& base, float typical, const Use& use);
-
-  /// The queries are of one series of the sheet, in order of time.
-  void add(const Sheet& sheet, std::uint64_t key, std::span<const Point<std::uint32_t>> queries);
-
-  /// Hands on what is left.
-  void flush();
-
- private:
-  /// Where a cell lies among the points of its row, whose places are those in the sheet.
-  struct Place {
-    const Sheet::Row& row;
-    std::size_t first_cell;  ///< Of the row.
-    std::uint32_t tick;
-    std::size_t next;  ///< The first point that is not before it.
-    bool is_observed;
-  };
-
-  void fade_around(const Sheet& sheet, const Place& place);
-  void add_side(const Sheet& sheet, const Place& place, std::size_t side);
-  void find_beside(const Sheet& sheet, std::size_t panel);
-  void add_beside(const Sheet& sheet, const Place& place);
-  void add_other_days(const Sheet& sheet, const Place& place);
-  void add_crossings(const Sheet& sheet, const Place& place);
-
-  const Layout& layout_;
-  const Base& base_;
-  float typical_;
-  const Use& use_;
-  Batch batch_;
-  /// Of each panel beside the present one, its likeness and the way to it in cells; 0 for none.
-  std::array<std::pair<float, std::ptrdiff_t>, 2 * kReachBeside> beside_{};
-  std::vector<std::uint32_t> ticks_;
-  std::vector<float> bases_;
-  std::array<Buffer<cpu::FadedSums>, 2> faded_;
-  std::size_t first_faded_ = 0, stretch_ = 0;
+  Lanes correction, log_spread;
 };
+
+/// The unit of a cell's spread: the root of the mean square of its proposals.
+float size_of(const Batch& batch, std::size_t cell);
+
+/// The spread that a gate's last output stands for.
+inline float spread_of(float size, float log_spread) {
+  constexpr float kMostLog = 30;
+  return size * quick_exp2(std::clamp(log_spread, -kMostLog, kMostLog));
+}
 
 }  // namespace tenfill

@@ -1,7 +1,5 @@
 #include "correction/corrector.hpp"
 
-#include <cmath>
-
 namespace tenfill {
 namespace {
 
@@ -71,7 +69,7 @@ Corrector::Corrector(const Layout& layout, const SeriesValues& observed, const B
 
 void Corrector::add_in_parallel(const Sheet& sheet, const SeriesQueries& queries,
                                 std::span<const SeriesRange> series, int threads,
-                                const BatchMaker::Use& use) const {
+                                const Batch::Use& use) const {
   constexpr std::uint32_t kTaskCells = 1 << 12;
   std::vector<std::vector<SeriesRange>> tasks(1);
   std::uint32_t cells = 0;
@@ -95,7 +93,7 @@ void Corrector::add_in_parallel(const Sheet& sheet, const SeriesQueries& queries
 }
 
 void Corrector::for_batches(const SeriesQueries& queries, int threads,
-                            const BatchMaker::Use& use) const {
+                            const Batch::Use& use) const {
   // A small sheet stays in the cache of one core, but each must load the panels beside its own too.
   const std::size_t sheet_cells = layout_.sources.looks_beside ? 1 << 17 : 1 << 13;
   constexpr std::size_t kTasks = 16;
@@ -131,18 +129,6 @@ void Corrector::for_batches(const SeriesQueries& queries, int threads,
   parallel_ranges(count,
                   std::max(in_sheet, is_large ? count : count / (kTasks * thread_count(threads))),
                   threads, add_panels);
-}
-
-Weighed::Weighed(const Gate& gate, const Sources& sources, Batch& batch) {
-  batch.scratch.resize(gate.hidden + sources.proposals() + 2);
-  cpu::weigh(gate, sources, batch.proposals.data(), batch.inputs.data(), batch.scratch.data(),
-             correction, log_spread);
-}
-
-float size_of(const Batch& batch, std::size_t cell) {
-  float squares = 0;
-  for (const Lanes& proposal : batch.proposals) squares += proposal[cell] * proposal[cell];
-  return std::sqrt(squares / static_cast<float>(batch.proposals.size()));
 }
 
 }  // namespace tenfill

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "correction/batch.hpp"
+#include "correction/batch_maker.hpp"
 #include "correction/covariance.hpp"
 
 namespace tenfill {
@@ -15,12 +15,12 @@ class Corrector {
   Corrector(const Layout& layout, const SeriesValues& observed, const Base& base, int threads);
 
   /// Several threads may call `use` at once. Each query is in one batch.
-  void for_batches(const SeriesQueries& queries, int threads, const BatchMaker::Use& use) const;
+  void for_batches(const SeriesQueries& queries, int threads, const Batch::Use& use) const;
 
  private:
   void add_in_parallel(const Sheet& sheet, const SeriesQueries& queries,
                        std::span<const SeriesRange> series, int threads,
-                       const BatchMaker::Use& use) const;
+                       const Batch::Use& use) const;
 
   const Layout& layout_;
   const SeriesValues& observed_;
@@ -29,15 +29,5 @@ class Corrector {
   float typical_ = 1;
   std::optional<Sheet> whole_;  ///< All panels, if they are few.
 };
-
-/// What the gate makes of a batch, in the correction's units.
-struct Weighed {
-  Weighed(const Gate& gate, const Sources& sources, Batch& batch);
-
-  Lanes correction, log_spread;
-};
-
-/// The unit of a cell's spread: the root of the mean square of its proposals.
-float size_of(const Batch& batch, std::size_t cell);
 
 }  // namespace tenfill

@@ -43,7 +43,7 @@ Network::Network(const Examples& examples, std::span<const float> start, std::si
                  std::uint64_t seed)
     : examples_(examples),
       hidden_(hidden),
-      first_(examples.sources.inputs(), hidden),
+      first_(examples.shape.inputs, hidden),
       second_(hidden, examples.padded_proposals()),
       seed_(seed),
       rows_(kStepExamples * examples.width()),
@@ -52,7 +52,7 @@ Network::Network(const Examples& examples, std::span<const float> start, std::si
       unit_slopes_(units_.size()),
       transposed_(second_.weights.size()) {
   Random random(seed);
-  const double deviation = 1 / std::sqrt(static_cast<double>(examples.sources.inputs()));
+  const double deviation = 1 / std::sqrt(static_cast<double>(examples.shape.inputs));
   for (std::size_t at = 0; at + hidden < first_.weights.size(); ++at)
     first_.weights[at] = static_cast<float>(deviation * random.normal());
   std::ranges::copy(start, &second_.weights[(hidden - 1) * second_.columns]);
@@ -63,7 +63,7 @@ void Network::forward(std::span<const std::uint32_t> places) {
   const std::size_t count = places.size();
   for (std::size_t n = 0; n < count; ++n)
     std::copy_n(examples_.inputs(places[n]), width, &rows_[n * width]);
-  cpu::multiply({count, examples_.sources.inputs(), hidden_, rows_.data(), width, 1,
+  cpu::multiply({count, examples_.shape.inputs, hidden_, rows_.data(), width, 1,
                  first_.weights.data(), hidden_, units_.data(), hidden_});
   for (float& unit : std::span(units_).first(count * hidden_)) unit = std::max(unit, 0.0F);
   for (std::size_t n = 1; n <= count; ++n) units_[n * hidden_ - 1] = 1;
@@ -90,7 +90,7 @@ void Network::backward(std::span<const std::uint32_t> places, Loss loss) {
   const std::size_t width = examples_.width();
   const std::size_t count = places.size();
   const std::size_t outputs = second_.columns;
-  const std::size_t spread = examples_.sources.proposals();
+  const std::size_t spread = examples_.shape.proposals;
   // Each output is replaced by the slope of the loss in it.
   for (std::size_t n = 0; n < count; ++n) {
     const Examples::Answer& answer = examples_.answers[places[n]];
@@ -114,7 +114,7 @@ void Network::backward(std::span<const std::uint32_t> places, Loss loss) {
 #pragma omp simd
   for (std::size_t at = 0; at < count * hidden_; ++at)
     unit_slopes_[at] *= units_[at] > 0 ? 1.0F : 0.0F;
-  cpu::multiply({examples_.sources.inputs(), count, hidden_, rows_.data(), 1, width,
+  cpu::multiply({examples_.shape.inputs, count, hidden_, rows_.data(), 1, width,
                  unit_slopes_.data(), hidden_, first_.gradient.data(), hidden_});
 }
 
@@ -144,13 +144,13 @@ void Network::train(std::vector<std::uint32_t> places, Loss loss, std::size_t st
   }
 }
 
-std::vector<float> Network::corrections(std::span<const std::uint32_t> places) {
-  std::vector<float> all;
+std::vector<Network::Output> Network::outputs(std::span<const std::uint32_t> places) {
+  std::vector<Output> all;
   while (all.size() < places.size()) {
     const std::span some =
         places.subspan(all.size(), std::min(kStepExamples, places.size() - all.size()));
     forward(some);
-    for (std::size_t n = 0; n < some.size(); ++n) all.push_back(correction(n));
+    for (std::size_t n = 0; n < some.size(); ++n) all.push_back({correction(n), outputs_[n * second_.columns + examples_.shape.proposals]});
   }
   return all;
 }

@@ -20,8 +20,12 @@ class Network {
 
   void train(std::vector<std::uint32_t> places, Loss loss, std::size_t steps);
 
+  struct Output {
+    float correction, log_spread;
+  };
+
   /// For the examples at these places.
-  std::vector<float> corrections(std::span<const std::uint32_t> places);
+  std::vector<Output> outputs(std::span<const std::uint32_t> places);
 
   std::size_t hidden() const { return hidden_; }
 

@@ -1,6 +1,6 @@
 // On few examples a network overfits, and can be worse than no correction. So several are trained,
 // each without one group of the examples. Those groups then decide the shares of the networks, of
-// one fixed set of weights, and of plain interpolation. All of that folds into a single gate.
+// one fixed set of weights, and of the simple method. All of that folds into a single gate.
 
 #include "correction/learn_gate.hpp"
 
@@ -10,7 +10,9 @@
 #include <numeric>
 #include <ranges>
 
+#include "correction/calibration.hpp"
 #include "correction/gate_training.hpp"
+#include "correction/low_end.hpp"
 #include "cpu/simd.hpp"
 
 namespace tenfill {
@@ -33,7 +35,7 @@ std::vector<float> fit_linear(const Examples& examples, const Places& places) {
   constexpr double kPriorExamples = 30;
   const std::size_t count = std::min(places.size(), kMostExamples);
   const std::size_t width = examples.padded_proposals();
-  const auto proposals = static_cast<Eigen::Index>(examples.sources.proposals());
+  const auto proposals = static_cast<Eigen::Index>(examples.shape.proposals);
   const auto side = static_cast<Eigen::Index>(width);
   Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(side, side);
   Eigen::MatrixXf block(side, kBlock);
@@ -83,11 +85,12 @@ float typical_log_spread(const Examples& examples, const Places& places,
 /// What was taken out of each input: x became (x - centre) / deviation.
 struct Standard {
   Eigen::ArrayXf centres, deviations;
+  float unit;  ///< What the proposals and the answers were divided by.
 };
 
 /// Standardises the inputs, and brings the proposals and the answers to a size of about 1.
 Standard standardise(Examples& examples) {
-  const auto inputs = static_cast<Eigen::Index>(examples.sources.inputs() - 1);
+  const auto inputs = static_cast<Eigen::Index>(examples.shape.inputs - 1);
   Eigen::Map<Eigen::ArrayXXf> rows(examples.rows.data(),
                                    static_cast<Eigen::Index>(examples.width()),
                                    static_cast<Eigen::Index>(examples.size()));
@@ -105,25 +108,26 @@ Standard standardise(Examples& examples) {
   constexpr float kLeastDeviation = 0.2F;
   const Standard standard = {
       (sums / count).cast<float>(),
-      (squares / count - (sums / count).square()).max(0).sqrt().cast<float>() + kLeastDeviation};
+      (squares / count - (sums / count).square()).max(0).sqrt().cast<float>() + kLeastDeviation, static_cast<float>(sizes / count)};
   const auto inverse = static_cast<float>(count / sizes);
   for (Eigen::Index n = 0; n < rows.cols(); ++n) {
     rows.col(n).head(inputs) = (rows.col(n).head(inputs) - standard.centres) / standard.deviations;
     rows.col(n).tail(static_cast<Eigen::Index>(examples.padded_proposals())) *= inverse;
     Examples::Answer& answer = examples.answers[n];
-    for (float* number : {&answer.residual, &answer.size, &answer.lowest, &answer.highest})
+    for (float* number : {&answer.residual, &answer.size, &answer.lowest, &answer.highest, &answer.base, &answer.low_level})
       *number *= inverse;
   }
   return standard;
 }
 
-enum Part : std::uint8_t { kLinearPart, kNetworkPart, kInterpolationPart, kGateParts };
+enum Part : std::uint8_t { kLinearPart, kNetworkPart, kSimplePart, kGateParts };
 using Shares = Eigen::Array<double, kGateParts, 1>;
 
 /// What each part made of an example that it had not seen.
 struct Judged {
   Shares corrections;
   Examples::Answer answer;
+  float log_spread;
 
   double error(const Shares& shares) const {
     return (shares * corrections).sum() - answer.residual;
@@ -148,13 +152,13 @@ struct Learner {
     start.push_back(typical_log_spread(examples, others, linear));
     network = std::make_unique<Network>(examples, start, kHidden, hash(seed, group));
     network->train(std::move(others), loss, steps);
-    const std::vector<float> gated = network->corrections(held_back);
+    const std::vector<Network::Output> gated = network->outputs(held_back);
     for (std::size_t n = 0; n < held_back.size(); ++n) {
       const std::uint32_t place = held_back[n];
-      const float interpolation =
-          examples.sources.has_time ? examples.proposals(place)[Sources::kInterpolation] : 0;
-      judged.push_back({{weigh_linearly(examples, place, linear), gated[n], interpolation},
-                        examples.answers[place]});
+      const float simple =
+          examples.shape.has_simple_method ? examples.proposals(place)[GateShape::kSimple] : 0;
+      judged.push_back({{weigh_linearly(examples, place, linear), gated[n].correction, simple},
+                        examples.answers[place], gated[n].log_spread});
     }
   }
 
@@ -214,7 +218,7 @@ bool may_keep_to_range(const std::vector<Judged>& judged, const Shares& shares) 
   constexpr double kMostCost = 1.001;
   double free = 0;
   double kept = 0;
-  for (const auto& [corrections, answer] : judged) {
+  for (const auto& [corrections, answer, log_spread] : judged) {
     const double correction = (shares * corrections).sum();
     free += std::pow(correction - answer.residual, 2);
     kept += std::pow(
@@ -247,7 +251,7 @@ std::vector<float> second_layer(const std::vector<std::unique_ptr<Learner>>& lea
   const auto count = static_cast<double>(learners.size());
   for (std::size_t output = 0; output <= proposals; ++output) {
     const double share = (output < proposals ? shares[kNetworkPart] : 1) / count;
-    double bias = output == Sources::kInterpolation ? shares[kInterpolationPart] : 0;
+    double bias = output == GateShape::kSimple ? shares[kSimplePart] : 0;
     for (const auto& learner : learners) {
       const std::size_t units = learner->network->hidden() - 1;
       for (std::size_t unit = 0; unit < units; ++unit)
@@ -269,22 +273,46 @@ void mix_groups_if_few(Examples& examples) {
     examples.answers[n].group = static_cast<std::uint8_t>(n % Examples::kGroups);
 }
 
-Gate interpolating_gate(const Sources& sources) {
-  Gate gate = {.second = std::vector<float>(sources.proposals() + 1)};
-  gate.second[Sources::kInterpolation] = 1;
-  return gate;
+float low_end_for(const std::vector<Judged>& judged, const Shares& shares) {
+  constexpr float kRoundedZero = 1e-6F;
+  std::vector<LowEndCase> cases(judged.size());
+  std::ranges::transform(judged, cases.begin(), [&](const Judged& one) {
+    const float value = one.answer.base + one.answer.residual;
+    // Rounding may have taken a 0 just below itself.
+    return LowEndCase{std::abs(value) < kRoundedZero * std::abs(one.answer.base) ? 0 : value,
+                      value + static_cast<float>(one.error(shares)), one.answer.low_level};
+  });
+  return choose_low_end(cases);
 }
 
-/// For too few examples to learn from.
-std::optional<Gate> interpolation_if_better(const Examples& examples) {
-  if (!examples.sources.has_time) return std::nullopt;
+Calibration calibrate_gate(const std::vector<Judged>& judged, const Shares& shares) {
+  std::vector<Miss> misses(judged.size());
+  std::ranges::transform(judged, misses.begin(), [&](const Judged& one) {
+    return Miss{one.log_spread,
+                static_cast<float>(-one.error(shares)) / spread_of(one.answer.size, one.log_spread)};
+  });
+  return calibrate(std::move(misses));
+}
+
+/// For too few examples to learn from: the simple method, unless the base does better.
+LearntGate gate_without_network(const Examples& examples) {
+  const auto simple = [&](std::size_t n) {
+    return examples.shape.has_simple_method ? examples.proposals(n)[GateShape::kSimple] : 0;
+  };
   double gain = 0;
   for (std::size_t n = 0; n < examples.size(); ++n) {
     const float residual = examples.answers[n].residual;
-    gain +=
-        std::abs(residual) - std::abs(residual - examples.proposals(n)[Sources::kInterpolation]);
+    gain += std::abs(residual) - std::abs(residual - simple(n));
   }
-  return gain >= 0 ? std::optional(interpolating_gate(examples.sources)) : std::nullopt;
+  const bool helps = examples.shape.has_simple_method && gain >= 0;
+  const float weight = helps ? 1 : 0;
+  std::vector<Miss> misses(examples.size());
+  for (std::size_t n = 0; n < examples.size(); ++n)
+    misses[n].error = (examples.answers[n].residual - weight * simple(n)) / examples.answers[n].size;
+  Gate gate = {.second = std::vector<float>(examples.shape.proposals + 1),
+               .calibration = calibrate(std::move(misses))};
+  gate.second[GateShape::kSimple] = weight;
+  return {std::move(gate), helps};
 }
 
 }  // namespace
@@ -292,22 +320,12 @@ std::optional<Gate> interpolation_if_better(const Examples& examples) {
 Examples examples_for(const Corrector& corrector, const Sources& sources,
                       const SeriesQueries& queries, std::span<const Entry> entries, int threads) {
   constexpr std::uint32_t kTicksInStretch = 48;
-  Examples examples = {.sources = sources,
-                       .answers = std::vector<Examples::Answer>(entries.size())};
-  examples.rows.resize(examples.size() * examples.width());
+  Examples examples = {sources.gate_shape()};
+  examples.resize(entries.size());
   corrector.for_batches(queries, threads, [&](const Batch& batch) {
     for (std::size_t n = 0; n < batch.count; ++n) {
-      const auto& [key, query, level, observed, range] = batch.cells[n];
-      float* row = &examples.rows[query.payload * examples.width()];
-      const auto of_cell = [&](const Lanes& lanes) { return lanes[n]; };
-      std::fill_n(row, examples.width(), 0.0F);
-      std::ranges::transform(batch.inputs, row, of_cell);
-      std::ranges::transform(batch.proposals, row + examples.padded_inputs(), of_cell);
-      examples.answers[query.payload] = {
-          static_cast<float>(level.to_view(entries[query.payload].value) - batch.evidence.base[n]),
-          size_of(batch, n),
-          static_cast<std::uint8_t>(hash(key, query.tick / kTicksInStretch) % Examples::kGroups),
-          range.lowest - batch.evidence.base[n], range.highest - batch.evidence.base[n]};
+      const auto [tick, place] = batch.cells[n].query;
+      examples.take(batch, n, entries[place].value, hash(batch.cells[n].key, tick / kTicksInStretch));
     }
   });
   return examples;
@@ -326,11 +344,11 @@ std::vector<float> correct_linearly(const Examples& examples) {
   return corrections;
 }
 
-std::optional<Gate> learn_gate(Examples examples, Loss loss, std::uint64_t seed, int threads) {
+LearntGate learn_gate(Examples examples, Loss loss, std::uint64_t seed, int threads) {
   constexpr std::size_t kLeastExamples = 40;
   // Small data need more groups to judge by, and can pay for it.
   constexpr std::size_t kFewExamples = 50'000;
-  if (examples.size() < kLeastExamples) return interpolation_if_better(examples);
+  if (examples.size() < kLeastExamples) return gate_without_network(examples);
   mix_groups_if_few(examples);
   const Standard standard = standardise(examples);
   std::vector<std::unique_ptr<Learner>> learners(examples.size() < kFewExamples ? 4 : 2);
@@ -340,15 +358,21 @@ std::optional<Gate> learn_gate(Examples examples, Loss loss, std::uint64_t seed,
   std::vector<Judged> judged;
   for (const auto& learner : learners)
     judged.insert(judged.end(), learner->judged.begin(), learner->judged.end());
-  const Shares shares = choose_shares(judged, loss);
-  if (!is_better(judged, shares, Shares::Zero(), loss)) return std::nullopt;
-  if (examples.sources.has_time && !is_better(judged, shares, {0, 0, 1}, loss))
-    return interpolating_gate(examples.sources);
+  Shares shares = choose_shares(judged, loss);
+  const bool helps = is_better(judged, shares, Shares::Zero(), loss);
+  const Shares only_simple = {0, 0, 1};
+  const bool is_simple =
+      examples.shape.has_simple_method && !is_better(judged, shares, only_simple, loss);
+  // The networks stay in any case, since they also estimate the spread.
+  if (is_simple) shares = only_simple;
+  if (!helps) shares = Shares::Zero();
   Gate gate = {.first = first_layer(learners, standard),
-               .second = second_layer(learners, shares, examples.sources.proposals())};
-  gate.keeps_to_range = may_keep_to_range(judged, shares);
-  gate.hidden = gate.first.size() / examples.sources.inputs();
-  return gate;
+               .second = second_layer(learners, shares, examples.shape.proposals),
+               .keeps_to_range = !is_simple && may_keep_to_range(judged, shares),
+               .low_end = standard.unit * low_end_for(judged, shares),
+               .calibration = calibrate_gate(judged, shares)};
+  gate.hidden = gate.first.size() / examples.shape.inputs;
+  return {std::move(gate), helps};
 }
 
 }  // namespace tenfill

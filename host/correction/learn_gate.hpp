@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "correction/corrector.hpp"
 #include "correction/examples.hpp"
 
@@ -15,7 +13,12 @@ Examples examples_for(const Corrector& corrector, const Sources& sources,
 /// For each example, its correction by one set of weights, which other examples chose.
 std::vector<float> correct_linearly(const Examples& examples);
 
-/// Nothing if no gate helps on examples that it was not trained on.
-std::optional<Gate> learn_gate(Examples examples, Loss loss, std::uint64_t seed, int threads);
+struct LearntGate {
+  Gate gate;
+  /// Whether it beat the base on examples that it was not trained on. If not, all its weights are 0.
+  bool helps;
+};
+
+LearntGate learn_gate(Examples examples, Loss loss, std::uint64_t seed, int threads);
 
 }  // namespace tenfill

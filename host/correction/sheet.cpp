@@ -79,16 +79,10 @@ class RowSpreader {
   std::vector<float> near_after_ = near_before_, after_ = near_before_;
 };
 
-/// That of the values, with a margin that is wider if they are few.
 Range range_of(std::span<const float> values) {
-  constexpr std::size_t kFewest = 8;
-  if (values.size() < kFewest) return {};
+  if (values.empty()) return {};
   const Eigen::Map<const Eigen::ArrayXf> all(values.data(), std::ssize(values));
-  const float lowest = all.minCoeff();
-  const float highest = all.maxCoeff();
-  const float margin =
-      (highest - lowest) * (0.25F + float{kFewest} / static_cast<float>(values.size()));
-  return {lowest - margin, highest + margin};
+  return range_around(all.minCoeff(), all.mean(), all.maxCoeff(), values.size());
 }
 
 void take_points(Sheet& sheet, std::size_t row, std::span<const TimedValue> points,

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "correction/base.hpp"
+#include "correction/batch.hpp"
 #include "correction/layout.hpp"
 
 namespace tenfill {
@@ -13,11 +13,6 @@ namespace tenfill {
 /// The sums of a Fibre, with nothing left out.
 struct FibreSums {
   float count = 0, residuals = 0, sizes = 0;
-};
-
-/// Where the missing values of a series can be expected, to judge by its own.
-struct Range {
-  float lowest = -INFINITY, highest = INFINITY;
 };
 
 /// The numbers that a direction estimates, as in Crossing.

@@ -202,7 +202,6 @@ std::optional<Timeline> find_timeline(const TensorPart& part, const Schema& sche
   const ModeOrder& time = named ? orders[*named] : *std::ranges::min_element(orders, {}, distance);
   if (named ? time.timeline.ticks.empty() : !time.is_ordered()) return std::nullopt;
   // A time whose period is a day has its slots within it.
-  constexpr std::size_t kWeek = 7;
   const bool may_be_days = time.timeline.period == 0 || time.timeline.period == kWeek;
   for (const ModeOrder& other : orders) {
     if (&other == &time || other.timeline.ticks.empty()) continue;

@@ -35,19 +35,36 @@ class LaggedProducts {
   std::vector<std::complex<double>> spectrum_, power_;
 };
 
-/// The values, standardised, and cut off at a few deviations so that no spike decides.
+/// The values less their trend, which would drown the peaks. They are standardised, and cut off at
+/// a few deviations so that no spike decides.
 std::vector<double> standard_scores(std::span<const TimedValue> points) {
   constexpr double kMostDeviations = 3;
   const auto count = static_cast<double>(points.size());
+  double middle = 0;
   double mean = 0;
-  for (const TimedValue& point : points) mean += point.payload / count;
-  double deviation = 0;
-  for (const TimedValue& point : points) deviation += std::abs(point.payload - mean) / count;
-  std::vector<double> scores;
-  for (const TimedValue& point : points) {
-    const double score = deviation > 0 ? (point.payload - mean) / deviation : 0;
-    scores.push_back(std::clamp(score, -kMostDeviations, kMostDeviations));
+  for (const auto [tick, value] : points) {
+    middle += tick / count;
+    mean += value / count;
   }
+  double products = 0;
+  double squares = 1e-9;
+  for (const auto [tick, value] : points) {
+    products += (tick - middle) * (value - mean);
+    squares += (tick - middle) * (tick - middle);
+  }
+  std::vector<double> scores(points.size());
+  std::ranges::transform(points, scores.begin(), [&](const TimedValue& point) {
+    return point.payload - mean - products / squares * (point.tick - middle);
+  });
+  // What is left of a straight line is rounding, which may well repeat.
+  constexpr double kRounding = 2e-7;
+  double deviation = 0;
+  for (const double score : scores) deviation += std::abs(score) / count;
+  if (deviation <
+      kRounding * std::max(std::abs(points.front().payload), std::abs(points.back().payload)))
+    deviation = 0;
+  for (double& score : scores)
+    score = deviation > 0 ? std::clamp(score / deviation, -kMostDeviations, kMostDeviations) : 0;
   return scores;
 }
 

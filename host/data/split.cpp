@@ -90,8 +90,23 @@ Buffer<std::uint8_t> parts_by_gaps(const Tensor& tensor, const SplitRule& rule, 
   };
   mark(kValid, rule.valid_share / (1 - rule.test_share));
   mark(kTest, rule.test_share);
-  for (std::size_t n = 0; n < rule.eligible.size(); ++n) {
-    if (!rule.eligible[n]) parts[n] = kTrain;
+  return parts;
+}
+
+Buffer<std::uint8_t> parts_by_time(const Tensor& tensor, const SplitRule& rule, int threads) {
+  SplitRule for_validation = {rule.valid_share, 0, rule.seed};
+  for_validation.gaps = rule.gaps;
+  Buffer<std::uint8_t> parts(tensor.entries.size());
+  if (rule.gaps != nullptr) {
+    parts = parts_by_gaps(tensor, for_validation, threads);
+  } else {
+    const PartChooser part_of(tensor, for_validation);
+    for (std::size_t n = 0; n < parts.size(); ++n) parts[n] = static_cast<std::uint8_t>(part_of(tensor.entries[n]));
+  }
+  const auto tick = [&](const Entry& entry) { return tick_of(*rule.timeline, cell_of(entry, tensor)); };
+  const std::uint32_t last = tick(std::ranges::max(tensor.entries, {}, tick));
+  for (std::size_t n = 0; n < parts.size(); ++n) {
+    if (last - tick(tensor.entries[n]) < rule.run_length) parts[n] = kTest;
   }
   return parts;
 }
@@ -142,8 +157,12 @@ Split split_by(std::span<Entry> entries, const auto& part_of, int threads) {
 Split split_entries(Tensor& tensor, const SplitRule& rule, int threads) {
   const std::span<Entry> entries = tensor.entries;
   if (rule.valid_share + rule.test_share == 0) return {.train = entries};
-  if (rule.holdout != Holdout::kGaps) return split_by(entries, PartChooser(tensor, rule), threads);
-  const Buffer<std::uint8_t> parts = parts_by_gaps(tensor, rule, threads);
+  if (rule.holdout != Holdout::kGaps && rule.holdout != Holdout::kFuture)
+    return split_by(entries, PartChooser(tensor, rule), threads);
+  Buffer<std::uint8_t> parts = (rule.holdout == Holdout::kGaps ? parts_by_gaps : parts_by_time)(tensor, rule, threads);
+  for (std::size_t n = 0; n < rule.eligible.size(); ++n) {
+    if (!rule.eligible[n]) parts[n] = kTrain;
+  }
   return split_by(
       entries, [&](const Entry& entry) -> std::size_t { return parts[&entry - entries.data()]; },
       threads);

@@ -25,7 +25,8 @@ struct SplitRule {
   /// Unless this is empty, an entry is held out only if it is true at the entry's place.
   std::vector<bool> eligible;
   double rotation = 0;               ///< As in TrainingData.
-  const GapProfile* gaps = nullptr;  ///< For Holdout::kGaps.
+  const GapProfile* gaps = nullptr;  ///< For Holdout::kGaps, and if there is one for kFuture.
+  const Timeline* timeline = nullptr;  ///< For kFuture, whose test has the last `run_length` ticks.
 };
 
 /// Reorders the tensor's entries into its three parts, each still sorted. A cell's part depends

@@ -25,14 +25,6 @@ TimeKeys keys_by(std::span<const std::string> labels, const KeyOf& key_of) {
   return keys;
 }
 
-Key as_number(std::string_view text) {
-  if (!parse_decimal(text)) return std::nullopt;
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double number = 0;
-  const std::errc error = std::from_chars(text.data(), text.data() + text.size(), number).ec;
-  return error == std::errc{} ? Key(number) : std::nullopt;
-}
-
 double seconds_with_fraction(const Moment& moment, const Stamp& stamp) {
   return static_cast<double>(moment.in_utc()) + 1e-9 * stamp.nanoseconds;
 }
@@ -125,6 +117,14 @@ TimeKeys keys_of_counted_names(std::span<const std::string> labels) {
 }
 
 }  // namespace
+
+std::optional<double> as_number(std::string_view text) {
+  if (!parse_decimal(text)) return std::nullopt;
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double number = 0;
+  const std::errc error = std::from_chars(text.data(), text.data() + text.size(), number).ec;
+  return error == std::errc{} ? Key(number) : std::nullopt;
+}
 
 TimeKeys seconds_of_dates(std::span<const std::string> labels) {
   bool is_dotted = false;

@@ -12,6 +12,9 @@ namespace tenfill {
 
 using TimeKeys = std::optional<std::vector<double>>;
 
+/// The value of a label that is a number.
+std::optional<double> as_number(std::string_view text);
+
 /// The seconds since 1970 of each label. Nothing unless all are dates, and they show whether the
 /// day or the month comes first.
 TimeKeys seconds_of_dates(std::span<const std::string> labels);

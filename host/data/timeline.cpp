@@ -69,6 +69,13 @@ TimeKeys keys_of_times(const std::vector<std::string>& labels) {
   return seconds ? seconds : time_keys(labels);
 }
 
+std::vector<double> distances_of(const std::vector<double>& keys,
+                                 const std::vector<std::uint32_t>& ids) {
+  std::vector<double> distances(ids.size() - 1);
+  for (std::size_t n = 0; n < distances.size(); ++n) distances[n] = keys[ids[n + 1]] - keys[ids[n]];
+  return distances;
+}
+
 }  // namespace
 
 std::optional<Timeline> timeline_of(const Labels& labels, std::size_t mode) {
@@ -77,9 +84,7 @@ std::optional<Timeline> timeline_of(const Labels& labels, std::size_t mode) {
   const TimeKeys keys = seconds ? seconds : time_keys(labels[mode]);
   if (!keys || keys->size() < 2) return std::nullopt;
   const std::vector<std::uint32_t> ids = ids_in_order(*keys);
-  std::vector<double> distances(ids.size() - 1);
-  for (std::size_t n = 0; n < distances.size(); ++n)
-    distances[n] = (*keys)[ids[n + 1]] - (*keys)[ids[n]];
+  std::vector<double> distances = distances_of(*keys, ids);
   if (!std::isfinite(std::reduce(distances.begin(), distances.end()))) return std::nullopt;
   const double length = tick_length(distances);
 
@@ -134,8 +139,44 @@ Groups folded_groups(const Timeline& timeline, Fold fold) {
   return groups;
 }
 
-std::vector<double> ticks_between(const Timeline& timeline, const std::vector<std::string>& labels,
-                                  const std::vector<std::string>& others) {
+TickLength::TickLength(const std::vector<std::string>& labels) {
+  constexpr double kMonthSeconds = 365.2425 / 12 * kDaySeconds;
+  constexpr double kMostOff = 1.7 * kDaySeconds;
+  const TimeKeys seconds = seconds_of_times(labels);
+  const std::vector<double> keys =
+      (seconds ? seconds : time_keys(labels)).value_or(std::vector(1, 0.0));
+  const std::vector<double> distances = distances_of(keys, ids_in_order(keys));
+  length = tick_length(distances);
+  const double count = std::round(length / kMonthSeconds);
+  // Slices of 30 days are all alike, as months are not.
+  const bool is_even =
+      distances.size() > 2 && std::ranges::count(distances, length) == std::ssize(distances);
+  if (!seconds || count < 1 || std::abs(length - count * kMonthSeconds) > kMostOff ||
+      (is_even && count != 12))
+    return;
+  months = static_cast<int>(count);
+  length = count * kMonthSeconds;
+}
+
+std::uint32_t latest_id(const Timeline& timeline, const Mode& times) {
+  std::uint32_t latest = 0;
+  const auto rank = [&](std::uint32_t id) {
+    return std::pair(times.is_trained(id), timeline.ticks[id]);
+  };
+  for (std::uint32_t id = 1; id < timeline.ticks.size(); ++id) {
+    if (rank(id) > rank(latest)) latest = id;
+  }
+  return latest;
+}
+
+std::uint32_t origin_of(const Timeline& timeline, const Mode& times) {
+  const std::uint32_t tick = timeline.ticks[latest_id(timeline, times)];
+  return timeline.slot_mode ? (tick + 1) * static_cast<std::uint32_t>(timeline.period) - 1 : tick;
+}
+
+std::vector<double> ticks_of_others(const Timeline& timeline,
+                                    const std::vector<std::string>& labels,
+                                    const std::vector<std::string>& others) {
   std::vector<double> ticks(others.size(), NAN);
   // How one label is read depends on all the others, so both lists are read as one.
   std::vector<std::string> all = labels;
@@ -144,11 +185,22 @@ std::vector<double> ticks_between(const Timeline& timeline, const std::vector<st
   if (!keys) return ticks;
   const std::vector<std::uint32_t> ids = ids_in_order({keys->data(), keys->data() + labels.size()});
   const auto key_of = [&](std::uint32_t id) { return (*keys)[id]; };
+  std::optional<TickLength> step;
   for (std::size_t n = 0; n < others.size(); ++n) {
     const double key = (*keys)[labels.size() + n];
     const auto after = std::ranges::upper_bound(ids, key, {}, key_of);
-    if (after == ids.begin() || after == ids.end()) continue;
+    if (after == ids.begin()) continue;
     const std::uint32_t before = after[-1];
+    if (key == key_of(before)) {
+      ticks[n] = timeline.ticks[before];
+      continue;
+    }
+    if (after == ids.end()) {
+      if (!step) step.emplace(labels);
+      ticks[n] =
+          timeline.ticks[before] + std::max(1.0, std::round((key - key_of(before)) / step->length));
+      continue;
+    }
     ticks[n] = std::lerp(static_cast<double>(timeline.ticks[before]), timeline.ticks[*after],
                          (key - key_of(before)) / (key_of(*after) - key_of(before)));
   }

@@ -10,6 +10,9 @@
 
 namespace tenfill {
 
+/// In days, whatever the period is that counts as one.
+inline constexpr std::uint32_t kWeek = 7;
+
 /// Gives each label its tick, with empty ticks where slices are absent. Dates also give the period.
 /// Nothing if the labels have no order.
 std::optional<Timeline> timeline_of(const Labels& labels, std::size_t mode);
@@ -45,9 +48,24 @@ inline std::uint32_t folded(std::uint32_t tick, Fold fold, std::size_t period) {
 
 Groups folded_groups(const Timeline& timeline, Fold fold);
 
-/// Where each of `others` lies among `labels`, which are those of the timeline's mode, as a tick
-/// with a fraction. It is NaN for one that is not between two of them.
-std::vector<double> ticks_between(const Timeline& timeline, const std::vector<std::string>& labels,
-                                  const std::vector<std::string>& others);
+/// Where each of `others` lies among `labels`, which are those of the timeline's mode. Between two
+/// of them that is a tick with a fraction, and after the last it is the nearest later tick. It is NaN
+/// before the first, and for a label that is no such time.
+std::vector<double> ticks_of_others(const Timeline& timeline, const std::vector<std::string>& labels,
+                                    const std::vector<std::string>& others);
+
+/// The last id in time that has entries. `times` is the timeline's mode.
+std::uint32_t latest_id(const Timeline& timeline, const Mode& times);
+
+/// The last tick of that id, after which all is future.
+std::uint32_t origin_of(const Timeline& timeline, const Mode& times);
+
+/// The distance from one tick to the next, in the keys of these labels. They must have an order.
+struct TickLength {
+  explicit TickLength(const std::vector<std::string>& labels);
+
+  double length;
+  int months = 0;  ///< If it is so many months of the calendar, and `length` is only their mean.
+};
 
 }  // namespace tenfill

@@ -1,5 +1,7 @@
 #include "fit/correction_fit.hpp"
 
+#include <cmath>
+
 #include "correction/learn_gate.hpp"
 #include "model/check_time.hpp"
 #include "model/grouping.hpp"
@@ -60,6 +62,12 @@ std::optional<Correction> plan_correction(const Context& context, const Parts& p
   correction.transform = measure_transform(context, parts.train, needed);
   correction.transform.push_back(overall_scale(context, parts.train, correction.transform));
   return correction;
+}
+
+void narrow_for_members(std::size_t members, Calibration& calibration) {
+  constexpr float kUsualMembers = 6;
+  const float factor = std::cbrt(std::min(1.0F, kUsualMembers / static_cast<float>(members)));
+  for (float& quantile : calibration.quantiles) quantile *= factor;
 }
 
 std::vector<Index> indices_of(const std::vector<Entry>& entries) {

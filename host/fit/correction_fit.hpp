@@ -29,4 +29,8 @@ Examples examples_from(const Member& member, const TensorPart& train, std::span<
 
 std::vector<Index> indices_of(const std::vector<Entry>& entries);
 
+/// The gate's examples show the errors of single members. Where there are very many, on small data,
+/// their mean errs clearly less.
+void narrow_for_members(std::size_t members, Calibration& calibration);
+
 }  // namespace tenfill

@@ -73,9 +73,21 @@ bool spoils_old_entries(const Context& context, const Model& model, const ModelU
 
 }  // namespace
 
+bool fits_as_before(const Context& context, const Model& model, const TensorPart& part,
+                    const Tuning& before, bool minds_single_ids) {
+  constexpr double kMostGrowth = 2;
+  const Scores scores = score(context, model, part);
+  // A model that was never scored is expected to explain a good part of the spread.
+  if (!before.valid_mae)
+    return scores.mae <= measure_step(context, part, {}, {{}, true, true}).scales[0] / kMostGrowth;
+  const double mae = *before.valid_mae;
+  const double nmae = before.valid_nmae.value_or(0);
+  const bool has_grown = scores.mae > kMostGrowth * mae && !(scores.nmae <= kMostGrowth * nmae);
+  return !has_grown && !(minds_single_ids && misses_an_id(context, model, part, mae, nmae));
+}
+
 bool follows(const Context& context, const Model& model, const ModelUpdate& update,
              const Parts& parts) {
-  constexpr double kMostGrowth = 2;
   Buffer<Entry> unseen;
   std::ranges::set_difference(update.unseen, parts.split.test, std::back_inserter(unseen), {},
                               &Entry::index, &Entry::index);
@@ -84,16 +96,8 @@ bool follows(const Context& context, const Model& model, const ModelUpdate& upda
   const TensorPart part = knows_unseen ? parts.train.with(unseen) : parts.train;
   if (update.warm.empty() || total(context.team, part.entries.size()) == 0) return true;
 
-  if (spoils_old_entries(context, model, update, parts)) return false;
-  const Scores scores = score(context, model, part);
-  const Tuning& before = update.warm.front().member.tuning;
-  // A model that was never scored is expected to explain a good part of the spread.
-  if (!before.valid_mae)
-    return scores.mae <= measure_step(context, part, {}, {{}, true, true}).scales[0] / kMostGrowth;
-  const double mae = *before.valid_mae;
-  const double nmae = before.valid_nmae.value_or(0);
-  const bool has_grown = scores.mae > kMostGrowth * mae && !(scores.nmae <= kMostGrowth * nmae);
-  return !has_grown && !misses_an_id(context, model, part, mae, nmae);
+  return !spoils_old_entries(context, model, update, parts) &&
+         fits_as_before(context, model, part, update.warm.front().member.tuning, /*minds_single_ids=*/true);
 }
 
 }  // namespace tenfill

@@ -9,4 +9,8 @@ namespace tenfill {
 bool follows(const Context& context, const Model& model, const ModelUpdate& update,
              const Parts& parts);
 
+/// Whether the model's errors on these entries are about those that validated `before`.
+bool fits_as_before(const Context& context, const Model& model, const TensorPart& part,
+                    const Tuning& before, bool minds_single_ids);
+
 }  // namespace tenfill

@@ -11,10 +11,18 @@ namespace tenfill {
 
 std::optional<Findings> examine(const Context& context, const Model& model, const Parts& parts,
                                 const Examination& examination) {
-  const auto& [held_out, origin, observed, compares, diagnoses, weighs] = examination;
+  const auto& [held_out, origin, observed, holds_data, compares, diagnoses, weighs] = examination;
   if (total(context.team, held_out.entries.size()) == 0) return std::nullopt;
-  const Predictor predictor(model, held_out.labels, context.threads, observed);
-  const Buffer<Prediction> predictions = predictor(held_out);
+  Predictor predictor(model, held_out.labels, context.threads,
+                      holds_data ? std::optional(observed) : std::nullopt);
+  Expectations expected;
+  if (diagnoses && model.has_intervals()) {
+    predictor.set_level(Diagnostics::kLevel);
+    expected.intervals.resize(held_out.entries.size());
+  }
+  const Buffer<Prediction>& predictions = expected.predictions =
+      predictor(held_out, expected.intervals);
+  Buffer<Guess> guesses;
   const bool stands_for_gaps = weighs && parts.holdout == Holdout::kGaps && !origin.given;
   Findings findings;
   if (parts.gaps != nullptr && (compares || stands_for_gaps)) {
@@ -27,11 +35,13 @@ std::optional<Findings> examine(const Context& context, const Model& model, cons
     const SeriesValues own =
         serves ? SeriesValues()
                : values_by_series(observed, timeline, parts.gaps->keys, context.threads);
-    auto [scores, baselines, by_gap] =
-        score_in_time(serves ? *arranged : KeyedValues{parts.gaps->keys, own}, timeline, held_out,
-                      predictions, stands_for_gaps ? parts.gaps : nullptr,
-                      Locator(model, held_out.labels, timeline), context.threads);
-    findings = {scores, baselines, std::move(by_gap)};
+    TimeScores in_time = score_in_time(
+        serves ? *arranged : KeyedValues{parts.gaps->keys, own}, timeline, held_out, predictions,
+        stands_for_gaps ? parts.gaps : nullptr,
+        parts.holdout == Holdout::kFuture && held_out.entries.data() == parts.test.entries.data(),
+        Locator(model, held_out.labels, timeline), context.threads);
+    findings = {in_time.model, in_time.baselines, std::move(in_time.by_gap)};
+    guesses = std::move(in_time.guesses);
   } else {
     findings.scores = score(context, held_out.entries, predictions);
     if (compares) findings.baselines = score_baselines(context, parts.shard, parts.train, held_out);
@@ -40,8 +50,14 @@ std::optional<Findings> examine(const Context& context, const Model& model, cons
     findings.scores.missing = origin.given->missing;
     findings.scores.merged = origin.given->merged;
   }
-  if (diagnoses) findings.diagnostics = diagnose(context, model, held_out, predictions);
+  if (diagnoses) findings.diagnostics = diagnose(context, model, held_out, expected, guesses);
   return findings;
+}
+
+void add_findings(Findings findings, TrainReport& report) {
+  report.baselines = findings.baselines;
+  report.by_gap = std::move(findings.by_gap);
+  report.diagnostics = std::move(findings.diagnostics);
 }
 
 }  // namespace tenfill

@@ -57,7 +57,7 @@ double correction_bytes(const Tensor& tensor, const TrainOptions& options) {
   const std::size_t examples = std::min(most_examples(1), members * entries / 7);
   return static_cast<double>(at_once * (2 * sizeof(TimedValue) * entries +
                                         sizeof(float) * numbers_of_cell * layout.panel_cells()) +
-                             2 * sizeof(float) * examples * Examples{layout.sources}.width());
+                             2 * sizeof(float) * examples * Examples{layout.sources.gate_shape()}.width());
 }
 
 }  // namespace

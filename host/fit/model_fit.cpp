@@ -7,6 +7,7 @@
 #include "fit/held_out_scores.hpp"
 #include "fit/run_report.hpp"
 #include "model/extremes.hpp"
+#include "model/member_margins.hpp"
 #include "model/modes.hpp"
 #include "runtime/collectives.hpp"
 #include "runtime/stopwatch.hpp"
@@ -29,8 +30,18 @@ class ModelFit {
 
   TrainResult run() && {
     fit_first_member();
-    judge_first_member();
+    // A quick fit is never left to converge, but it overfits only on data that have several
+    // members. A lone one is doubted only if its correction fails.
+    const bool is_fresh = !request_.is_plain && request_.warm() == nullptr && !is_interrupted();
+    const bool is_lone = plan_.counts_on_correction && plan_.members.size() == 1;
+    judge_first_member(
+        is_fresh && !is_lone &&
+        (plan_.counts_on_correction || report_.stop_reason == StopReason::kConverged));
     fit_the_rest();
+    if (is_fresh && is_lone && !means_ && !model_.correction) {
+      judge_first_member(/*may_give_way=*/true);
+      if (means_) fit_the_rest();
+    }
     score_split_off_parts();
     refit();
     score_given_parts();
@@ -47,12 +58,9 @@ class ModelFit {
       model_.bounds = {given->lowest, given->highest, true};
     } else if (!request_.is_plain) {
       model_.bounds = bounds_of(context_, entries, report_.wild_values);
-      if (!request_.lacks_old_entries()) return;
-      // An earlier bound stands until a value passes it.
-      const Bounds& earlier = request_.update->earlier_bounds;
-      const auto [lowest, highest] = value_range(context_, entries);
-      if (lowest >= earlier.lowest) model_.bounds.lowest = earlier.lowest;
-      if (highest <= earlier.highest) model_.bounds.highest = earlier.highest;
+      if (request_.lacks_old_entries())
+        model_.bounds = bounds_unless_passed(request_.update->earlier_bounds,
+                                             value_range(context_, entries), model_.bounds);
     }
   }
 
@@ -72,14 +80,9 @@ class ModelFit {
     count_ids(context_, parts_.train, model_);
   }
 
-  /// Scores it alone. If plain means clearly beat it, they take the place of all factors.
-  void judge_first_member() {
-    // A quick fit is never left to converge, but it overfits only on data that have several
-    // members.
-    const bool may_give_way =
-        !request_.is_plain && request_.warm() == nullptr &&
-        (plan_.counts_on_correction ? plan_.members.size() > 1 && !is_interrupted()
-                                    : report_.stop_reason == StopReason::kConverged);
+  /// Scores it alone. If it may give way, and plain means clearly beat it, they take the place of
+  /// all factors.
+  void judge_first_member(bool may_give_way) {
     const Examination alone = {.held_out = parts_.valid,
                                .origin = data_.valid,
                                .observed = parts_.train,
@@ -95,6 +98,11 @@ class ModelFit {
       findings = examine(context_, model_, parts_, alone);
     }
     if (findings) report_.valid = first_valid_ = findings->scores;
+    // The few new entries of an update say less than those that validated the model.
+    model_.calibrations = request_.warm() != nullptr ? request_.update->earlier_calibrations
+                                                     : std::vector<Calibration>();
+    if (model_.calibrations.empty())
+      model_.calibrations = calibrate_members(context_, model_, parts_.valid);
     report_.seconds.score += stage_.lap();
   }
 
@@ -110,9 +118,10 @@ class ModelFit {
     Examples all = joined(std::move(examples));
     // Without an example, the gate would interpolate. That surely beats only means.
     if (all.size() == 0 && !means_) return;
-    std::optional<Gate> gate =
+    auto [gate, helps] =
         learn_gate(std::move(all), request_.loss(), request_.options.seed, context_.threads);
-    if (gate) model_.correction.emplace(*plan_.correction).gate = std::move(*gate);
+    narrow_for_members(plan_.members.size(), gate.calibration);
+    if (helps) model_.correction.emplace(*plan_.correction).gate = std::move(gate);
   }
 
   /// The model gets its correction, but not yet the further members.
@@ -140,13 +149,11 @@ class ModelFit {
     const bool is_last = &origin == &data_.test || parts_.test_count == 0;
     std::optional<Findings> findings =
         examine(context_, model_, parts_,
-                {held_out, origin, observed, is_last, is_last && request_.options.diagnose});
+                {held_out, origin, observed, !request_.options.factors_only, is_last,
+                 is_last && request_.options.diagnose});
     if (!findings) return;
     scores = findings->scores;
-    if (!is_last) return;
-    report_.baselines = findings->baselines;
-    report_.by_gap = std::move(findings->by_gap);
-    report_.diagnostics = std::move(findings->diagnostics);
+    if (is_last) add_findings(std::move(*findings), report_);
   }
 
   void score_split_off_parts() {
@@ -162,8 +169,9 @@ class ModelFit {
     for (MemberFit& fit : std::span(fits_).subspan(1)) model_.members.push_back(take_member(fit));
     if (!data_.test.given) score(report_.test, parts_.test, data_.test, seen());
     if (request_.options.diagnose && parts_.valid_count + parts_.test_count == 0) {
-      const std::optional<Findings> findings =
-          examine(context_, model_, parts_, {parts_.train, data_.valid, parts_.train, false, true});
+      const std::optional<Findings> findings = examine(
+          context_, model_, parts_,
+          {parts_.train, data_.valid, parts_.train, !request_.options.factors_only, false, true});
       if (findings) report_.diagnostics = findings->diagnostics;
     }
     if (request_.warm() != nullptr) {

@@ -17,7 +17,7 @@ ModelPlan plan_update(const Context& context, const Parts& parts, const Request&
   ModelPlan plan = {.timeline = update.timeline};
   for (const WarmStart& warm : update.warm) {
     const QuickFit quick = update.correction || update.warm.size() > 1
-                               ? quick_update(request.options, parts, warm.member)
+                               ? quick_warm_fit(request.options, parts, warm.member)
                                : QuickFit{request.options};
     plan.members.push_back({extended(context, {warm.member.view, !request.is_plain, warm.frozen},
                                      parts.train, request),

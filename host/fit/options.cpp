@@ -149,8 +149,8 @@ void validate(const TrainOptions& options) {
   require_range("⟦max-seconds⟧", options.max_seconds.value_or(0), 0.0, 1e9);
   require_range<std::size_t>("⟦run-length⟧", options.run_length.value_or(1), 1, kMaxIds);
   require_range("⟦checkpoint-seconds⟧", options.checkpoint.seconds, 0.0, 1e9);
-  if (options.run_length && options.holdout != Holdout::kRuns) {
-    throw InputError("⟦run-length⟧ needs ⟦holdout runs⟧");
+  if (options.run_length && options.holdout != Holdout::kRuns && options.holdout != Holdout::kFuture) {
+    throw InputError("⟦run-length⟧ needs ⟦holdout runs⟧ or ⟦holdout future⟧");
   }
   if (options.bounds &&
       !(options.bounds->lowest <= options.bounds->highest && options.bounds->lowest < kUnbounded &&
@@ -160,6 +160,10 @@ void validate(const TrainOptions& options) {
   require_range("⟦threads⟧", options.threads, 0, 1024);
   if (options.preset) check_preset(*options.preset, options);
   check_combination(implied_options(options));
+}
+
+bool says_when_to_stop(const TrainOptions& options) {
+  return options.tolerance || options.max_iterations != TrainOptions().max_iterations;
 }
 
 }  // namespace tenfill

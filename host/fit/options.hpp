@@ -27,4 +27,6 @@ void require_signs(const TrainOptions& options);
 
 TrainOptions with_candidate(TrainOptions options, const Candidate& candidate);
 
+bool says_when_to_stop(const TrainOptions& options);
+
 }  // namespace tenfill

@@ -19,6 +19,7 @@ struct Parts {
   Holdout holdout;                                   ///< What was split off.
   const GapProfile* gaps;  ///< Of the tensor before it was split; null if it has none.
   const Schema& schema;
+  std::size_t run_length = 0;  ///< In slices, of the runs or of the future that was held out.
 
   /// The tensor's entries that a choice may depend on: all but those for the test.
   std::span<Entry> seen_entries() const {
@@ -28,7 +29,7 @@ struct Parts {
   /// For a fit that is not to look at the validation entries.
   Parts without_validation() const {
     return {shard, split,      train,   train.with({}), test,  train_count,
-            0,     test_count, holdout, gaps,           schema};
+            0,     test_count, holdout, gaps, schema, run_length};
   }
 
   std::span<Entry> all_entries() const {
@@ -36,14 +37,11 @@ struct Parts {
   }
 };
 
-/// The length of the runs that are held out; 0 if the pieces are not runs.
-std::size_t run_length(const TrainOptions& options, const Labels& labels);
-
 /// Splits the tensor, which is dealt out as `shard` says. Unless `eligible` is empty, it says for
-/// each entry whether that may be held out. Without `gaps`, cells stand in for those. Throws
+/// each entry whether that may be held out. Without `gaps`, cells stand in for those. The future needs a timeline. Throws
 /// InputError.
 Parts hold_out(const Context& context, TrainingData& data, const Shard& shard,
                const TrainOptions& options, const GapProfile* gaps = nullptr,
-               std::vector<bool> eligible = {});
+               std::vector<bool> eligible = {}, const Timeline* timeline = nullptr);
 
 }  // namespace tenfill

@@ -64,10 +64,6 @@ Path path_for(const TrainOptions& options, const Work& work, const GapProfile* g
   return takes_entries ? Path::kEntries : Path::kTables;
 }
 
-bool says_when_to_stop(const TrainOptions& options) {
-  return options.tolerance || options.max_iterations != TrainOptions().max_iterations;
-}
-
 }  // namespace
 
 std::size_t count_members(std::size_t entries, const GapProfile* gaps) {
@@ -118,7 +114,7 @@ QuickFit quick_fit(TrainOptions options, const Parts& parts, const Design& desig
           divide_up(std::min(options.max_iterations, static_cast<std::size_t>(iterations)), 3)};
 }
 
-QuickFit quick_update(TrainOptions options, const Parts& parts, const Member& member) {
+QuickFit quick_warm_fit(TrainOptions options, const Parts& parts, const Member& member) {
   constexpr std::size_t kIterations = 8;
   constexpr std::size_t kRefitIterations = 3;
   const bool is_alternating = member.tuning.strengths &&

@@ -25,6 +25,6 @@ QuickFit quick_fit(TrainOptions options, const Parts& parts, const Design& desig
                    const Shape& shape, bool has_negative_values, std::size_t number);
 
 /// For an update of such a member, which has only a little to learn.
-QuickFit quick_update(TrainOptions options, const Parts& parts, const Member& member);
+QuickFit quick_warm_fit(TrainOptions options, const Parts& parts, const Member& member);
 
 }  // namespace tenfill

@@ -47,7 +47,7 @@ TrainReport report_on(const MemberFit& fit, const Parts& parts, const Tensor& te
           .stop_reason = result.stop_reason,
           .seconds = {.fit = fit.fit_seconds},
           .history = result.history,
-          .run_length = run_length(fit.options, tensor.labels),
+          .run_length = parts.run_length,
           .checkpoint = fit.checkpoint,
           .resumed_at = fit.resumed_at,
           .teamwork = fit.teamwork};

@@ -18,6 +18,7 @@
 #include "fit/memory.hpp"
 #include "fit/model_fit.hpp"
 #include "fit/options.hpp"
+#include "fit/quick_update.hpp"
 #include "model/extremes.hpp"
 #include "model/view.hpp"
 #include "report/json.hpp"
@@ -38,9 +39,9 @@ FitContext context_of(const TrainOptions& options, Team& team) {
 }
 
 /// A model that is continued passes on its kind, its loss and the bounds that it was given.
-Request request_for(TrainOptions options, const std::optional<Model>& start) {
+Request request_for(TrainOptions options, const Model* start) {
   bool is_plain = asks_for_plain_model(options);
-  if (start) {
+  if (start != nullptr) {
     if (!options.bounds && start->bounds.are_given) options.bounds = start->bounds;
     if (!options.loss && options.weights != Weights::kLevel && !start->members.empty())
       options.loss = start->members.front().tuning.loss;
@@ -79,7 +80,8 @@ void deal_given_parts(const Context& context, const Shard& shard, TrainingData& 
 /// A fit that was begun on the values as they are, and on single cells, must be resumed on those.
 bool resumes_plain_view(const Context& context, TrainingData& data, const Shard& shard,
                         const Request& request) {
-  if (request.is_plain || request.warm() != nullptr || data.tensor.labels.size() != kAxes ||
+  if (request.is_plain || request.warm() != nullptr ||
+      request.options.holdout == Holdout::kFuture || data.tensor.labels.size() != kAxes ||
       !on_any_rank(context.team,
                    context.team.leads() && may_have_checkpoint(request.options.checkpoint)))
     return false;
@@ -92,7 +94,9 @@ bool resumes_plain_view(const Context& context, TrainingData& data, const Shard&
 /// A team has no series on one rank, and so finds none.
 std::optional<Timeline> timeline_for(const Context& context, const Tensor& tensor,
                                      const Request& request) {
-  if (context.team.size() > 1 || (request.is_plain && request.options.holdout != Holdout::kGaps))
+  const std::optional<Holdout> holdout = request.options.holdout;
+  if (context.team.size() > 1 ||
+      (request.is_plain && holdout != Holdout::kGaps && holdout != Holdout::kFuture))
     return std::nullopt;
   if (request.warm() != nullptr && !request.is_plain) return request.update->timeline;
   return find_timeline(TensorPart(tensor), tensor.schema, context.threads);
@@ -111,7 +115,8 @@ TrainResult split_and_fit(const FitContext& context, TrainingData& data, const S
       timeline ? profile_gaps(TensorPart(data.tensor), *timeline, context.threads) : std::nullopt;
   const Parts parts =
       hold_out(context, data, shard, request.options, gaps ? &*gaps : nullptr,
-               goes_on ? request.update->unseen_flags(data.tensor) : std::vector<bool>());
+               goes_on ? request.update->unseen_flags(data.tensor) : std::vector<bool>(),
+               timeline ? &*timeline : nullptr);
   TrainResult result = fit_model(context, data, parts, timeline, request);
   if (goes_on || !request.options.factors_only) undo_split(parts.split, context.threads);
   return result;
@@ -136,14 +141,19 @@ Request second_attempt(Request request, const TrainReport& first) {
 
 /// Goes on from the earlier model's factors if they are a good start. If they then cannot follow
 /// the new entries, and nothing would be lost, it starts afresh.
-TrainResult train_further(const FitContext& context, TrainingData& data, Model earlier,
+TrainResult train_further(const FitContext& context, TrainingData& data, const Model& earlier,
                           const Request& request) {
+  const bool owns_entries = data.start && data.start->observations;
   const ModelUpdate update =
-      add_to_model(context, std::move(earlier), data.tensor, request.options);
+      add_to_model(context, earlier, owns_entries ? &data.start->observations->entries : nullptr,
+                   data.tensor, request.options);
+  data.start.reset();  // If that was the earlier model, its memory is free from here on.
   for (const std::string& caution : data.tensor.notes.cautions) context.on_warning(caution);
   deal_given_parts(context, update.shard, data);
-  TrainResult result =
-      split_and_fit(context, data, update.shard, {request.options, request.is_plain, &update});
+  const Request warm = {request.options, request.is_plain, &update};
+  if (std::optional<TrainResult> quick = update_quickly(context, data, warm))
+    return std::move(*quick);
+  TrainResult result = split_and_fit(context, data, update.shard, warm);
 
   TrainReport::Continuation outcome = update.counts;
   outcome.started_afresh = update.warm.empty();
@@ -174,29 +184,41 @@ Observations to_observations(const Context& context, Tensor tensor) {
           std::move(tensor.wide_text)};
 }
 
-}  // namespace
+/// On large data that would take longer than the fit, so there the held-out entries must do.
+void judge_observations(const Model& model, int threads, Diagnostics& diagnostics) {
+  constexpr std::size_t kMostEntries = 4'000'000;
+  if (!model.has_intervals() || !model.observations ||
+      model.observations->entries.size() > kMostEntries)
+    return;
+  diagnostics.anomalies = anomalies(model, {Diagnostics::kAnomalies, Diagnostics::kLevel, threads});
+  diagnostics.has_judged_all = true;
+}
 
-TrainResult train(TrainingData data, const TrainOptions& options, Team& team) {
+TrainResult run_training(TrainingData& data, const Model* start, const TrainOptions& options,
+                         Team& team) {
   const Stopwatch whole;
   validate(options);
   const FitContext context = context_of(options, team);
-  const Request request = request_for(options, data.start);
+  const Request request = request_for(options, start);
   require_feasible(context, data.tensor, request);
   if (team.size() > 1 && !request.options.factors_only)
     context.on_warning(
         "several ranks fit factors only, and hold out single cells; one process also corrects each "
         "cell from its neighbours");
-  auto [model, report] = data.start ? train_further(context, data, std::move(*data.start), request)
-                                    : train_anew(context, data, request);
+  auto [model, report] = start != nullptr ? train_further(context, data, *start, request)
+                                          : train_anew(context, data, request);
 
   const auto is_signed = [](const Member& member) { return member.tuning.is_signed; };
-  if (std::ranges::any_of(model.members, is_signed) &&
+  if (!model.schema.is_signed && (model.bounds.lowest < 0 || model.bounds.are_given) &&
+      std::ranges::any_of(model.members, is_signed) &&
       value_range(context, data.tensor.entries).lowest < 0)
     model.schema.is_signed = true;
   if (!request.options.factors_only) {
     report.observations = total(team, data.tensor.entries.size());
     model.observations = to_observations(context, std::move(data.tensor));
   }
+  if (options.diagnose && team.size() == 1 && report.stop_reason != StopReason::kInterrupted)
+    judge_observations(model, options.threads, report.diagnostics);
   report.model = summarise(model);
   if (const std::string text = loss_to_baseline(report); !text.empty()) context.on_warning(text);
   model.meta = model_meta(report);
@@ -205,6 +227,17 @@ TrainResult train(TrainingData data, const TrainOptions& options, Team& team) {
   seconds.prepare =
       seconds.total - seconds.fit - seconds.correction - seconds.score - seconds.refit;
   return {team.leads() ? std::move(model) : Model(), std::move(report)};
+}
+
+}  // namespace
+
+TrainResult train(TrainingData data, const TrainOptions& options, Team& team) {
+  return run_training(data, data.start ? &*data.start : nullptr, options, team);
+}
+
+TrainResult train_from(const Model& start, TrainingData data, const TrainOptions& options) {
+  data.start.reset();
+  return run_training(data, &start, options, Team::alone());
 }
 
 }  // namespace tenfill

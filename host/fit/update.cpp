@@ -8,6 +8,7 @@
 #include "data/bins.hpp"
 #include "data/deal.hpp"
 #include "data/decimal.hpp"
+#include "data/merge_entries.hpp"
 #include "data/spellings.hpp"
 #include "fit/options.hpp"
 #include "io/wide_rows.hpp"
@@ -91,44 +92,52 @@ void join_descriptions(const Context& context, const Model& model, Tensor& tenso
   fill_bins(tensor, context.threads);
 }
 
-/// Every rank has all observations, and takes an equal share of them.
-Tensor take_observations(const Context& context, Labels labels, Observations observations) {
-  Tensor old = {.labels = std::move(labels),
-                .entries = std::move(observations.entries),
-                .prefixes = std::move(observations.prefixes),
-                .readers = observations.readers};
-  if (const Team& team = context.team; team.size() > 1) {
-    const auto start_of = [&](std::size_t rank) {
-      return old.entries.data() + old.entries.size() * rank / team.size();
-    };
-    old.entries = Buffer<Entry>(start_of(team.rank()), start_of(team.rank() + 1));
-  }
-  return old;
+/// Gives the tensor the prefixes of the old entries too, and returns the map for their indices.
+RowMap join_prefixes(const Model& model, const Observations& old, Tensor& tensor) {
+  std::vector<Cell> mapped;
+  RowMap to_tensor =
+      add_prefixes(match_labels(model.labels(), tensor.labels), old.prefixes, mapped);
+  std::vector<Cell> prefixes;
+  std::ranges::set_union(mapped, tensor.prefixes, std::back_inserter(prefixes));
+  std::ranges::transform(mapped, to_tensor.rows[0].begin(), CellPlaces(prefixes));
+  set_prefixes(tensor, std::move(prefixes));
+  return to_tensor;
 }
 
-void merge_observations(const Context& context, Tensor old, Tensor& tensor, ModelUpdate& update) {
-  widen(old, tensor.labels, context.threads);
-  std::vector<Cell> prefixes;
-  std::ranges::set_union(old.prefixes, tensor.prefixes, std::back_inserter(prefixes));
-  set_prefixes(old, prefixes);
-  set_prefixes(tensor, prefixes);
-  const bool old_is_larger =
-      total(context.team, old.entries.size()) > total(context.team, tensor.entries.size());
+/// Every rank has all old entries, and starts with an equal share. Both lists are then dealt out.
+MergedEntries merge_in_team(const Context& context, std::span<const Entry> all_old,
+                            const RowMap& to_tensor, Tensor& tensor, Shard& shard) {
+  const Team& team = context.team;
+  const std::size_t begin = all_old.size() * team.rank() / team.size();
+  const std::size_t end = all_old.size() * (team.rank() + 1) / team.size();
+  Tensor old = {
+      .labels = tensor.labels,
+      .entries =
+          merge_entries(all_old.subspan(begin, end - begin), to_tensor, {}, context.threads).all,
+      .prefixes = tensor.prefixes};
+  const bool old_is_larger = all_old.size() > total(context.team, tensor.entries.size());
   Tensor& larger = old_is_larger ? old : tensor;
-  update.shard = deal_out(context, larger);
-  deal_alike(context, update.shard, larger, old_is_larger ? tensor : old);
+  shard = deal_out(context, larger);
+  deal_alike(context, shard, larger, old_is_larger ? tensor : old);
+  return merge_entries(old.entries, match_rows(TensorPart(old), TensorPart(tensor)), tensor.entries,
+                       context.threads);
+}
 
-  const auto cell_and_value = [](const Entry& entry) {
-    return std::pair(entry.index, entry.value);
-  };
-  std::ranges::set_difference(tensor.entries, old.entries, std::back_inserter(update.unseen), {},
-                              cell_and_value, cell_and_value);
-  Buffer<Entry> all;
-  all.reserve(old.entries.size() + update.unseen.size());
-  std::ranges::set_union(tensor.entries, old.entries, std::back_inserter(all), {}, &Entry::index,
-                         &Entry::index);
+void merge_observations(const Context& context, const Model& model, const Observations& old,
+                        Buffer<Entry>* spare, Tensor& tensor, ModelUpdate& update) {
+  const std::size_t old_count = old.entries.size();
+  const RowMap to_tensor = join_prefixes(model, old, tensor);
+  auto [all, unseen] =
+      context.team.size() > 1
+          ? merge_in_team(context, old.entries, to_tensor, tensor, update.shard)
+          : merge_entries(old.entries, to_tensor, tensor.entries, context.threads, spare);
+  update.unseen = std::move(unseen);
+  for (const Index& index : model.correction ? model.correction->wild : std::vector<Index>()) {
+    if (!std::ranges::binary_search(update.unseen, to_tensor(index), {}, &Entry::index))
+      update.wild.push_back(to_tensor(index));
+  }
   const std::size_t changed =
-      total(context.team, old.entries.size() + update.unseen.size() - all.size());
+      old_count + total(context.team, update.unseen.size()) - total(context.team, all.size());
   if (changed > 0 && (tensor.schema.bin_seconds != 0 || tensor.schema.merge == Merge::kSum)) {
     tensor.notes.cautions.push_back(
         fmt::format("cells that the model had are replaced, and not added to: {}; the data must "
@@ -187,14 +196,16 @@ std::vector<std::size_t> count_kept_ids(const WarmStart& start, const Labels& la
 bool has_outgrown(const std::vector<Member>& members, std::size_t entries, std::size_t unseen,
                   const TrainOptions& options) {
   constexpr std::size_t kEntriesForOneNew = 5;
+  // So each fresh fit follows growth by half, and all of them cost in proportion to the entries.
+  const std::size_t entries_for_one_since = entries < kLeastEntriesToHurry ? kEntriesForOneNew : 3;
   const Member& member = members.front();
   const bool has_signs =
       std::ranges::any_of(members, [](const Member& one) { return one.tuning.is_signed; });
   const std::size_t since_choice =
       entries - std::min(entries, member.tuning.chosen_on.value_or(entries));
   const std::size_t rank = member.factors.term_rank();
-  return kEntriesForOneNew * std::max(unseen, since_choice) >= entries || rank == 0 ||
-         (options.form != Form::kAuto && options.form != member.factors.form()) ||
+  return kEntriesForOneNew * unseen >= entries || entries_for_one_since * since_choice >= entries ||
+         rank == 0 || (options.form != Form::kAuto && options.form != member.factors.form()) ||
          options.rank.value_or(rank) != rank || (has_signs && !allows_signs(options));
 }
 
@@ -225,17 +236,17 @@ std::vector<bool> ModelUpdate::unseen_flags(const Tensor& tensor) const {
   return flags;
 }
 
-ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
-                         const TrainOptions& options) {
+ModelUpdate add_to_model(const Context& context, const Model& model, Buffer<Entry>* spare,
+                         Tensor& tensor, const TrainOptions& options) {
   check_sizes(model);
   require_modes(tensor.labels.size(), model.modes.size());
   join_descriptions(context, model, tensor);
 
   ModelUpdate update = {.has_all_entries = model.observations.has_value(),
-                        .earlier_bounds = model.bounds};
+                        .earlier_bounds = model.bounds,
+                        .earlier_calibrations = model.calibrations};
   if (model.observations) {
-    Tensor old = take_observations(context, model.labels(), std::move(*model.observations));
-    merge_observations(context, std::move(old), tensor, update);
+    merge_observations(context, model, *model.observations, spare, tensor, update);
   } else {
     update.shard = deal_out(context, tensor);
     update.unseen = entries_with_new_ids(model, tensor);
@@ -256,6 +267,12 @@ ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
     return update;
 
   const IdMap ids = match_labels(model.labels(), tensor.labels);
+  if (model.timeline) {
+    const std::size_t mode = model.timeline->mode;
+    update.earlier_time_counts.resize(tensor.labels[mode].size());
+    for (std::size_t id = 0; id < model.modes[mode].counts.size(); ++id)
+      update.earlier_time_counts[ids.ids[mode][id]] = model.modes[mode].counts[id];
+  }
   for (const Member& member : model.members) {
     WarmStart& warm = update.warm.emplace_back(
         warm_start_from(context, member, ids, TensorPart(tensor), update.timeline));

@@ -10,6 +10,9 @@
 
 namespace tenfill {
 
+/// With fewer entries, updates need not save time: they fit all rows, and start afresh sooner.
+inline constexpr std::size_t kLeastEntriesToHurry = 50'000;
+
 struct ModelUpdate {
   Shard shard;           ///< How the tensor is now dealt out.
   bool has_all_entries;  ///< Whether it now has the model's observations too.
@@ -18,7 +21,10 @@ struct ModelUpdate {
   std::vector<WarmStart> warm;
   std::optional<Timeline> timeline;      ///< The model's, for the tensor's labels.
   std::optional<Correction> correction;  ///< Likewise.
+  std::vector<Index> wild;               ///< The old entries that its correction ignored, in order.
+  std::vector<std::uint32_t> earlier_time_counts;  ///< For the tensor's ids of the time.
   Bounds earlier_bounds;
+  std::vector<Calibration> earlier_calibrations;
   TrainReport::Continuation counts;
 
   /// For each entry of the tensor, before it is split, whether it is unseen.
@@ -30,9 +36,10 @@ struct ModelUpdate {
   }
 };
 
-/// Gives the tensor the model's labels too, moves the model's observations into it, and deals it
-/// out. A cell that both have keeps the tensor's value. Throws InputError.
-ModelUpdate add_to_model(const Context& context, Model model, Tensor& tensor,
-                         const TrainOptions& options);
+/// Gives the tensor the model's labels too, adds the model's observations to it, and deals it
+/// out. A cell that both have keeps the tensor's value. `spare` is null, or the model's entries if
+/// it needs them no more. Throws InputError.
+ModelUpdate add_to_model(const Context& context, const Model& model, Buffer<Entry>* spare,
+                         Tensor& tensor, const TrainOptions& options);
 
 }  // namespace tenfill

@@ -33,6 +33,18 @@ std::vector<Index> read_wild(const ModelReader& file) {
 
 }  // namespace
 
+void write_calibration(const Calibration& calibration, const std::string& prefix, ModelWriter& file) {
+  const auto& [edges, quantiles] = calibration;
+  if (quantiles.empty()) return;
+  file.add(prefix + "edges", {edges.size()}, edges);
+  file.add(prefix + "quantiles", {edges.size() + 1, Calibration::kQuantiles}, quantiles);
+}
+
+Calibration read_calibration(const ModelReader& file, const std::string& prefix) {
+  if (!file.has(prefix + "edges")) return {};
+  return {file.read<float>(prefix + "edges", 1).items, file.read<float>(prefix + "quantiles", 2).items};
+}
+
 void write_timeline(const Timeline& timeline, const std::vector<std::uint32_t>& counts,
                     ModelWriter& file) {
   file.add_one("timeline/mode", std::uint64_t{timeline.mode});
@@ -62,7 +74,9 @@ void write_correction(const Correction& correction, ModelWriter& file) {
   file.add(in_correction("directions"), {correction.directions.size(), 2}, directions);
   file.add_one(in_correction("looks_beside"), static_cast<std::uint8_t>(correction.looks_beside));
   file.add_one(in_correction("solver_steps"), std::uint64_t{correction.solver_steps});
-  const auto& [hidden, first, second, keeps_to_range] = correction.gate;
+  const auto& [hidden, first, second, keeps_to_range, low_end, calibration] = correction.gate;
+  if (low_end != 0) file.add_one(in_correction("low_end"), low_end);
+  write_calibration(calibration, in_correction(""), file);
   if (keeps_to_range) file.add_one(in_correction("keeps_to_range"), std::uint8_t{1});
   file.add(in_correction("gate_first"), {hidden, first.size() / std::max<std::size_t>(hidden, 1)},
            first);
@@ -84,7 +98,9 @@ std::optional<Correction> read_correction(const ModelReader& file) {
       .solver_steps = file.read<std::uint64_t>(in_correction("solver_steps"), 0).items[0],
       .gate = {first.shape[0], std::move(first.items),
                file.read<float>(in_correction("gate_second"), 2).items,
-               file.read_one<std::uint8_t>(in_correction("keeps_to_range")).value_or(0) != 0},
+               file.read_one<std::uint8_t>(in_correction("keeps_to_range")).value_or(0) != 0,
+ file.read_one<float>(in_correction("low_end")).value_or(0),
+ read_calibration(file, in_correction(""))},
       .wild = read_wild(file)};
 }
 

@@ -89,14 +89,21 @@ IdMap to_slice(const Model& model, Labels labels, const Labels& slice) {
   return match_labels(labels, slice);
 }
 
+void append_number(float number, std::string& bytes) {
+  std::array<char, 32> text;
+  bytes.append(text.data(), fmt::format_to(text.data(), FMT_COMPILE("{}"), number));
+}
+
 class CellWriter {
  public:
   CellWriter(const Model& model, const Labels& slice, const Tensor& observed, Format format,
-             int threads)
+             std::optional<double> level, int threads)
       : schema_(model.schema),
         shape_(sizes_of(slice)),
         format_(format),
+        has_intervals_(level.has_value()),
         predictor_(model, slice, threads) {
+    if (level) predictor_.set_level(*level);
     if (!observed.entries.empty()) {
       kept_ = values_within(shape_, to_slice(model, observed.labels, slice), observed.entries,
                             observed.prefixes);
@@ -118,6 +125,7 @@ class CellWriter {
   void predict(std::size_t begin, std::size_t end) {
     first_missing_ = begin - kept_before(begin);
     predictions_.resize(end - kept_before(end) - first_missing_);
+    intervals_.resize(has_intervals_ ? predictions_.size() : 0);
     const auto list_missing = [&](std::size_t first, std::span<Cell> cells) {
       // A kept value has its place, less its number, missing cells before it.
       const std::size_t skipped = first_missing_ + first;
@@ -138,7 +146,7 @@ class CellWriter {
         }
       }
     };
-    predictor_(list_missing, predictions_);
+    predictor_(list_missing, {predictions_, intervals_});
   }
 
   void write(std::size_t begin, std::size_t end, std::string& bytes) const {
@@ -147,8 +155,9 @@ class CellWriter {
     Cell cell = cell_at(begin);
     for (std::size_t place = begin; place < end; ++place, advance(cell)) {
       const bool is_kept = next < kept_.size() && kept_[next].place == place;
-      append(cell, is_kept ? kept_[next].value : predictions_[place - next - first_missing_].value,
-             is_kept, bytes);
+      const std::size_t missing = place - next - first_missing_;
+      const float value = is_kept ? kept_[next].value : predictions_[missing].value;
+      append(cell, value, is_kept, has_intervals_ && !is_kept ? intervals_[missing] : Interval{value, value}, bytes);
       next += is_kept ? 1 : 0;
     }
   }
@@ -193,28 +202,33 @@ class CellWriter {
       text += csv_field(schema_.name(mode)) + separator_of(format_);
     const std::string& value = schema_.value_name;
     return text + (value.empty() ? "value" : csv_field(value)) + separator_of(format_) +
-           "observed\n";
+           (has_intervals_ ? fmt::format("observed{0}lower{0}upper\n", separator_of(format_)) : "observed\n");
   }
 
-  void append(const Cell& cell, float value, bool is_observed, std::string& bytes) const {
+  void append(const Cell& cell, float value, bool is_observed, const Interval& interval, std::string& bytes) const {
     if (format_ == Format::kNpy) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
       return;
     }
     for (std::size_t mode = 0; mode < shape_.size(); ++mode) bytes += ids_[mode][cell[mode]];
-    std::array<char, 32> number;
-    bytes.append(number.data(), fmt::format_to(number.data(), FMT_COMPILE("{}"), value));
+    append_number(value, bytes);
     if (has_labels(format_)) (bytes += separator_of(format_)) += is_observed ? "true" : "false";
+    if (has_intervals_) {
+      append_number(interval.lower, bytes += separator_of(format_));
+      append_number(interval.upper, bytes += separator_of(format_));
+    }
     bytes += '\n';
   }
 
   Schema schema_;
   std::vector<std::size_t> shape_;
   Format format_;
+  bool has_intervals_;
   Predictor predictor_;
   Buffer<KeptValue> kept_;
   std::size_t left_out_ = 0;
   Buffer<Prediction> predictions_;
+  Buffer<Interval> intervals_;
   std::size_t first_missing_ = 0;  ///< The missing cells before the first of those predicted.
   Labels ids_;                     ///< As they are written, each with its separator.
 };
@@ -258,20 +272,22 @@ fs::path labels_file_for(const fs::path& path) {
 }
 
 FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
-                const fs::path& path, int threads) {
+                const fs::path& path, int threads, std::optional<double> level) {
   const Format format = format_of(path);
   const bool gzipped = path.extension() == ".gz";
+  if (level && !has_labels(format))
+    throw InputError(path.string() + ": this format has no room for intervals; name a .csv or a .tsv");
   check_target(model, path, format);
   require_modes(slice.size(), model.modes.size());
   const std::size_t cells = count_cells(sizes_of(slice), path);
-  if (model.schema.is_wide() && has_labels(format)) {
+  if (model.schema.is_wide() && has_labels(format) && !level) {
     OutputFile file = OutputFile::replacing(path);
     const FillReport report =
         fill_wide(model, slice, observed, separator_of(format), file, gzipped, threads);
     file.commit();
     return report;
   }
-  CellWriter writer(model, slice, observed, format, threads);
+  CellWriter writer(model, slice, observed, format, level, threads);
   OutputFile file = OutputFile::replacing(path);
   for (std::size_t first = 0; first < cells; first += writer.cells_at_once()) {
     const std::size_t count = std::min(writer.cells_at_once(), cells - first);

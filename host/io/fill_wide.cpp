@@ -145,7 +145,8 @@ class BlockFiller {
       anew += splits && !safe.starts_with('"') ? fmt::format("\"{}\"", safe) : safe;
       anew.append(format_.separator == kDoubleColon ? 2 : 1, format_.separator);
     }
-    anew.resize(anew.size() - (format_.separator == kDoubleColon ? 2 : 1));
+    anew.pop_back();
+    if (format_.separator == kDoubleColon) anew.pop_back();
     rewritten_ = anew.append(line.substr(content.size())) + '\n';
     record_.read(rewritten_.data(), &rewritten_.back());
     return {rewritten_.data(), rewritten_.size() - 1};

@@ -34,6 +34,8 @@ std::string counts_name(const std::string& prefix, std::size_t axis) {
 
 std::string member_prefix(std::size_t number) { return fmt::format("member_{}/", number); }
 
+std::string errors_prefix(std::size_t number) { return fmt::format("errors_{}/", number); }
+
 /// What both saving and loading demand, so that a model that was saved can be loaded.
 void require_sound(const Model& model) {
   if (const std::optional<std::string> flaw = find_flaw(model)) throw Fault(*flaw);
@@ -82,6 +84,8 @@ ModelWriter encode_model(const Model& model, const std::filesystem::path& path) 
   require_sound(model);
   ModelWriter file;
   (model.is_plain() ? write_plain : write_members)(model, file);
+  for (std::size_t n = 0; n < model.calibrations.size(); ++n)
+    write_calibration(model.calibrations[n], errors_prefix(n), file);
   const bool is_version_1 = fits_version_1(model);
   if (model.is_plain() && !is_version_1) write_tuning(model.members.front().tuning, "", file);
   write_schema(model.schema, is_version_1, file);
@@ -138,6 +142,8 @@ Model read_model(const ModelReader& file) {
     model.correction = read_correction(file);
     model.bounds = read_bounds(file);
   }
+  for (std::size_t n = 0; n <= sizes.size() && file.has(errors_prefix(n) + "edges"); ++n)
+    model.calibrations.push_back(read_calibration(file, errors_prefix(n)));
   model.meta = meta;
   if (is_version_1) adopt_version_1(model);
   require_sound(model);
@@ -145,12 +151,12 @@ Model read_model(const ModelReader& file) {
   return model;
 }
 
-void add_observations(const ModelReader& file, const std::filesystem::path& path, Model& model) {
+void add_observations(const ModelReader& file, const std::filesystem::path& path, Model& model, int threads) {
   if (count_observations(file) == 0) {
     if (model.correction) throw Fault("its correction lacks the observations");
     return;
   }
-  model.observations = read_observations(file, model.modes);
+  model.observations = read_observations(file, model.modes, threads);
   model.observations->readers = ByteSource(path).readers();
   if (const Flaw flaw = flaw_in_time(model)) throw Fault(*flaw);
 }
@@ -179,19 +185,19 @@ std::string saved_kind(const std::filesystem::path& path) try {
   return {};
 }
 
-Model load_model(const std::filesystem::path& path) {
+Model load_model(const std::filesystem::path& path, int threads) {
   return with_model_file(path, [&](const ModelReader& file) {
     Model model = read_model(file);
-    add_observations(file, path, model);
+    add_observations(file, path, model, threads);
     if (model.observations) model.observations->wide_text = read_wide_text(file);
     return model;
   });
 }
 
-Model load_model_for_predictions(const std::filesystem::path& path) {
+Model load_model_for_predictions(const std::filesystem::path& path, int threads) {
   return with_model_file(path, [&](const ModelReader& file) {
     Model model = read_model(file);
-    if (model.correction) add_observations(file, path, model);
+    if (model.correction || model.timeline) add_observations(file, path, model, threads);
     return model;
   });
 }

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/cells.hpp"
+#include "runtime/parallel.hpp"
 
 namespace tenfill {
 namespace {
@@ -13,6 +14,7 @@ constexpr std::string_view kSeriesName = "observed_series";
 constexpr std::string_view kLengthsName = "observed_lengths";
 constexpr std::string_view kLastIdsName = "observed_last_ids";
 constexpr std::string_view kValuesName = "observed_values";
+constexpr std::size_t kBlockValues = 1 << 18;
 
 /// Calls `use` with the narrowest unsigned integer that can number so many ids.
 template <class Use>
@@ -47,11 +49,66 @@ void require_fitting(bool fits) {
   if (!fits) throw Fault("the observed entries are damaged");
 }
 
+/// The index of each series, with 0 for its last id.
+std::vector<Index> read_series(const ModelReader& file, const std::vector<Mode>& modes, std::vector<Cell>& prefixes) {
+  const std::size_t last = modes.size() - 1;
+  const Array<std::uint32_t> ids = file.read<std::uint32_t>(kSeriesName, 2);
+  require_fitting(ids.shape[1] == last);
+  Tensor firsts;
+  Cell cell{};
+  for (std::size_t n = 0; n < ids.shape[0]; ++n) {
+    const Cell before = cell;
+    for (std::size_t mode = 0; mode < last; ++mode) {
+      cell[mode] = ids.items[n * last + mode];
+      require_fitting(cell[mode] < modes[mode].labels.size());
+    }
+    require_fitting(n == 0 || before < cell);
+    append_cell(firsts, modes.size(), cell, 0);
+  }
+  prefixes = std::move(firsts.prefixes);
+  std::vector<Index> series(firsts.entries.size());
+  std::ranges::transform(firsts.entries, series.begin(), &Entry::index);
+  return series;
+}
+
+template <class Id>
+void spread_series(const std::vector<Index>& series, const std::vector<std::uint32_t>& lengths,
+                   const std::vector<Id>& last_ids, const std::vector<Mode>& modes, std::span<Entry> entries, int threads) {
+  constexpr std::size_t kTasks = 64;
+  std::vector<std::size_t> starts(lengths.size());
+  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), std::size_t{0});
+  const std::size_t axis = last_axis(modes.size());
+  parallel_ranges(series.size(), divide_up(series.size(), kTasks), threads, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t n = begin; n < end; ++n) {
+      const std::span ids(&last_ids[starts[n]], lengths[n]);
+      require_fitting(std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end() && ids.back() < modes.back().labels.size());
+      Entry* entry = &entries[starts[n]];
+      for (const Id id : ids) {
+        entry->index = series[n];
+        entry++->index[axis] = id;
+      }
+    }
+  });
+}
+
+void read_values(const ModelReader& file, std::span<Entry> entries) {
+  const std::function<void(std::span<float>)> read = file.open_floats(kValuesName, entries.size());
+  for (std::vector<float> block; !entries.empty(); entries = entries.subspan(block.size())) {
+    block.resize(std::min(kBlockValues, entries.size()));
+    read(block);
+    bool are_finite = true;
+    for (std::size_t n = 0; n < block.size(); ++n) {
+      entries[n].value = block[n];
+      are_finite = are_finite && std::isfinite(block[n]);
+    }
+    require_fitting(are_finite);
+  }
+}
+
 }  // namespace
 
 void write_observations(const Observations& observations, const std::vector<Mode>& modes,
                         ModelWriter& file) {
-  static constexpr std::size_t kBlockValues = 1 << 18;
   const std::span<const Entry> entries = observations.entries;
   write_series(observations, modes.size(), file);
   with_id_type(modes.back().labels.size(), [&]<class Id>(Id /*type*/) {
@@ -81,36 +138,23 @@ std::size_t count_observations(const ModelReader& file) {
   return count;
 }
 
-Observations read_observations(const ModelReader& file, const std::vector<Mode>& modes) {
-  const std::size_t last = modes.size() - 1;
-  const Array<std::uint32_t> series = file.read<std::uint32_t>(kSeriesName, 2);
+Observations read_observations(const ModelReader& file, const std::vector<Mode>& modes, int threads) {
+  constexpr std::size_t kEntriesForOneSpare = 16;
   const std::vector<std::uint32_t> lengths = file.read<std::uint32_t>(kLengthsName, 1).items;
-  const std::vector<float> values = file.read<float>(kValuesName, 1).items;
-  require_fitting(series.shape == ArrayShape{lengths.size(), last} &&
-                  values.size() == count_observations(file));
-  Tensor tensor;
-  tensor.entries.reserve(values.size());
+  const std::size_t count = std::reduce(lengths.begin(), lengths.end(), std::size_t{0});
+  Observations observations;
+  const std::vector<Index> series = read_series(file, modes, observations.prefixes);
+  require_fitting(count > 0 && series.size() == lengths.size() && std::ranges::min(lengths) > 0);
   with_id_type(modes.back().labels.size(), [&]<class Id>(Id /*type*/) {
     const std::vector<Id> last_ids = file.read<Id>(kLastIdsName, 1).items;
-    require_fitting(last_ids.size() == values.size());
-    Cell cell{};
-    for (std::size_t n = 0, at = 0; n < lengths.size(); ++n) {
-      cell[last] = 0;
-      const Cell before = cell;
-      for (std::size_t mode = 0; mode < last; ++mode) {
-        cell[mode] = series.items[n * last + mode];
-        require_fitting(cell[mode] < modes[mode].labels.size());
-      }
-      require_fitting(lengths[n] > 0 && (n == 0 || before < cell));
-      for (const std::size_t first = at; at < first + lengths[n]; ++at) {
-        require_fitting(last_ids[at] < modes[last].labels.size() && std::isfinite(values[at]) &&
-                        (at == first || last_ids[at] > last_ids[at - 1]));
-        cell[last] = last_ids[at];
-        append_cell(tensor, modes.size(), cell, values[at]);
-      }
-    }
+    require_fitting(last_ids.size() == count);
+    // Room for an update costs nothing until it is used.
+    observations.entries.reserve(count + count / kEntriesForOneSpare);
+    observations.entries.resize(count);
+    spread_series(series, lengths, last_ids, modes, observations.entries, threads);
   });
-  return {std::move(tensor.entries), std::move(tensor.prefixes)};
+  read_values(file, observations.entries);
+  return observations;
 }
 
 }  // namespace tenfill

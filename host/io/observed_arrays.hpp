@@ -16,6 +16,6 @@ void write_observations(const Observations& observations, const std::vector<Mode
 std::size_t count_observations(const ModelReader& file);
 
 /// Throws Fault unless they are sorted, within the modes, and finite.
-Observations read_observations(const ModelReader& file, const std::vector<Mode>& modes);
+Observations read_observations(const ModelReader& file, const std::vector<Mode>& modes, int threads);
 
 }  // namespace tenfill

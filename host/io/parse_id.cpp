@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "data/next_times.hpp"
 #include "data/spellings.hpp"
 #include "data/time_order.hpp"
 #include "io/digits.hpp"
@@ -15,12 +16,17 @@
 namespace tenfill {
 namespace {
 
+std::vector<std::string> trained_labels(const Mode& mode) {
+  std::vector<std::string> trained;
+  for (std::size_t id = 0; id < mode.labels.size(); ++id) {
+    if (mode.is_trained(id)) trained.push_back(mode.labels[id]);
+  }
+  return trained;
+}
+
 std::string latest_label(const Model& model, std::size_t mode) {
   const Mode& own = model.modes[mode];
-  std::vector<std::string> trained;
-  for (std::size_t id = 0; id < own.labels.size(); ++id) {
-    if (own.is_trained(id)) trained.push_back(own.labels[id]);
-  }
+  const std::vector<std::string> trained = trained_labels(own);
   const TimeKeys keys = time_keys(trained);
   if (!keys || trained.empty()) {
     throw InputError(fmt::format(
@@ -29,6 +35,14 @@ std::string latest_label(const Model& model, std::size_t mode) {
   }
   // Of times that a double cannot tell apart, the last label is the latest.
   return trained[keys->rend() - std::max_element(keys->rbegin(), keys->rend()) - 1];
+}
+
+std::string next_label(const Model& model, std::size_t mode) {
+  if (!model.timeline || model.timeline->mode != mode) {
+    throw InputError(fmt::format("{} is not the time of a model that forecasts, so no id is the next",
+                                 model.schema.name(mode)));
+  }
+  return next_times(*model.timeline, model.modes[mode], 1).front();
 }
 
 }  // namespace
@@ -52,9 +66,16 @@ std::string label_for(const Model& model, std::size_t mode, std::string_view tex
   const std::vector<std::string>& labels = model.modes.at(mode).labels;
   if (std::ranges::find(labels, text) != labels.end()) return std::string(text);
   if (text == "latest") return latest_label(model, mode);
+  if (text == "next") return next_label(model, mode);
   const std::string label = parse_id(text, mode, model.schema);
   const std::uint32_t place = find_ids({label}, labels, model.schema.ids).front();
   return place != kUnknownRow ? labels[place] : label;
+}
+
+std::optional<std::vector<std::string>> labels_for_each(const Model& model, std::size_t mode, std::string_view text) {
+  const Mode& own = model.modes.at(mode);
+  if (text != "each" || std::ranges::count(own.labels, text) > 0) return std::nullopt;
+  return trained_labels(own);
 }
 
 std::string note_on_spellings(const Model& model, const Labels& labels) {

@@ -63,6 +63,25 @@ Flaw flaw_in_sizes(const Member& member, const std::vector<std::size_t>& sizes) 
   return std::nullopt;
 }
 
+bool are_finite(const auto& numbers) {
+  return std::ranges::all_of(numbers, [](auto number) { return std::isfinite(number); });
+}
+
+bool is_whole(const Calibration& calibration) {
+  const auto& [edges, quantiles] = calibration;
+  return quantiles.size() == (edges.size() + 1) * Calibration::kQuantiles && are_finite(edges) &&
+         are_finite(quantiles) && std::ranges::is_sorted(edges);
+}
+
+Flaw flaw_in_calibrations(const Model& model) {
+  const std::vector<Calibration>& all = model.calibrations;
+  const bool fits_gate = !model.correction || model.correction->gate.calibration.quantiles.empty() ||
+                         is_whole(model.correction->gate.calibration);
+  if (fits_gate && (all.empty() || all.size() == 1 + model.modes.size()) && std::ranges::all_of(all, is_whole))
+    return std::nullopt;
+  return "the quantiles of its errors are damaged";
+}
+
 Flaw flaw_in_sizes(const Model& model) {
   if (model.modes.empty() || model.modes.size() > kMaxModes)
     return fmt::format("it has {} modes, not 1 to {}", model.modes.size(), kMaxModes);
@@ -77,11 +96,8 @@ Flaw flaw_in_sizes(const Model& model) {
   for (const Member& member : model.members) {
     if (Flaw flaw = flaw_in_sizes(member, sizes_of(model.modes))) return flaw;
   }
+  if (Flaw flaw = flaw_in_calibrations(model)) return flaw;
   return flaw_in_time(model);
-}
-
-bool are_finite(const auto& numbers) {
-  return std::ranges::all_of(numbers, [](auto number) { return std::isfinite(number); });
 }
 
 Flaw flaw_in_numbers(const Member& member, const std::vector<std::size_t>& sizes) {
@@ -143,7 +159,7 @@ Flaw find_flaw(const Model& model) {
     if (Flaw flaw = flaw_in_numbers(member.view.transform)) return flaw;
   }
   if (!model.correction) return std::nullopt;
-  if (!are_finite(model.correction->gate.first) || !are_finite(model.correction->gate.second))
+  if (!are_finite(model.correction->gate.first) || !are_finite(model.correction->gate.second) || !std::isfinite(model.correction->gate.low_end))
     return "the gate holds a value that is not finite";
   return flaw_in_numbers(model.correction->transform);
 }

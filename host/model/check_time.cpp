@@ -59,7 +59,12 @@ Flaw flaw_in_correction(const Model& model, const Correction& correction) {
   const Layout layout(sizes, model.timeline, correction);
   if (model.observations && !is_affordable(layout, model.observations->entries.size()))
     return "the correction's panels are too large for its observations";
-  const auto& [hidden, first, second, keeps_to_range] = correction.gate;
+  const auto is_observed = [&](const Index& index) {
+    return !model.observations || std::ranges::binary_search(model.observations->entries, index, {}, &Entry::index);
+  };
+  if (!std::ranges::all_of(correction.wild, is_observed))
+    return "a wild value is not among the observations";
+  const auto& [hidden, first, second, keeps_to_range, low_end, calibration] = correction.gate;
   if (first.size() != hidden * layout.sources.inputs() ||
       second.size() != (hidden + 1) * (layout.sources.proposals() + 1))
     return "the gate does not fit the correction's directions";

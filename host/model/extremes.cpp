@@ -175,4 +175,9 @@ Bounds bounds_of(const Context& context, std::span<const Entry> entries,
   return bounds;
 }
 
+Bounds bounds_unless_passed(const Bounds& earlier, const ValueRange& values, const Bounds& otherwise) {
+  return {values.lowest >= earlier.lowest ? earlier.lowest : otherwise.lowest,
+          values.highest <= earlier.highest ? earlier.highest : otherwise.highest};
+}
+
 }  // namespace tenfill

@@ -43,4 +43,7 @@ std::vector<Entry> wild_entries(const Context& context, const TensorPart& part,
 Bounds bounds_of(const Context& context, std::span<const Entry> entries,
                  std::span<const WildValue> wild = {});
 
+/// The earlier bounds, but for one that these values pass. That gives way to `otherwise`.
+Bounds bounds_unless_passed(const Bounds& earlier, const ValueRange& values, const Bounds& otherwise);
+
 }  // namespace tenfill

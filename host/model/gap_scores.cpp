@@ -13,6 +13,8 @@ enum Method : std::uint8_t {
   kBySeriesMean,
   kByInterpolation,
   kByLastValue,
+  kByLastDay,
+  kByLastWeek,
   kMethods
 };
 
@@ -36,7 +38,8 @@ struct LengthSums : std::array<MethodSums, kGapLengths> {
   }
 };
 
-std::vector<GapScores> scores_by_gap(const LengthSums& sums, const GapProfile* profile) {
+std::vector<GapScores> scores_by_gap(const LengthSums& sums, const GapProfile* profile,
+                                     std::optional<Method> seasonal) {
   std::vector<GapScores> rows;
   for (std::size_t length = 0; length < kGapLengths; ++length) {
     const MethodSums& own = sums[length];
@@ -48,6 +51,7 @@ std::vector<GapScores> scores_by_gap(const LengthSums& sums, const GapProfile* p
                     .model = own.scores(kByModel),
                     .interpolation = own.scores(kByInterpolation),
                     .last_value = own.scores(kByLastValue)});
+    if (seasonal) rows.back().seasonal = own.scores(*seasonal);
     if (profile != nullptr)
       rows.back().share = profile->by_class[length] + profile->by_class[kGapLengths + length];
   }
@@ -58,26 +62,28 @@ std::vector<GapScores> scores_by_gap(const LengthSums& sums, const GapProfile* p
 
 TimeScores score_in_time(const KeyedValues& observed, const Timeline& timeline,
                          const TensorPart& held_out, std::span<const Prediction> predictions,
-                         const GapProfile* profile, const Locator& locator, int threads) {
+                         const GapProfile* profile, bool tests_forecasts, const Locator& locator,
+                         int threads) {
   const std::span<const Entry> entries = held_out.entries;
-  const Guesser guesser(observed, timeline, threads);
-  const Buffer<Guess> guesses = guesser(held_out, locator, threads);
+  const Guesser guesser(observed, timeline, tests_forecasts, threads);
+  Buffer<Guess> guesses = guesser(held_out, locator, threads);
   Buffer<float> weights;
   if (profile != nullptr && !profile->shapes.empty())
     weights =
         weigh_like_the_missing(guesses, profile->by_class, guesser.missing_by_swing(*profile));
 
+  const std::size_t methods = tests_forecasts && timeline.period != 0 ? kMethods : kByLastDay;
   const LengthSums sums =
       sum_ranges(entries.size(), threads, [&](std::size_t begin, std::size_t end) {
         LengthSums own{};
         for (std::size_t n = begin; n < end; ++n) {
           const Guess& guess = guesses[n];
-          const std::array<double, kMethods> values = {predictions[n].value, guesser.mean(),
-                                                       guess.series_mean, guess.interpolation,
-                                                       guess.last_value};
+          const std::array<double, kMethods> values = {
+              predictions[n].value, guesser.mean(), guess.series_mean, guess.interpolation,
+              guess.last_value,     guess.last_day, guess.last_week};
           MethodSums& of_length = own[guess.gap_class % kGapLengths];
           ++of_length.entries;
-          for (std::size_t method = 0; method < kMethods; ++method)
+          for (std::size_t method = 0; method < methods; ++method)
             of_length.of[method].add(values[method] - entries[n].value,
                                      weights.empty() ? 1 : weights[n]);
         }
@@ -85,10 +91,18 @@ TimeScores score_in_time(const KeyedValues& observed, const Timeline& timeline,
       });
   MethodSums all;
   for (const MethodSums& of_length : sums) all += of_length;
-  return {score({threads}, entries, predictions, weights),
-          {all.scores(kByMean), all.scores(kBySeriesMean), all.scores(kByInterpolation),
-           all.scores(kByLastValue)},
-          scores_by_gap(sums, profile)};
+  Baselines baselines = {
+      all.scores(kByMean), all.scores(kBySeriesMean), {}, all.scores(kByLastValue)};
+  if (!tests_forecasts) baselines.interpolation = all.scores(kByInterpolation);
+  std::optional<Method> seasonal;
+  if (methods == kMethods) {
+    seasonal =
+        all.scores(kByLastWeek).rmse < all.scores(kByLastDay).rmse ? kByLastWeek : kByLastDay;
+    baselines.seasonal = all.scores(*seasonal);
+    baselines.season = (seasonal == kByLastWeek ? kWeek : 1) * timeline.period;
+  }
+  return {score({threads}, entries, predictions, weights), baselines,
+          scores_by_gap(sums, profile, seasonal), std::move(guesses)};
 }
 
 }  // namespace tenfill

@@ -6,8 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "data/gaps.hpp"
-#include "model/locator.hpp"
+#include "model/guesses.hpp"
 #include "tenfill/train.hpp"
 
 namespace tenfill {
@@ -16,6 +15,7 @@ struct TimeScores {
   Scores model;
   Baselines baselines;
   std::vector<GapScores> by_gap;
+  Buffer<Guess> guesses;  ///< For each entry.
 };
 
 /// `observed` is what the predictions were made from. `locator` takes the labels of `held_out` to
@@ -23,6 +23,7 @@ struct TimeScores {
 /// each class of gaps counts as it does there.
 TimeScores score_in_time(const KeyedValues& observed, const Timeline& timeline,
                          const TensorPart& held_out, std::span<const Prediction> predictions,
-                         const GapProfile* profile, const Locator& locator, int threads);
+                         const GapProfile* profile, bool tests_forecasts, const Locator& locator,
+                         int threads);
 
 }  // namespace tenfill

@@ -1,5 +1,6 @@
 #include "model/guesses.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "model/sums.hpp"
@@ -17,14 +18,30 @@ double mean_of(std::span<const TimedValue> points, const auto& term) {
   return sum / static_cast<double>(points.size());
 }
 
+/// The latest of the last few values that lie whole seasons before the tick, which is after them all.
+float seasons_before(std::span<const TimedValue> points, std::uint32_t tick, std::uint32_t season) {
+  constexpr std::size_t kMostTries = 8;
+  if (season == 0) return points.back().payload;
+  const std::size_t first = divide_up(tick - points.back().tick, season);
+  for (std::size_t back = first; back < first + kMostTries && back * season <= tick; ++back) {
+    const auto earlier = static_cast<std::uint32_t>(tick - back * season);
+    if (const TimedValue& point = points[first_from(points, earlier)]; point.tick == earlier) return point.payload;
+  }
+  return points.back().payload;
+}
+
+Guess constant_guess(float value, std::uint8_t swing_class) {
+  return {value, value, value, value, value, kWholeSeries, swing_class};
+}
+
 }  // namespace
 
-Guesser::Guesser(const KeyedValues& observed, const Timeline& timeline, int threads)
+Guesser::Guesser(const KeyedValues& observed, const Timeline& timeline, bool tests_forecasts, int threads)
     : keys_(observed.keys),
       values_(observed.values),
       gaps_(values_, timeline),
       means_(values_.series.size()),
-      swings_(means_.size()) {
+      swings_(means_.size()), period_(static_cast<std::uint32_t>(timeline.period)) {
   constexpr std::size_t kTasks = 64;
   constexpr std::size_t kKeysForOneSeries = 8;
   if (keys_.count() <= kKeysForOneSeries * means_.size()) {
@@ -47,6 +64,11 @@ Guesser::Guesser(const KeyedValues& observed, const Timeline& timeline, int thre
                          static_cast<double>(values_.points.size());
     mean_ += share * means_[n];
     typical += share * deviations[n];
+  }
+  if (tests_forecasts) {
+    origin_ = 0;
+    for (const SeriesRange& series : values_.series)
+      origin_ = std::max(origin_, values_.points_of(series).back().tick);
   }
   constexpr int kMiddle = kSwingClasses / 2;
   std::ranges::transform(deviations, swings_.begin(), [&](double deviation) {
@@ -76,14 +98,19 @@ void Guesser::move_to(std::uint64_t key, Cursor& cursor) const {
 // A cell without neighbours, such as one beyond the timeline, counts as one of an empty series.
 Guess Guesser::guess(const LocatedCells& located, std::size_t n, Cursor& cursor) const {
   const auto of_all = static_cast<float>(mean_);
-  if (!located.has_known_series[n]) return {of_all, of_all, of_all, kWholeSeries, 0};
+  if (!located.has_known_series[n]) return constant_guess(of_all, 0);
   if (const std::uint64_t key = keys_.key_of(located.cells[n]); key != cursor.key)
     move_to(key, cursor);
   const std::span<const TimedValue> points = cursor.points;
-  if (points.empty()) return {of_all, of_all, of_all, kWholeSeries, 0};
+  if (points.empty()) return constant_guess(of_all, 0);
   const float mean = means_[cursor.series];
   const std::uint32_t tick = located.ticks[n];
-  if (tick == kNoTick) return {mean, mean, mean, kWholeSeries, swings_[cursor.series]};
+  if (tick == kNoTick) return constant_guess(mean, swings_[cursor.series]);
+  if (tick > origin_) {
+    const float last = points.back().payload;
+    return {mean, last, last, seasons_before(points, tick, period_), seasons_before(points, tick, kWeek * period_),
+            static_cast<std::uint8_t>(std::bit_width(tick - origin_) - 1), swings_[cursor.series]};
+  }
   cursor.move_to(tick);
   const TimedValue& after = points[std::min(cursor.next, points.size() - 1)];
   const TimedValue& before = points[cursor.next > 0 ? cursor.next - 1 : 0];
@@ -92,7 +119,7 @@ Guess Guesser::guess(const LocatedCells& located, std::size_t n, Cursor& cursor)
                            : 0;
   return {mean,
           static_cast<float>(before.payload + share * (double{after.payload} - before.payload)),
-          before.payload, static_cast<std::uint8_t>(gaps_.class_of(points, cursor.next, tick)),
+          before.payload, before.payload, before.payload, static_cast<std::uint8_t>(gaps_.class_of(points, cursor.next, tick)),
           swings_[cursor.series]};
 }
 

@@ -14,13 +14,15 @@ inline constexpr std::size_t kSwingClasses = 32;
 
 struct Guess {
   float series_mean, interpolation, last_value;
+  float last_day, last_week;  ///< At the same slot; the last value if there is none.
   std::uint8_t gap_class, swing_class;
 };
 
 class Guesser {
  public:
-  /// The values and their keys must outlive it.
-  Guesser(const KeyedValues& observed, const Timeline& timeline, int threads);
+  /// The values and their keys must outlive it. For a test of forecasts, a cell's class is that of
+  /// its distance from the last observed tick.
+  Guesser(const KeyedValues& observed, const Timeline& timeline, bool tests_forecasts, int threads);
 
   double mean() const { return mean_; }
 
@@ -51,6 +53,8 @@ class Guesser {
   std::vector<std::uint8_t> swings_;   ///< Likewise.
   std::vector<std::uint32_t> places_;  ///< Of the series of each key, unless most keys have none.
   double mean_ = 0;
+  std::uint32_t period_;
+  std::uint32_t origin_ = kNoTick;
 };
 
 }  // namespace tenfill

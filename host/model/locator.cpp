@@ -27,6 +27,7 @@ std::vector<Locator::Term> Locator::terms_of(const Model& model, const Labels& l
                                              const Timeline& order, std::size_t mode) const {
   // A time that is this close to a tick differs only by a clock's jitter, or by rounding.
   constexpr double kOnTick = 1e-3;
+  constexpr double kFarthestTick = 0x1p31;
   const std::vector<std::uint32_t>& ids = to_model_.ids[mode];
   std::vector<Term> terms(ids.size());
   std::vector<std::string> others;
@@ -38,10 +39,10 @@ std::vector<Locator::Term> Locator::terms_of(const Model& model, const Labels& l
     }
   }
   if (others.empty() || mode != order.mode || !model.timeline) return terms;
-  const std::vector<double> ticks = ticks_between(order, model.modes[mode].labels, others);
+  const std::vector<double> ticks = ticks_of_others(order, model.modes[mode].labels, others);
   for (std::size_t n = 0, other = 0; n < ids.size(); ++n) {
     const double tick = ids[n] == kUnknownRow ? ticks[other++] : NAN;
-    if (std::isnan(tick)) continue;
+    if (!(tick * step_ < kFarthestTick)) continue;
     const double whole = std::floor(tick + kOnTick);
     terms[n] = {static_cast<std::uint32_t>(whole) * step_,
                 tick - whole > kOnTick ? static_cast<float>(tick - whole) : 0};

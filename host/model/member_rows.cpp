@@ -111,7 +111,37 @@ MemberRows::InTime MemberRows::arrange_in_time(std::size_t axis,
       time.rows[at] = between(time.rows[before], time.rows[trained[n]], share, time.made_up);
     }
   }
+  if (time.fold != Fold::kSlot) look_ahead(trained, time);
   return time;
+}
+
+/// `trained` are places among the rows, in order.
+void MemberRows::look_ahead(const std::vector<std::size_t>& trained, InTime& time) const {
+  constexpr std::size_t kMostCycles = 24;
+  constexpr float kRho = 0.85F;
+  const std::size_t span = trained.back() - trained.front() + 1;
+  std::size_t cycle = time.fold == Fold::kDay ? kWeek : period_;
+  if (cycle == 0 || span < 2 * cycle) cycle = 1;
+  const std::size_t width = factors_.pairwise_rank + factors_.cp_rank;
+  time.first_ahead = trained.back() + 1;
+  time.ahead.resize(cycle);
+  time.made_up_ahead.reserve(cycle * width);
+  std::array<std::vector<float>, 2> rooms;
+  const std::size_t cycles = std::min(span / cycle, kMostCycles);
+  for (std::size_t next = time.first_ahead; next < time.first_ahead + cycle; ++next) {
+    Row mean = time.rows[next - cycles * cycle];
+    float weight = 1;
+    for (std::size_t back = cycles - 1; back > 0; --back) {
+      std::vector<float>& room = back == 1 ? time.made_up_ahead : rooms[back % 2];
+      if (back > 1) {
+        room.clear();
+        room.reserve(width);
+      }
+      weight = kRho * weight + 1;
+      mean = between(mean, time.rows[next - back * cycle], 1 / weight, room);
+    }
+    time.ahead[next % cycle] = mean;
+  }
 }
 
 }  // namespace tenfill

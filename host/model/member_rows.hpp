@@ -30,8 +30,10 @@ class MemberRows {
   /// if they have to be worked out.
   Row row_on(std::size_t axis, const Cell& cell, std::uint32_t tick,
              std::vector<float>& room) const {
-    if (const InTime& time = in_time_[axis]; tick != kNoTick && !time.rows.empty())
-      return time.rows[folded(tick, time.fold, period_)];
+    if (const InTime& time = in_time_[axis]; tick != kNoTick && !time.rows.empty()) {
+      const std::uint32_t at = folded(tick, time.fold, period_);
+      return at < time.first_ahead ? time.rows[at] : time.ahead[at % time.ahead.size()];
+    }
     const std::uint32_t row = rows_of_.on(axis, cell);
     return row != kUnknownRow && factors_.is_trained(axis, row) ? stored_row(axis, row)
                                                                 : stand_in_row(axis, cell, room);
@@ -52,11 +54,15 @@ class MemberRows {
   };
 
   /// The rows of an axis of time, for each tick, day or slot. One that was not trained lies on the
-  /// line between the nearest that were.
+  /// line between the nearest that were. One after the last is the faded mean of the latest rows, at
+  /// the same time of day or on the same day of the week.
   struct InTime {
     Fold fold = Fold::kNone;
     std::vector<Row> rows;
     std::vector<float> made_up;
+    std::size_t first_ahead = SIZE_MAX;
+    std::vector<Row> ahead;  ///< They repeat.
+    std::vector<float> made_up_ahead;
   };
 
   Row stored_row(std::size_t axis, std::size_t row) const {
@@ -69,6 +75,7 @@ class MemberRows {
   Row stand_in_row(std::size_t axis, const Cell& cell, std::vector<float>& room) const;
   InTime arrange_in_time(std::size_t axis, const std::vector<std::size_t>& sizes,
                          const Timeline& timeline) const;
+  void look_ahead(const std::vector<std::size_t>& trained, InTime& time) const;
   Row between(const Row& before, const Row& after, float share, std::vector<float>& numbers) const;
 
   const View& view_;

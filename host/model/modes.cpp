@@ -10,6 +10,11 @@ std::vector<std::size_t> sizes_of(const std::vector<Mode>& modes) {
   return sizes;
 }
 
+SeriesKeys keys_of(const Model& model, const Timeline& order) {
+  return {sizes_of(model.modes), order,
+          model.correction ? model.correction->panel_modes : std::vector<std::size_t>()};
+}
+
 Model make_model(Labels labels, const Schema& schema, std::vector<Member> members) {
   Model model = {.members = std::move(members), .schema = schema};
   model.schema.id_names.resize(labels.size());
@@ -45,6 +50,10 @@ Labels Model::labels() const {
   Labels all;
   for (const Mode& mode : modes) all.push_back(mode.labels);
   return all;
+}
+
+bool Model::has_intervals() const {
+  return !calibrations.empty() && !(correction && correction->gate.calibration.quantiles.empty());
 }
 
 bool Model::is_plain() const {

@@ -2,13 +2,16 @@
 
 // Puts a Model together, and derives what it keeps of its modes.
 
-#include "data/cells.hpp"
+#include "data/series.hpp"
 #include "runtime/context.hpp"
 #include "tenfill/model.hpp"
 
 namespace tenfill {
 
 std::vector<std::size_t> sizes_of(const std::vector<Mode>& modes);
+
+/// How its series are numbered: as its correction needs them, if it has one.
+SeriesKeys keys_of(const Model& model, const Timeline& order);
 
 /// A model without bounds or observations. Its members must fit the labels.
 Model make_model(Labels labels, const Schema& schema, std::vector<Member> members);

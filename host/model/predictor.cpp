@@ -4,7 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "correction/low_end.hpp"
 #include "model/check.hpp"
+#include "model/forecasting.hpp"
 #include "model/local_predictor.hpp"
 #include "model/modes.hpp"
 #include "tenfill/error.hpp"
@@ -25,20 +27,6 @@ std::vector<bool> modes_with_unknown(const IdMap& to_model) {
   return has_unknown;
 }
 
-/// Writes the keys and the ticks of the cells, with kNoSeries for those that cannot be corrected.
-/// Returns whether all can.
-bool list_corrected(const LocatedCells& located, const SeriesKeys& of_series, std::uint64_t* keys,
-                    std::uint32_t* ticks) {
-  bool can_all = true;
-  for (std::size_t n = 0; n < located.count; ++n) {
-    const bool can = located.has_known_series[n] && located.ticks[n] != kNoTick;
-    keys[n] = can ? of_series.key_of(located.cells[n]) : kNoSeries;
-    ticks[n] = located.ticks[n];
-    can_all = can_all && can;
-  }
-  return can_all;
-}
-
 }  // namespace
 
 Predictor::Predictor(const Model& model, const Labels& labels, int threads,
@@ -48,17 +36,24 @@ Predictor::Predictor(const Model& model, const Labels& labels, int threads,
       order_(checked_order(model)),
       locator_(model, labels, order_),
       ensemble_(model.members, sizes_of(model.modes), modes_with_unknown(locator_.to_model()),
-                order_) {
-  if (!model.correction) return;
-  if (!observed && !model.observations)
+                order_),
+      observed_(observed) {
+  if (!observed && model.observations) {
+    own_labels_ = model.labels();
+    observed_.emplace(own_labels_, *model.observations);
+  }
+  if (model.correction && !observed_)
     throw InputError("the model's correction needs its observations, which were not loaded");
-  const Labels own = observed ? Labels() : model.labels();
-  local_ = std::make_unique<LocalPredictor>(
-      model.members, sizes_of(model.modes), model.timeline, *model.correction,
-      observed ? *observed : TensorPart(own, *model.observations), threads);
+  if (order_) keys_ = keys_of(model, *order_);
+  if (model.timeline) origin_ = origin_of(*model.timeline, model.modes[model.timeline->mode]);
 }
 
 Predictor::~Predictor() = default;
+
+void Predictor::set_level(double level) {
+  member_margins_.emplace(model_, level);
+  level_ = level;
+}
 
 std::optional<KeyedValues> Predictor::observed() const {
   if (!local_) return std::nullopt;
@@ -68,7 +63,7 @@ std::optional<KeyedValues> Predictor::observed() const {
 std::size_t Predictor::cells_at_once() const {
   constexpr std::size_t kLeast = 1 << 20;
   constexpr std::size_t kMost = std::size_t{1} << 31;
-  return std::clamp(local_ ? 2 * local_->values.points.size() : 0, kLeast, kMost);
+  return std::clamp(model_.correction && observed_ ? 2 * observed_->entries.size() : 0, kLeast, kMost);
 }
 
 float Predictor::bounded(double value) const {
@@ -78,65 +73,134 @@ float Predictor::bounded(double value) const {
   return static_cast<float>(value > lowest ? std::min(value, highest) : lowest);
 }
 
-void Predictor::correct(const SeriesQueries& queries, bool keeps_observed,
-                        std::span<Prediction> predictions) const {
-  local_->corrector.for_batches(queries, threads_, [&](Batch& batch) {
-    const Weighed weighed(model_.correction->gate, local_->layout.sources, batch);
-    for (std::size_t n = 0; n < batch.count; ++n) {
-      const auto& [key, query, level, observed, range] = batch.cells[n];
-      double value = batch.evidence.base[n];
-      if (std::isfinite(weighed.correction[n])) value += weighed.correction[n];
-      if (model_.correction->gate.keeps_to_range)
-        value = std::clamp<double>(value, range.lowest, range.highest);
-      if (keeps_observed && !std::isnan(observed)) value = observed;
-      predictions[query.payload].value = bounded(level.to_data(value));
-    }
-  });
+Interval Predictor::around(float prediction, const Interval& margins, double unit) const {
+  return {bounded(prediction + unit * margins.lower), bounded(prediction + unit * margins.upper)};
 }
 
-std::vector<Predictor::Between> Predictor::predict_at_ticks(
-    const LocatedSource& source, bool keeps_observed, std::span<Prediction> predictions) const {
+Batch::Use Predictor::through(const Gate& gate, bool keeps_observed, const Output& output,
+                              const std::function<float(std::uint32_t)>& widening) const {
+  std::optional<Margins> margins;
+  if (!output.intervals.empty()) margins.emplace(gate.calibration, level_);
+  return [=, this, &gate](Batch& batch) {
+    const Weighed weighed(gate, batch);
+    for (std::size_t n = 0; n < batch.count; ++n) {
+      const auto& [key, query, level, base, observed, range] = batch.cells[n];
+      double value = base;
+      if (std::isfinite(weighed.correction[n])) value += weighed.correction[n];
+      if (gate.keeps_to_range) value = std::clamp<double>(value, range.lowest, range.highest);
+      double kept = gate.low_end > 0 ? at_low_end(static_cast<float>(value), range.low_level, gate.low_end) : value;
+      if (keeps_observed && !std::isnan(observed)) kept = value = observed;
+      const float prediction = bounded(level.to_data(kept));
+      output.predictions[query.payload].value = prediction;
+      if (!margins) continue;
+      const float log_spread = weighed.log_spread[n];
+      const double spread = level.scale * widening(query.tick) * spread_of(size_of(batch, n), log_spread);
+      // The margins are those of the gate's own estimate.
+      const auto [lower, upper] = around(bounded(level.to_data(value)), (*margins)(log_spread), spread);
+      output.intervals[query.payload] = {std::min(lower, prediction), std::max(upper, prediction)};
+    }
+  };
+}
+
+void Predictor::correct(const SeriesQueries& queries, bool keeps_observed, const Output& output) {
+  if (!model_.correction || !observed_) return;
+  if (!local_) {
+    local_ = std::make_unique<LocalPredictor>(model_.members, sizes_of(model_.modes), model_.timeline,
+                                              *model_.correction, *observed_, threads_);
+  }
+  local_->corrector.for_batches(
+      queries, threads_,
+      through(model_.correction->gate, keeps_observed, output, [](std::uint32_t /*tick*/) { return 1.0F; }));
+}
+
+void Predictor::forecast(const SeriesQueries& queries, const Output& output) {
+  if (!model_.timeline || !observed_) return;
+  if (!forecasting_)
+    forecasting_ = std::make_unique<Forecasting>(model_, *model_.timeline, *observed_, threads_);
+  const std::optional<Forecaster>& forecaster = forecasting_->forecaster;
+  if (!forecaster) return;
+  // A series without a value keeps the members' prediction, but must not win a ranking by their noise.
+  for (const SeriesRange& series : queries.series) {
+    if (forecaster->gate().low_end == 0 || !forecasting_->values.points_of(series.key).empty()) continue;
+    const double low_end = forecaster->gate().low_end * forecaster->levelled(series.key).level.scale;
+    for (const auto [tick, place] : queries.points_of(series)) {
+      float& value = output.predictions[place].value;
+      value = bounded(at_low_end(value, NAN, static_cast<float>(low_end)));
+      if (!output.intervals.empty()) output.intervals[place].upper = std::max(output.intervals[place].upper, value);
+    }
+  }
+  forecaster->for_batches(queries, threads_,
+                          through(forecaster->gate(), /*keeps_observed=*/false, output,
+                                  std::bind_front(&Forecaster::widening, &*forecaster)));
+}
+
+Predictor::Pending Predictor::ask_members(const LocatedSource& source, const Output& output) const {
   constexpr std::size_t kGrain = 1 << 13;
-  Buffer<std::uint64_t> keys(local_ ? predictions.size() : 0);
-  Buffer<std::uint32_t> ticks(keys.size());
-  std::vector<std::vector<Between>> between(divide_up(predictions.size(), kGrain));
-  parallel_ranges(predictions.size(), kGrain, threads_, [&](std::size_t begin, std::size_t end) {
+  const std::size_t count = output.predictions.size();
+  Pending pending = {Buffer<std::uint64_t>(keys_ ? count : 0), Buffer<std::uint32_t>(keys_ ? count : 0)};
+  std::vector<Pending> of_tasks(divide_up(count, kGrain));
+  parallel_ranges(count, kGrain, threads_, [&](std::size_t begin, std::size_t end) {
+    Pending own;
     LocatedCells located{};
     std::array<double, LocatedCells::kMost> means{};
     for (std::size_t first = begin; first < end; first += located.count) {
       located.count = std::min(LocatedCells::kMost, end - first);
       source(first, located);
-      if (!local_ || !list_corrected(located, local_->layout.keys, &keys[first], &ticks[first]))
-        ensemble_.predict({located.cells.data(), located.count}, located.ticks.data(),
-                          means.data());
+      const std::size_t earlier = own.present;
+      for (std::size_t n = 0; keys_ && n < located.count; ++n) {
+        const bool has_place = located.has_known_series[n] && located.ticks[n] != kNoTick;
+        pending.keys[first + n] = has_place ? keys_->key_of(located.cells[n]) : kNoSeries;
+        pending.ticks[first + n] = located.ticks[n];
+        (located.ticks[n] > origin_ ? own.future : own.present) += has_place ? 1 : 0;
+      }
+      // The correction works out the members' mean in a quicker way.
+      const bool corrects_all = model_.correction && own.present == earlier + located.count;
+      if (!corrects_all)
+        ensemble_.predict({located.cells.data(), located.count}, located.ticks.data(), means.data());
       for (std::size_t n = 0; n < located.count; ++n) {
-        predictions[first + n] = {bounded(means[n]), located.is_known[n]};
+        const float value = bounded(means[n]);
+        output.predictions[first + n] = {value, located.is_known[n]};
+        if (member_margins_ && !output.intervals.empty() && !corrects_all)
+          output.intervals[first + n] = around(value, (*member_margins_)(located.cells[n], value));
         if (located.fractions[n] == 0 || located.ticks[n] == kNoTick) continue;
-        between[begin / kGrain].push_back({first + n, located.cells[n], located.ticks[n],
-                                           located.fractions[n], located.has_known_series[n]});
+        own.between.push_back({first + n, located.cells[n], located.ticks[n], located.fractions[n],
+                               located.has_known_series[n]});
       }
     }
+    of_tasks[begin / kGrain] = std::move(own);
   });
-  if (local_) {
-    const SeriesQueries queries =
-        by_series<std::uint32_t>(keys.size(), local_->layout.keys.count(), threads_,
-                                 [&](std::uint32_t n, Point<std::uint32_t>& point) {
-                                   point = {ticks[n], n};
-                                   return keys[n];
-                                 });
-    keys = Buffer<std::uint64_t>();
-    ticks = Buffer<std::uint32_t>();
-    correct(queries, keeps_observed, predictions);
+  for (const Pending& own : of_tasks) {
+    pending.present += own.present;
+    pending.future += own.future;
+    pending.between.insert(pending.between.end(), own.between.begin(), own.between.end());
   }
-  std::vector<Between> all;
-  for (const std::vector<Between>& some : between) all.insert(all.end(), some.begin(), some.end());
-  return all;
+  return pending;
+}
+
+SeriesQueries Predictor::queries_of(const Pending& pending, bool of_future) const {
+  return by_series<std::uint32_t>(
+      pending.keys.size(), keys_ ? keys_->count() : 0, threads_, [&](std::uint32_t n, Point<std::uint32_t>& point) {
+        point = {pending.ticks[n], n};
+        return (point.tick > origin_) == of_future ? pending.keys[n] : kNoSeries;
+      });
+}
+
+Predictor::Pending Predictor::predict_at_ticks(const LocatedSource& source, bool keeps_observed,
+                                               const Output& output) {
+  Pending pending = ask_members(source, output);
+  if (pending.future > 0 && observed_) forecast(queries_of(pending, /*of_future=*/true), output);
+  if (pending.present == 0 || !model_.correction) return pending;
+  const SeriesQueries queries = queries_of(pending, /*of_future=*/false);
+  pending.keys = Buffer<std::uint64_t>();
+  pending.ticks = Buffer<std::uint32_t>();
+  correct(queries, keeps_observed, output);
+  return pending;
 }
 
 // Each lies on the line between the two slices, as `fill` would give those.
-void Predictor::interpolate(const std::vector<Between>& cells,
-                            std::span<Prediction> predictions) const {
+void Predictor::interpolate(const std::vector<Between>& cells, const Output& output) {
   std::vector<Prediction> ends(2 * cells.size());
+  std::vector<Interval> intervals(output.intervals.empty() ? 0 : ends.size());
   const auto locate_ends = [&](std::size_t first, LocatedCells& located) {
     for (std::size_t n = 0; n < located.count; ++n) {
       const Between& one = cells[(first + n) / 2];
@@ -145,40 +209,56 @@ void Predictor::interpolate(const std::vector<Between>& cells,
       located.has_known_series[n] = one.has_known_series;
     }
   };
-  predict_at_ticks(locate_ends, /*keeps_observed=*/true, ends);
-  for (std::size_t n = 0; n < cells.size(); ++n)
-    predictions[cells[n].place].value =
-        std::lerp(ends[2 * n].value, ends[2 * n + 1].value, cells[n].fraction);
+  predict_at_ticks(locate_ends, /*keeps_observed=*/true, {ends, intervals});
+  for (std::size_t n = 0; n < cells.size(); ++n) {
+    const auto mixed = [&](const auto& at_ends, auto number) {
+      return std::lerp(at_ends[2 * n].*number, at_ends[2 * n + 1].*number, cells[n].fraction);
+    };
+    const float value = mixed(ends, &Prediction::value);
+    output.predictions[cells[n].place].value = value;
+    if (intervals.empty()) continue;
+    output.intervals[cells[n].place] = {std::min(value, mixed(intervals, &Interval::lower)),
+                                        std::max(value, mixed(intervals, &Interval::upper))};
+  }
 }
 
-void Predictor::operator()(const CellSource& source, std::span<Prediction> predictions) const {
+std::size_t Predictor::operator()(const CellSource& source, const Output& output) {
   const std::size_t most = cells_at_once();
-  for (std::size_t start = 0; start < predictions.size(); start += most) {
-    const std::span part = predictions.subspan(start, std::min(most, predictions.size() - start));
+  std::size_t forecasts = 0;
+  for (std::size_t start = 0; start < output.predictions.size(); start += most) {
+    const std::size_t count = std::min(most, output.predictions.size() - start);
+    const Output part = {output.predictions.subspan(start, count),
+                         output.intervals.empty() ? output.intervals : output.intervals.subspan(start, count)};
     const auto locate = [&](std::size_t first, LocatedCells& located) {
       source(start + first, {located.cells.data(), located.count});
       locator_(located);
     };
-    const std::vector<Between> between = predict_at_ticks(locate, /*keeps_observed=*/false, part);
-    if (!between.empty()) interpolate(between, part);
+    const Pending done = predict_at_ticks(locate, /*keeps_observed=*/false, part);
+    if (!done.between.empty()) interpolate(done.between, part);
+    forecasts += done.future;
   }
+  return forecasts;
 }
 
-std::vector<Prediction> Predictor::operator()(std::span<const Cell> cells) const {
+Predictor::CellSource Predictor::listed(std::span<const Cell> cells) {
+  return [cells](std::size_t first, std::span<Cell> some) {
+    std::copy_n(&cells[first], some.size(), some.begin());
+  };
+}
+
+std::vector<Prediction> Predictor::operator()(std::span<const Cell> cells) {
   std::vector<Prediction> predictions(cells.size());
-  (*this)([&](std::size_t first,
-              std::span<Cell> some) { std::copy_n(&cells[first], some.size(), some.begin()); },
-          predictions);
+  (*this)(listed(cells), {predictions});
   return predictions;
 }
 
-Buffer<Prediction> Predictor::operator()(const TensorPart& part) const {
+Buffer<Prediction> Predictor::operator()(const TensorPart& part, std::span<Interval> intervals) {
   Buffer<Prediction> predictions(part.entries.size());
   const auto read_cells = [&](std::size_t first, std::span<Cell> cells) {
     for (std::size_t n = 0; n < cells.size(); ++n)
       part.read_cell(part.entries[first + n], cells[n]);
   };
-  (*this)(read_cells, predictions);
+  (*this)(read_cells, {predictions, intervals});
   return predictions;
 }
 

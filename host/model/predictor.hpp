@@ -5,42 +5,57 @@
 #include <span>
 #include <vector>
 
-#include "data/series.hpp"
+#include "correction/batch.hpp"
 #include "model/ensemble.hpp"
 #include "model/locator.hpp"
+#include "model/member_margins.hpp"
 
 namespace tenfill {
 
+struct Forecasting;
 struct LocalPredictor;
 
 /// The one way from a model to its predictions. The model must outlive it.
 ///
 /// A correction works on whole panels, so ask for as many cells at once as memory allows. No
-/// prediction depends on what else is asked for.
+/// prediction depends on what else is asked for. The correction and the forecaster take a while to
+/// set up, so each is made when a cell first needs it.
 class Predictor {
  public:
   /// Sets `cells` to those from the place `first` on. Several threads call it.
   using CellSource = std::function<void(std::size_t first, std::span<Cell> cells)>;
 
+  /// The cells must outlive it.
+  static CellSource listed(std::span<const Cell> cells);
+
+  /// Where the answers go. There are intervals only after `set_level`.
+  struct Output {
+    std::span<Prediction> predictions;
+    std::span<Interval> intervals;
+  };
+
   /// Cells will be given as places in `labels`. `observed` stands in for the model's observations
-  /// while it has none. Throws InputError.
+  /// while it has none, and must outlive the predictor. Throws InputError.
   Predictor(const Model& model, const Labels& labels, int threads,
             const std::optional<TensorPart>& observed = {});
   Predictor(const Predictor&) = delete;
   Predictor& operator=(const Predictor&) = delete;
   ~Predictor();
 
-  /// Each value is finite, and within the model's bounds. That of an observed cell is what the
-  /// model makes of the others.
-  void operator()(const CellSource& source, std::span<Prediction> predictions) const;
+  /// The share of the values that intervals are to hold. Throws InputError.
+  void set_level(double level);
 
-  std::vector<Prediction> operator()(std::span<const Cell> cells) const;
-  Buffer<Prediction> operator()(const TensorPart& part) const;
+  /// Each value is finite, and within the model's bounds. That of an observed cell is what the
+  /// model makes of the others. Returns how many cells were forecasts of a known series.
+  std::size_t operator()(const CellSource& source, const Output& output);
+
+  std::vector<Prediction> operator()(std::span<const Cell> cells);
+  Buffer<Prediction> operator()(const TensorPart& part, std::span<Interval> intervals = {});
 
   /// From those labels to the model's ids. One that was never trained is unknown.
   const IdMap& to_model() const { return locator_.to_model(); }
 
-  /// The observations as the correction has them, if there is one.
+  /// The observations as the correction has them, if it was needed.
   std::optional<KeyedValues> observed() const;
 
   /// How many cells are worth asking for at once, if there are more.
@@ -59,20 +74,41 @@ class Predictor {
     bool has_known_series;
   };
 
-  /// Gives a cell that lies between two ticks the prediction of the first, and returns those cells.
-  std::vector<Between> predict_at_ticks(const LocatedSource& source, bool keeps_observed,
-                                        std::span<Prediction> predictions) const;
-  void correct(const SeriesQueries& queries, bool keeps_observed,
-               std::span<Prediction> predictions) const;
-  void interpolate(const std::vector<Between>& cells, std::span<Prediction> predictions) const;
+  /// What is left to do once the members have answered.
+  struct Pending {
+    Buffer<std::uint64_t> keys;  ///< For each cell, that of its series, or kNoSeries.
+    Buffer<std::uint32_t> ticks;
+    std::size_t present = 0, future = 0;  ///< The cells that have a key, by their time.
+    std::vector<Between> between;
+  };
+
+  /// A cell that lies between two ticks gets the answer for the first.
+  Pending predict_at_ticks(const LocatedSource& source, bool keeps_observed, const Output& output);
+  Pending ask_members(const LocatedSource& source, const Output& output) const;
+  SeriesQueries queries_of(const Pending& pending, bool of_future) const;
+  void correct(const SeriesQueries& queries, bool keeps_observed, const Output& output);
+  void forecast(const SeriesQueries& queries, const Output& output);
+  void interpolate(const std::vector<Between>& cells, const Output& output);
+
+  /// Writes what a gate makes of each batch. `widening(tick)` multiplies its spread.
+  Batch::Use through(const Gate& gate, bool keeps_observed, const Output& output,
+                     const std::function<float(std::uint32_t)>& widening) const;
   float bounded(double value) const;
+  Interval around(float prediction, const Interval& margins, double unit = 1) const;
 
   const Model& model_;
   int threads_;
   std::optional<Timeline> order_;
   Locator locator_;
   Ensemble ensemble_;
+  std::optional<SeriesKeys> keys_;  ///< If there is an order. With a correction they are its own.
+  std::uint32_t origin_ = kNoTick;  ///< Later ticks are the future.
+  Labels own_labels_;
+  std::optional<TensorPart> observed_;
+  double level_ = 0;
+  std::optional<MemberMargins> member_margins_;
   std::unique_ptr<LocalPredictor> local_;
+  std::unique_ptr<Forecasting> forecasting_;
 };
 
 }  // namespace tenfill

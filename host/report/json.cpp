@@ -39,7 +39,8 @@ Json json_of(const Baselines& baselines) {
   return {{"mean", json_of(baselines.mean)},
           {"pair_mean", json_of(baselines.pair_mean)},
           {"interpolation", if_any(baselines.interpolation)},
-          {"last_value", if_any(baselines.last_value)}};
+          {"last_value", if_any(baselines.last_value)},
+{"seasonal", if_any(baselines.seasonal)}};
 }
 
 Json json_of(const GapScores& gap) {
@@ -51,7 +52,8 @@ Json json_of(const GapScores& gap) {
           {"rmse", gap.model.rmse},
           {"mae", gap.model.mae},
           {"interpolation", json_of(gap.interpolation)},
-          {"last_value", json_of(gap.last_value)}};
+          {"last_value", json_of(gap.last_value)},
+{"seasonal", gap.seasonal ? json_of(*gap.seasonal) : Json()}};
 }
 
 Json json_of(const ModelSummary::Time& time) {
@@ -72,7 +74,8 @@ Json json_of(const TrainReport::Continuation& counts) {
           {"kept_ids", counts.kept_ids},
           {"new_entries", counts.new_entries},
           {"started_afresh", counts.started_afresh},
-          {"follows", counts.follows}};
+          {"quick", counts.is_quick},
+{"follows", counts.follows}};
 }
 
 Json json_of(const TrainReport::Teamwork& teamwork) {
@@ -217,6 +220,7 @@ Json outcome_of(const TrainReport& report) {
           {"valid", json_of(report.valid)},
           {"test", json_of(report.test)},
           {"baselines", json_of(report.baselines)},
+          {"season", report.baselines && report.baselines->seasonal ? Json(report.baselines->season) : Json()},
           {"by_gap", json_of(report.by_gap)}};
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "report/markup.hpp"
 
@@ -14,19 +15,32 @@ constexpr std::string_view kPageStyle = R"(
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 1280px; margin: 2em auto; padding: 0 1em }
 h1 { font-size: 1.5em; overflow-wrap: anywhere }
 h2 { font-size: 1.05em; margin: 0 0 .3em }
-body > h2 { margin-top: 2em }
+body > h2 { font-size: 1.25em; margin-top: 2em }
+.lead { font-size: 1.2em }
 p { max-width: 56em }
-.table { overflow-x: auto }
+.table { overflow-x: auto; margin: 1em 0 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap }
 th, td { padding: .2em .9em; text-align: right; border-bottom: 1px solid var(--rule) }
 th:first-child { text-align: left; padding-left: 0 }
-.plots { display: grid; gap: 2em; margin-top: 2em;
+.plots { display: grid; gap: 2em; margin-top: 1em;
   grid-template-columns: repeat(auto-fit, minmax(min(100%, 480px), 1fr)) }
-figure { margin: 0 }
+figure { margin: 0; max-width: 800px }
 figcaption { font-size: .9em; opacity: .75 }
 )";
 
+std::string figure_of(const auto& drawing) {
+  return fmt::format("<figure><h2>{}</h2>{}<figcaption>{}</figcaption></figure>\n",
+                     escaped(drawing.title), to_svg(drawing), escaped(drawing.caption));
+}
+
 }  // namespace
+
+std::string figure(double value, int digits) {
+  if (std::isnan(value)) return "–";
+  // Read more easily than 1.23e+04.
+  const bool is_whole = std::abs(value) >= std::pow(10, digits - 1) && std::abs(value) < 1e9;
+  return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.{}g}", value, digits);
+}
 
 std::string to_text(const Table& table) {
   std::vector<std::size_t> widths(table.front().size());
@@ -64,6 +78,10 @@ void Page::add_paragraph(std::string_view text) {
   html_ += fmt::format("<p>{}</p>\n", escaped(text));
 }
 
+void Page::add_lead(std::string_view text) {
+  html_ += fmt::format("<p class=\"lead\">{}</p>\n", escaped(text));
+}
+
 void Page::add_table(const Table& table) {
   html_ += "<div class=\"table\"><table>\n";
   for (std::size_t row = 0; row < table.size(); ++row) {
@@ -79,12 +97,11 @@ void Page::add_table(const Table& table) {
 
 void Page::add_plots(const std::vector<Plot>& plots) {
   html_ += "<div class=\"plots\">\n";
-  for (const Plot& plot : plots) {
-    html_ += fmt::format("<figure><h2>{}</h2>{}<figcaption>{}</figcaption></figure>\n",
-                         escaped(plot.title), to_svg(plot), escaped(plot.caption));
-  }
+  for (const Plot& plot : plots) html_ += figure_of(plot);
   html_ += "</div>\n";
 }
+
+void Page::add_grid(const ShadedGrid& grid) { html_ += figure_of(grid); }
 
 std::string Page::html() const { return html_ + "</body>\n</html>\n"; }
 

@@ -11,6 +11,9 @@ namespace tenfill::report {
 /// Rows of cells. The first row heads the columns, and the first column names the rows.
 using Table = std::vector<std::vector<std::string>>;
 
+/// To so many significant digits, or a dash for NaN.
+std::string figure(double value, int digits = 5);
+
 /// Aligned columns for a terminal.
 std::string to_text(const Table& table);
 
@@ -21,10 +24,13 @@ class Page {
 
   void add_heading(std::string_view text);
   void add_paragraph(std::string_view text);
+  void add_lead(std::string_view text);  ///< A paragraph that stands out.
   void add_table(const Table& table);
 
   /// Side by side, where the window is wide enough.
   void add_plots(const std::vector<Plot>& plots);
+
+  void add_grid(const ShadedGrid& grid);
 
   std::string html() const;
 

@@ -2,34 +2,89 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tenfill/model.hpp"
 
-// Questions about whole slices. A slice is given as the labels of each mode that it spans.
+// Questions to a model. A slice is given as the labels of each mode that it spans. A `level` is the
+// share of the values that intervals are to hold, such as 0.9. All of these throw InputError.
 
 namespace tenfill {
 
 /// The label that a user means by `text` in a mode of the model: that very label if there is one,
-/// the trained id that is last in time for "latest", and else what `text` would match in a table.
-/// Throws InputError.
+/// the trained id that is last in time for "latest", the slice after that for "next", and else
+/// what `text` would match in a table.
 std::string label_for(const Model& model, std::size_t mode, std::string_view text);
+
+/// All trained ids of the mode if `text` is "each", unless that is an id too.
+std::optional<std::vector<std::string>> labels_for_each(const Model& model, std::size_t mode, std::string_view text);
 
 /// A sentence on those of `labels` that match an id of the model only by value; empty if none does.
 std::string note_on_spellings(const Model& model, const Labels& labels);
+
+/// Some cells, and what a model says of each.
+struct Answers {
+  Labels labels;
+  std::vector<Cell> cells;  ///< As places in `labels`.
+  std::vector<Prediction> predictions;
+  std::vector<Interval> intervals;  ///< Empty unless a level was given.
+  std::size_t unknown = 0;  ///< The cells that have an unknown id, other than a time in the future.
+};
+
+/// `predict`, with intervals if there is a level.
+Answers answer(const Model& model, Queries queries, std::optional<double> level, int threads = 0);
+
+inline constexpr std::size_t kMostForecastSteps = 100'000;
+
+/// Every series that has a value, for each of the next `steps` slices.
+Answers forecast(const Model& model, std::size_t steps, std::optional<double> level = {},
+                 int threads = 0);
+
+struct RankOptions {
+  std::size_t count = 10;
+  bool highest = false;
+  /// Leaves out the cells that were observed. At a time that the model has no entry for, and in data
+  /// such as ratings, where a series has hardly more than one value, it leaves out observed series.
+  bool only_unseen = false;
+  std::optional<double> level;
+  int threads = 0;
+};
+
+/// For each combination of the slice's ids in the other modes, the cells along `mode` that have the
+/// lowest or highest predictions, the best first. Ids of `mode` that were never trained are left out.
+Answers rank(const Model& model, Labels slice, std::size_t mode, const RankOptions& options = {});
 
 struct RankedCell {
   Cell cell;  ///< Within the slice.
   Prediction prediction;
 };
 
-/// The `count` cells of `slice` with the lowest or highest predictions, the best first. `slice`
-/// must have one label in every mode but `mode`. Labels of `mode` that were never trained are left
-/// out.
+/// One such ranking. `slice` must have one label in every mode but `mode`.
 std::vector<RankedCell> top(const Model& model, const Labels& slice, std::size_t mode,
                             std::size_t count, bool highest);
+
+struct AnomalyOptions {
+  std::size_t count = 20;
+  double level = 0.9;
+  int threads = 0;
+};
+
+/// Values that the model did not expect, the most unexpected first.
+struct Anomalies {
+  Answers expected;
+  std::vector<float> values;
+  /// How far each is from its prediction, in distances from that to the end of its interval.
+  std::vector<float> scores;
+};
+
+/// Among the model's own observations, each of which is judged without itself.
+Anomalies anomalies(const Model& model, const AnomalyOptions& options = {});
+
+/// Among other entries, which are judged by what `predict` gives for their cells.
+Anomalies anomalies(const Model& model, const Tensor& entries, const AnomalyOptions& options = {});
 
 struct FillReport {
   std::size_t cells = 0;
@@ -50,8 +105,9 @@ std::filesystem::path labels_file_for(const std::filesystem::path& path);
 /// Streams every cell of `slice` to `path`, with its value in `observed` or else among the model's
 /// observations, and its prediction if it is in neither. The name decides the format: `.tns`,
 /// `.npy`, `.tsv` or else CSV, gzipped with `.gz`. In the last two, the model of a wide table gives
-/// that table back. Only an earlier output of `fill` is replaced.
+/// that table back. Only an earlier output of `fill` is replaced. With a level, the format must be CSV
+/// or `.tsv`, and there is a row for each cell in any case.
 FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
-                const std::filesystem::path& path, int threads = 0);
+                const std::filesystem::path& path, int threads = 0, std::optional<double> level = {});
 
 }  // namespace tenfill

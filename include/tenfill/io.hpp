@@ -119,11 +119,11 @@ std::filesystem::path save_model_as_new(const Model& model, const std::filesyste
 std::string saved_kind(const std::filesystem::path& path);
 
 /// Throws InputError if the file is no model, is damaged, or has a newer format.
-Model load_model(const std::filesystem::path& path);
+Model load_model(const std::filesystem::path& path, int threads = 0);
 
 /// The same with only what predictions need. The observations can be most of the file, and only a
-/// correction needs them.
-Model load_model_for_predictions(const std::filesystem::path& path);
+/// model that corrects or forecasts needs them.
+Model load_model_for_predictions(const std::filesystem::path& path, int threads = 0);
 
 /// The same to describe a model, without its observations in any case. `entries` is set to their
 /// number, or to 0.

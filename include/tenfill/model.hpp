@@ -154,6 +154,16 @@ struct Direction {
   friend bool operator==(const Direction&, const Direction&) = default;
 };
 
+/// How errors were spread on entries that the model had not seen. Cells are classed by a number,
+/// such as their prediction, and each class has the quantiles of its errors.
+struct Calibration {
+  /// Quantile n is that of the probability 1 / (1 + exp(8 - n / 4)).
+  static constexpr std::size_t kQuantiles = 65;
+
+  std::vector<float> edges;      ///< Between the classes, in rising order.
+  std::vector<float> quantiles;  ///< Of the value less the prediction. Empty if nothing is known.
+};
+
 /// A network with one hidden layer, which weighs the proposals for a cell by its circumstances.
 /// Both matrices are row-major, and have the biases in their last column.
 struct Gate {
@@ -161,9 +171,12 @@ struct Gate {
   std::vector<float> first;     ///< A row for each hidden unit.
   std::vector<float> second;    ///< A row for each proposal, and one for the log2 of the spread.
   bool keeps_to_range = false;  ///< Whether an estimate stays near the range of its series' values.
+  /// Estimates below this give way to the low level of their series. 0 if none do.
+  float low_end = 0;
+  Calibration calibration;  ///< Of errors in units of the spread, classed by its log2.
 };
 
-/// How the members' mean is corrected from the observations. See docs/method.md.
+/// How the members' mean is corrected from the observations. See docs/gaps.md.
 struct Correction {
   std::vector<Rescaling> transform;      ///< To the units that it works in.
   std::size_t series_along = 0;          ///< Without a timeline, the mode that stands in for time.
@@ -185,16 +198,27 @@ struct Model {
   std::string meta = "{}";  ///< A JSON object for people: the settings and the scores.
   std::optional<Timeline> timeline;
   std::optional<Correction> correction;  ///< It needs the observations.
+  /// For cells that no gate predicts, classed by the prediction: first for those whose ids are all
+  /// known, then for an unknown id in each mode. Empty if nothing validated the model.
+  std::vector<Calibration> calibrations;
 
   Labels labels() const;
 
   /// Whether it is no more than one set of factors, each of whose axes is a mode or is spare.
   bool is_plain() const;
+
+  /// Whether it knows its errors well enough to give intervals.
+  bool has_intervals() const;
 };
 
 struct Prediction {
   float value;
   bool known;  ///< Whether the model has seen all the ids.
+};
+
+/// Where a value is expected. It holds the prediction, and lies within the model's bounds.
+struct Interval {
+  float lower, upper;
 };
 
 /// Errors in the data's units. A score that is undefined for the entries at hand is NaN.
@@ -211,8 +235,8 @@ struct Scores {
 };
 
 /// One prediction for each cell. An id that the model has not seen takes the mean of its axis's
-/// rows, unless it is a time within the timeline. Here and elsewhere, `threads` = 0 means all
-/// available cores.
+/// rows, unless it is a time that can be interpolated or forecast. Here and elsewhere, `threads` =
+/// 0 means all available cores.
 std::vector<Prediction> predict(const Model& model, const Queries& queries, int threads = 0);
 
 Scores evaluate(const Model& model, const Tensor& tensor, int threads = 0);

@@ -46,7 +46,7 @@ inline constexpr auto kNames<Role> =
     std::to_array<std::string_view>({"id", "time", "value", "series", "row_name", "ignored"});
 template <>
 inline constexpr auto kNames<Holdout> =
-    std::to_array<std::string_view>({"cells", "pairs", "runs", "gaps"});
+    std::to_array<std::string_view>({"cells", "pairs", "runs", "gaps", "future"});
 template <>
 inline constexpr auto kNames<Fold> = std::to_array<std::string_view>({"none", "day", "slot"});
 template <>
@@ -66,6 +66,12 @@ inline std::string describe(const Candidate& candidate) {
   return name_of(candidate.form) + ", rank " + std::to_string(candidate.rank) + ", " +
          name_of(candidate.solver) +
          (candidate.weights == Weights::kLevel ? ", level weights" : "");
+}
+
+/// Such as "1 slice" or "4 to 7".
+inline std::string describe_length(const GapScores& gap) {
+  if (gap.shortest <= 1) return gap.shortest == 0 ? "a whole series" : "1 slice";
+  return std::to_string(gap.shortest) + " to " + std::to_string(gap.longest);
 }
 
 }  // namespace tenfill

@@ -57,6 +57,7 @@ enum class Holdout : std::uint8_t {
   kPairs,  ///< A whole series: all entries that differ only in their last id.
   kRuns,   ///< Consecutive slices of the last mode, within a series.
   kGaps,   ///< Pieces shaped like the data's own gaps; cells if the data have no time.
+  kFuture,  ///< The last slices in time for the test, and gaps for validation.
 };
 
 struct Device {

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tenfill/answers.hpp"
 #include "tenfill/model.hpp"
 #include "tenfill/settings.hpp"
 #include "tenfill/team.hpp"
@@ -95,7 +96,7 @@ struct TrainOptions {
   int threads = 0;
   std::uint64_t seed = 0;
   std::optional<Holdout> holdout;  ///< Unless given, kCells for a plain model and else kGaps.
-  std::optional<std::size_t> run_length;  ///< For kRuns; a twentieth of the slices unless given.
+  std::optional<std::size_t> run_length;  ///< The slices of kRuns, or of kFuture.
   CheckpointOptions checkpoint;
   bool diagnose = false;  ///< Whether to fill in the report's diagnostics.
   std::function<void(const std::string&)> on_warning;
@@ -118,14 +119,19 @@ struct Baselines {
   BaselineScores pair_mean;  ///< The mean of each series, or `mean` for one without entries.
   /// Along time, if there is one: the line between a cell's neighbours, and the earlier of them.
   std::optional<BaselineScores> interpolation, last_value;
+  /// For a future that was held out, if time has a period: the last value at that time of day or,
+  /// if that does better, of the week. `season` is so many slices.
+  std::optional<BaselineScores> seasonal;
+  std::size_t season = 0;
 };
 
-/// The scores on those held-out entries that lie in gaps of some length.
+/// The scores on those held-out entries that lie in gaps of some length, or that far in the future.
 struct GapScores {
   std::size_t shortest, longest;  ///< In slices. Both are 0 for a series without any value.
   std::size_t entries;
   std::optional<double> share;  ///< Of the cells that are really missing, if gaps were held out.
   BaselineScores model, interpolation, last_value;
+  std::optional<BaselineScores> seasonal;
 };
 
 /// Where the scored model errs: on the test entries or, without any, on validation or training.
@@ -135,10 +141,19 @@ struct Diagnostics {
   };
   struct IdErrors {
     std::size_t entries = 0;
-    double rmse = 0;
+    double rmse = 0, mae = 0;
+    /// The MAE of the simple method that is best for this id; NaN if the data have no time.
+    double simple_mae = NAN;
   };
+  static constexpr double kLevel = 0.9;
+  static constexpr std::size_t kAnomalies = 10;
+
   std::vector<Pair> sample;                ///< A few thousand at most.
   std::vector<std::vector<IdErrors>> ids;  ///< By the model's modes and ids.
+  std::optional<double> coverage;  ///< The share of the values that lay within intervals of kLevel.
+  /// The few least expected values: of all, or of those entries alone if the data are large.
+  Anomalies anomalies;
+  bool has_judged_all = false;
 };
 
 /// A value so far from all others that the factors were fitted without it.
@@ -209,7 +224,7 @@ struct TrainReport {
   std::optional<Baselines> baselines;  ///< On the test entries or, without any, on validation.
   std::vector<GapScores> by_gap;       ///< On the same entries, if the data have a time.
   std::vector<HistoryPoint> history;  ///< Of the first member, as are the other figures of the fit.
-  std::size_t run_length = 0;         ///< 0 unless runs were held out.
+  std::size_t run_length = 0;         ///< 0 unless runs or the future were held out.
   struct Continuation {
     std::vector<std::size_t> new_ids;  ///< For each mode.
     /// For each mode, the ids whose rows stayed as they were, since the data lack their old
@@ -217,7 +232,8 @@ struct TrainReport {
     std::vector<std::size_t> kept_ids;
     std::size_t new_entries = 0;  ///< Those that the model's observations lack, or have otherwise.
     bool started_afresh = false;  ///< Whether the old factors were given up for a new fit.
-    bool follows = true;  ///< Whether the model fits the new entries about as it did the old.
+    bool is_quick = false;  ///< Whether only the rows that the new entries matter to were fitted.
+    bool follows = true;    ///< Whether the model fits the new entries about as it did the old.
   };
   std::optional<Continuation> continuation;
   std::filesystem::path checkpoint;  ///< The file that was written or resumed from, if any.
@@ -250,6 +266,9 @@ void validate(const TrainOptions& options);
 /// threads. Throws InputError and DeviceError. In a team, every rank passes the same labels and
 /// options, and cells that no other rank has. Only rank 0 gets the model.
 TrainResult train(TrainingData data, const TrainOptions& options, Team& team = Team::alone());
+
+/// The same as with `data.start`, for a model that the caller keeps. It spares a copy of that.
+TrainResult train_from(const Model& start, TrainingData data, const TrainOptions& options);
 
 /// A plain model of the same data, which holds none of them: the model's own factors if those give
 /// its predictions, and else new ones that are fitted to its observations. Throws InputError if it

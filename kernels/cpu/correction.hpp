@@ -29,7 +29,7 @@ void propose_batch(const Sources& sources, float typical, const Evidence& eviden
 
 /// Writes the weighted sum of the proposals, and the gate's last output. `scratch` has a row for
 /// each hidden unit, each proposal, and two more.
-void weigh(const Gate& gate, const Sources& sources, const Lanes* proposals, const Lanes* inputs,
+void weigh(const Gate& gate, const GateShape& shape, const Lanes* proposals, const Lanes* inputs,
            Lanes* scratch, Lanes& correction, Lanes& log_spread);
 
 /// Columns that are drawn from a normal distribution with mean 0.

@@ -76,12 +76,12 @@ void multiply_lanes(const float* matrix, std::size_t rows, std::size_t columns, 
                  to->data(), kBatchCells});
 }
 
-HWY_FLATTEN void weigh(const Gate& gate, const Sources& sources, const Lanes* proposals,
+HWY_FLATTEN void weigh(const Gate& gate, const GateShape& shape, const Lanes* proposals,
                        const Lanes* inputs, Lanes* scratch, Lanes& correction, Lanes& log_spread) {
-  const std::size_t count = sources.proposals();
+  const std::size_t count = shape.proposals;
   Lanes* hidden = scratch;
   Lanes* weights = hidden + gate.hidden + 1;
-  multiply_lanes(gate.first.data(), gate.hidden, sources.inputs(), inputs, hidden);
+  multiply_lanes(gate.first.data(), gate.hidden, shape.inputs, inputs, hidden);
   for (Lanes& unit : std::span(hidden, gate.hidden))
     kForCells([&](std::size_t n) { unit[n] = unit[n] > 0 ? unit[n] : 0; });
   hidden[gate.hidden].fill(1);
@@ -151,9 +151,9 @@ void propose_batch(const Sources& sources, float typical, const Evidence& eviden
   HWY_DYNAMIC_DISPATCH(propose_batch)(sources, typical, evidence, proposals, inputs);
 }
 
-void weigh(const Gate& gate, const Sources& sources, const Lanes* proposals, const Lanes* inputs,
+void weigh(const Gate& gate, const GateShape& shape, const Lanes* proposals, const Lanes* inputs,
            Lanes* scratch, Lanes& correction, Lanes& log_spread) {
-  HWY_DYNAMIC_DISPATCH(weigh)(gate, sources, proposals, inputs, scratch, correction, log_spread);
+  HWY_DYNAMIC_DISPATCH(weigh)(gate, shape, proposals, inputs, scratch, correction, log_spread);
 }
 
 void condition(const Columns& columns, std::size_t steps, Lanes* scratch) {

@@ -13,10 +13,10 @@
 namespace tenfill {
 namespace {
 
-class Answers : public ProgramTest {
+class Asking : public ProgramTest {
  protected:
   /// The prediction is the sum of the biases. Nothing was seen at 10:00.
-  Answers() {
+  Asking() {
     save_model(
         plain_of(
             {{{"=ann", "bob"}, {"db", "mail", "web"}, {"2024-05-01T09:00", "2024-05-01T10:00"}}},
@@ -38,7 +38,7 @@ class Answers : public ProgramTest {
       "train log.csv --columns user,service,time,ms --bin 1h --rank 2 --threads 1 ";
 };
 
-TEST_F(Answers, PredictMatchesColumnsAndBinsTimes) {
+TEST_F(Asking, PredictMatchesColumnsAndBinsTimes) {
   folder.write("q.csv", "service;time;user\nweb;1 May 2024 9:59;=ann\nweb;2024-05-01 10:01;bob\n");
   const std::string output = output_of("predict m.npz - <q.csv");
   EXPECT_EQ(output,
@@ -48,7 +48,7 @@ TEST_F(Answers, PredictMatchesColumnsAndBinsTimes) {
   EXPECT_EQ(output_of("predict m.npz again.csv"), output);
 }
 
-TEST_F(Answers, TopRanksTheFreeMode) {
+TEST_F(Asking, TopRanksTheFreeMode) {
   EXPECT_EQ(output_of("top m.npz user=bob time=latest -k 2"),
             "user,service,time,prediction,known\nbob,mail,2024-05-01T09:00,21.5,true\n"
             "bob,web,2024-05-01T09:00,22.5,true\n");
@@ -61,7 +61,7 @@ TEST_F(Answers, TopRanksTheFreeMode) {
   expect_failure(2, "top m.npz bob latest", "expected NAME=ID");
 }
 
-TEST_F(Answers, FillKeepsObservedValues) {
+TEST_F(Asking, FillKeepsObservedValues) {
   folder.write("seen.csv",
                "bob,web,2024-05-01 09:10,7\nbob,web,2024-05-01 09:20,8\neve,web,2024-05-01,1\n");
   EXPECT_EQ(output_of("fill m.npz user=bob service=web --data seen.csv"),
@@ -76,7 +76,7 @@ TEST_F(Answers, FillKeepsObservedValues) {
   expect_failure(2, "fill m.npz --data seen.csv -o seen.csv", "would replace the input");
 }
 
-TEST_F(Answers, InfoDescribesModelsAndData) {
+TEST_F(Asking, InfoDescribesModelsAndData) {
   EXPECT_TRUE(contains(output_of("info m.npz"), "service: db to web"));
   const std::string arguments = "info log.csv --columns user,service,time,ms --bin 1h";
   const Json data = json_of(arguments);
@@ -88,7 +88,7 @@ TEST_F(Answers, InfoDescribesModelsAndData) {
   expect_failure(2, "info cut.npz", "damaged or cut off");
 }
 
-TEST_F(Answers, TrainsFromALogAndContinuesInPlace) {
+TEST_F(Asking, TrainsFromALogAndContinuesInPlace) {
   EXPECT_EQ(json_of(train + "-o log.npz --holdout runs --report r.html")["run_length"], 2);
   const std::string page = folder.read("r.html");
   for (const char* part : {"Convergence", "Momentum", "Pair mean", "Error by time", "&#60;u"})
@@ -104,7 +104,7 @@ TEST_F(Answers, TrainsFromALogAndContinuesInPlace) {
   expect_failure(2, train + "-o x.npz --report ./x.npz", "two outputs");
 }
 
-TEST_F(Answers, AKilledRunResumesToTheSameModel) {
+TEST_F(Asking, AKilledRunResumesToTheSameModel) {
   const std::string arguments = train + "--max-iters 300 --tol 0 -o ";
   output_of(arguments + "whole.npz");
   const std::string resumable = arguments + "m.npz --checkpoint state --checkpoint-seconds 0";
@@ -127,7 +127,7 @@ TEST_F(Answers, AKilledRunResumesToTheSameModel) {
   EXPECT_FALSE(exists(folder / "state"));
 }
 
-TEST_F(Answers, AFullDiskLeavesTheOlderModelWhole) {
+TEST_F(Asking, AFullDiskLeavesTheOlderModelWhole) {
   const std::string older = folder.read("m.npz");
   // The program inherits a limit on the size of files, at which a write fails as on a full disk.
   rlimit limit{};
@@ -147,7 +147,7 @@ TEST_F(Answers, AFullDiskLeavesTheOlderModelWhole) {
   EXPECT_FALSE(exists(folder / "state"));
 }
 
-TEST_F(Answers, MemoryFollowsTheNumberOfIds) {
+TEST_F(Asking, MemoryFollowsTheNumberOfIds) {
   std::string text = "2000000000 1 1 1\n";
   for (int id = 0; id < 100'000; ++id) text += fmt::format("{0} {0} {0} 1\n", id);
   folder.write("wide.tns", text);

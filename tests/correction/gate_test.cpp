@@ -29,7 +29,8 @@ class GateLesson {
         0, [&](const Corrector& corrector, const SeriesQueries& queries, const Tensor& hidden) {
           examples = examples_for(corrector, layout_->sources, queries, hidden.entries, threads);
         });
-    return learn_gate(std::move(examples), Loss::kSquared, 1, threads);
+    auto [gate, helps] = learn_gate(std::move(examples), Loss::kSquared, 1, threads);
+    return helps ? std::optional(std::move(gate)) : std::nullopt;
   }
 
   struct Outcome {
@@ -42,11 +43,11 @@ class GateLesson {
     with_fifth(1, [&](const Corrector& corrector, const SeriesQueries& queries,
                       const Tensor& hidden) {
       corrector.for_batches(queries, 1, [&](Batch& batch) {
-        const Weighed weighed(gate, layout_->sources, batch);
+        const Weighed weighed(gate, batch);
         for (std::size_t n = 0; n < batch.count; ++n) {
           const Entry& entry = hidden.entries[batch.cells[n].query.payload];
           outcomes.push_back({cell_of(entry, hidden), std::abs(weighed.correction[n] - entry.value),
-                              std::abs(batch.proposals[Sources::kInterpolation][n] - entry.value),
+                              std::abs(batch.proposals[GateShape::kSimple][n] - entry.value),
                               std::exp2(weighed.log_spread[n]) * size_of(batch, n)});
         }
       });

@@ -44,10 +44,11 @@ TEST(Timeline, StaysShortHoweverFarOneTimeLies) {
   EXPECT_LT(count_ticks(timeline_of({{{"1", "2", "3", "4", "1000000000000"}}}, 0).value()), 30'000);
 }
 
-TEST(Timeline, PlacesOtherTimesOnlyBetweenItsOwn) {
+TEST(Timeline, PlacesOtherTimesBetweenAndAfterItsOwn) {
   const Labels labels = {{{"10", "20", "30", "60"}}};
-  EXPECT_THAT(ticks_between(timeline_of(labels, 0).value(), labels[0], {"15", "50", "5", "70"}),
-              ElementsAre(0.5, testing::DoubleEq(4), testing::IsNan(), testing::IsNan()));
+  EXPECT_THAT(
+      ticks_of_others(timeline_of(labels, 0).value(), labels[0], {"15", "50", "5", "61", "92"}),
+      ElementsAre(0.5, testing::DoubleEq(4), testing::IsNan(), 6, 8));
 }
 
 TEST(FindTimeline, FindsTheModeAndThePeriodWhereverTheTimeIs) {

@@ -50,7 +50,7 @@ TEST(HingeCompare, ThePageStandsAloneAndKeepsANameAsText) {
 TEST(Plot, PlacesPointsAndLeavesOutThoseItCannotShow) {
   const std::string svg = report::to_svg(
       {.x = {"x", true}, .series = {{"line", {{1, 0}, {0, 5}, {10, NAN}, {10, 2}, {100, 8}}}}});
-  EXPECT_PRED_FORMAT2(IsSubstring, "M64.0 332.0h0L292.0 252.0L520.0 12.0", svg);
+  EXPECT_PRED_FORMAT2(IsSubstring, "M64.0 332.0h0M292.0 252.0h0L520.0 12.0", svg);
 }
 
 TEST(Plot, DrawsWithoutAnyRange) {

@@ -19,8 +19,9 @@ TEST(GapScores, AreThoseWorkedOutByHand) {
   const Locator locator(make_model(observed.labels, {}, {}), held_out.labels, timeline);
   const SeriesKeys keys({8}, timeline);
   const SeriesValues values = values_by_series(TensorPart(observed), timeline, keys, 1);
-  const auto [model, baselines, by_gap] = score_in_time(
-      {keys, values}, timeline, TensorPart(held_out), predictions, nullptr, locator, 1);
+  const auto [model, baselines, by_gap, guesses] =
+      score_in_time({keys, values}, timeline, TensorPart(held_out), predictions, nullptr,
+                    /*tests_forecasts=*/false, locator, 1);
   EXPECT_DOUBLE_EQ(model.mae, (0 + 1 + 3) / 3.0);
   EXPECT_DOUBLE_EQ(baselines.pair_mean.mae, 1);
   EXPECT_DOUBLE_EQ(baselines.interpolation.value().mae, (3 + 1 + 2) / 3.0);

@@ -1,7 +1,9 @@
 # The commands without the library, so that they can be linked against an emulated GPU too.
 add_library(tenfill_commands STATIC
-  console.cpp files.cpp interrupt.cpp json.cpp model_notes.cpp options.cpp program.cpp reading.cpp reading_summary.cpp summary.cpp
-  compare.cpp devices.cpp eval.cpp export.cpp fill.cpp generate.cpp info.cpp predict.cpp top.cpp train.cpp
+  answers_table.cpp console.cpp files.cpp interrupt.cpp json.cpp model_notes.cpp options.cpp program.cpp
+  reading.cpp reading_summary.cpp summary.cpp
+  anomalies.cpp compare.cpp devices.cpp eval.cpp export.cpp fill.cpp forecast.cpp generate.cpp info.cpp
+  predict.cpp top.cpp train.cpp
   hinge_compare.cpp hinge_predict.cpp hinge_summary.cpp hinge_train.cpp)
 target_include_directories(tenfill_commands INTERFACE ..)
 target_link_libraries(tenfill_commands PUBLIC tenfill_api

@@ -40,6 +40,8 @@ Command eval_command();
 Command predict_command();
 Command top_command();
 Command fill_command();
+Command forecast_command();
+Command anomalies_command();
 Command export_command();
 Command info_command();
 Command compare_command();

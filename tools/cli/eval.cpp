@@ -19,7 +19,7 @@ struct EvalArguments {
 };
 
 void run(const EvalArguments& arguments) {
-  const Model model = load_model_for_predictions(arguments.model);
+  const Model model = load_model_for_predictions(arguments.model, arguments.read.threads);
   const Tensor tensor = read_matching(arguments.data, arguments.read, model);
   const Scores scores = evaluate(model, tensor, arguments.read.threads);
   if (arguments.json) tell_skipped(tensor.notes);

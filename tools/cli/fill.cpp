@@ -17,6 +17,7 @@ struct FillArguments {
   std::vector<std::string> choices;
   std::filesystem::path data;
   std::filesystem::path output = "/dev/stdout";
+  std::optional<double> level;
   ReadOptions read;
 };
 
@@ -25,8 +26,8 @@ void run(const FillArguments& arguments) {
   check_output(arguments.output, inputs);
   if (const auto labels = labels_file_for(arguments.output); !labels.empty())
     check_output(labels, FileKind::kTable, inputs);
-  const Model model = load_model(arguments.model);
-  Labels slice = chosen_ids(model, arguments.choices);
+  const Model model = load_model(arguments.model, arguments.read.threads);
+  Labels slice = chosen_ids(model, arguments.choices).labels;
   for (std::size_t mode = 0; mode < slice.size(); ++mode) {
     if (slice[mode].empty()) slice[mode] = model.modes[mode].labels;
   }
@@ -34,7 +35,7 @@ void run(const FillArguments& arguments) {
   const Tensor observed =
       with_data ? read_matching({&arguments.data, 1}, arguments.read, model) : Tensor();
 
-  const FillReport report = fill(model, slice, observed, arguments.output, arguments.read.threads);
+  const FillReport report = fill(model, slice, observed, arguments.output, arguments.read.threads, arguments.level);
   std::string message = fmt::format(
       "wrote {}, {}", counted(report.cells, "cell", "cells"),
       with_data || model.observations ? fmt::format("{} of them observed", grouped(report.observed))
@@ -66,7 +67,7 @@ Command fill_command() {
                {"--data", "FILE", "Values to keep, beside those that the model holds",
                 set_path(arguments->data)},
                {"-o,--output", "FILE", ".csv, .tsv, .tns or .npy, and .gz [CSV to the output]",
-                set_output(arguments->output)}},
+                set_output(arguments->output)}, interval_option(arguments->level)},
               arguments->read, /*with_bin=*/false),
           .run = [arguments] { run(*arguments); }};
 }

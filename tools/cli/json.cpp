@@ -16,15 +16,19 @@ Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json
 
 }  // namespace
 
-std::string top_json(const Schema& schema, const Labels& slice,
-                     const std::vector<RankedCell>& cells) {
+std::string top_json(const Schema& schema, const Answers& answers) {
   Json list = Json::array();
-  for (const auto& [cell, prediction] : cells) {
+  for (std::size_t n = 0; n < answers.cells.size(); ++n) {
     Json ids = Json::array();
-    for (std::size_t mode = 0; mode < slice.size(); ++mode) ids.push_back(slice[mode][cell[mode]]);
-    list.push_back({{"ids", ids}, {"prediction", prediction.value}, {"known", prediction.known}});
+    for (std::size_t mode = 0; mode < answers.labels.size(); ++mode)
+      ids.push_back(answers.labels[mode][answers.cells[n][mode]]);
+    const auto [value, known] = answers.predictions[n];
+    list.push_back({{"ids", ids}, {"prediction", value}, {"known", known}});
+    if (answers.intervals.empty()) continue;
+    list.back()["lower"] = answers.intervals[n].lower;
+    list.back()["upper"] = answers.intervals[n].upper;
   }
-  return dump({{"modes", schema.names(slice.size())}, {"top", list}});
+  return dump({{"modes", schema.names(answers.labels.size())}, {"top", list}});
 }
 
 std::string devices_json(const std::vector<DeviceStatus>& devices) {

@@ -9,6 +9,8 @@ int main(int argc, char** argv) {
       predict_command(),
       top_command(),
       fill_command(),
+      forecast_command(),
+      anomalies_command(),
       export_command(),
       info_command(),
       compare_command(),

@@ -71,6 +71,8 @@ Option choices_option(std::vector<std::string>& choices, std::string help);
 Option batch_option(std::optional<std::size_t>& batch);
 Option radius_option(std::optional<double>& radius);
 Option shift_option(std::optional<int>& shift);
+Option interval_option(std::optional<double>& level,
+                       std::string help = "Add lower and upper, at a level such as 0.9");
 Option json_option(bool& json);
 Option encoding_option(std::string& encoding);
 Option data_option(std::vector<std::filesystem::path>& paths, std::string help);

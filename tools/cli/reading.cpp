@@ -8,7 +8,6 @@
 #include "options.hpp"
 #include "tenfill/answers.hpp"
 #include "tenfill/error.hpp"
-#include "tenfill/text.hpp"
 
 namespace tenfill::cli {
 namespace {
@@ -44,8 +43,19 @@ std::size_t mode_named(const Model& model, const std::string& name) {
   for (std::size_t mode = 0; mode < names.size(); ++mode) {
     if (name == std::to_string(mode + 1) || name == Schema().name(mode)) return mode;
   }
+  if (name == "time" && model.timeline) return model.timeline->mode;
   throw InputError(fmt::format("expected NAME=ID, where NAME is {}, or a position from 1 to {}",
                                listed(names, "or"), names.size()));
+}
+
+void tell_if_unknown(const Model& model, std::size_t mode, const std::string& label) {
+  const std::vector<std::string>& labels = model.modes[mode].labels;
+  const auto row = static_cast<std::size_t>(std::ranges::find(labels, label) - labels.begin());
+  if (row < labels.size() && model.modes[mode].is_trained(row)) return;
+  tell(fmt::format("training did not see the {} {}, so it {}", model.schema.name(mode), label,
+                   model.timeline && model.timeline->mode == mode
+                       ? "is interpolated or forecast or, before the first, takes the mean row"
+                       : "takes the mean row"));
 }
 
 }  // namespace
@@ -107,37 +117,29 @@ ReadOptions matching(ReadOptions read, const Model& model) {
   return read;
 }
 
-Labels chosen_ids(const Model& model, const std::vector<std::string>& choices) {
-  Labels chosen;
-  chosen.resize(model.modes.size());
+ChosenIds chosen_ids(const Model& model, const std::vector<std::string>& choices) {
+  ChosenIds chosen = {.is_each = std::vector<bool>(model.modes.size())};
+  chosen.labels.resize(model.modes.size());
   for (const std::string& choice : choices) {
     try {
       const std::size_t sign = choice.find('=');
       const std::size_t mode =
           mode_named(model, sign == std::string::npos ? "" : choice.substr(0, sign));
-      const std::string label = label_for(model, mode, choice.substr(sign + 1));
-      const std::vector<std::string>& labels = model.modes[mode].labels;
-      const auto row = static_cast<std::size_t>(std::ranges::find(labels, label) - labels.begin());
-      if (row == labels.size() || !model.modes[mode].is_trained(row)) {
-        tell(fmt::format("training did not see the {} {}, so it takes the mean row{}",
-                         model.schema.name(mode), label,
-                         model.timeline && model.timeline->mode == mode
-                             ? " or, between trained ones, is interpolated"
-                             : ""));
+      const std::string text = choice.substr(sign + 1);
+      std::vector<std::string>& labels = chosen.labels[mode];
+      if (std::optional<std::vector<std::string>> all = labels_for_each(model, mode, text)) {
+        labels = std::move(*all);
+        chosen.is_each[mode] = true;
+        continue;
       }
-      if (std::ranges::count(chosen[mode], label) == 0) chosen[mode].push_back(label);
+      const std::string label = label_for(model, mode, text);
+      if (text != "next") tell_if_unknown(model, mode, label);
+      if (std::ranges::count(labels, label) == 0) labels.push_back(label);
     } catch (const InputError& error) {
       throw InputError(fmt::format("'{}': {}", choice, error.what()));
     }
   }
   return chosen;
-}
-
-std::string csv_header(const Model& model) {
-  std::string header;
-  for (const std::string& name : model.schema.names(model.modes.size()))
-    header += csv_field(name) + ',';
-  return header + "prediction,known\n";
 }
 
 }  // namespace tenfill::cli

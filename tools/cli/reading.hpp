@@ -24,10 +24,12 @@ Tensor read_matching(std::span<const std::filesystem::path> paths, const ReadOpt
 /// The options for a further file, whose columns and bins must match the model's.
 ReadOptions matching(ReadOptions read, const Model& model);
 
-/// The ids that words such as "carrier=AA" choose; a mode without any has none.
-Labels chosen_ids(const Model& model, const std::vector<std::string>& choices);
+struct ChosenIds {
+  Labels labels;              ///< A mode that was not named has none.
+  std::vector<bool> is_each;  ///< For each mode, whether "each" chose all its trained ids.
+};
 
-/// "carrier,dest,date,prediction,known", and a newline.
-std::string csv_header(const Model& model);
+/// The ids that words such as "carrier=AA" choose.
+ChosenIds chosen_ids(const Model& model, const std::vector<std::string>& choices);
 
 }  // namespace tenfill::cli

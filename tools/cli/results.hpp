@@ -40,8 +40,7 @@ struct TrainOutcome {
 std::string train_summary(const TrainOutcome& outcome);
 std::string eval_summary(const Scores& scores, const Tensor& tensor);
 
-std::string top_json(const Schema& schema, const Labels& slice,
-                     const std::vector<RankedCell>& cells);
+std::string top_json(const Schema& schema, const Answers& answers);
 
 std::string devices_summary(const std::vector<DeviceStatus>& devices);
 std::string devices_json(const std::vector<DeviceStatus>& devices);

@@ -46,13 +46,17 @@ bool goes_on(const TrainReport& report) {
   return report.continuation && !report.continuation->started_afresh;
 }
 
+bool is_quick(const TrainReport& report) { return report.continuation && report.continuation->is_quick; }
+
 std::string holdout_note(const TrainOutcome& outcome) {
   const TrainReport& report = outcome.report;
-  if (!outcome.wanted_split || (report.options.holdout == Holdout::kCells && !goes_on(report)))
+  if (!outcome.wanted_split || is_quick(report) || (report.options.holdout == Holdout::kCells && !goes_on(report)))
     return {};
   std::string pieces = name_of(report.options.holdout.value_or(Holdout::kCells));
   if (report.options.holdout == Holdout::kGaps) pieces = "pieces like the data's own gaps";
   if (report.run_length != 0) pieces = fmt::format("runs of {} slices", report.run_length);
+  if (report.options.holdout == Holdout::kFuture)
+    pieces = fmt::format("the last {} for the test", counted(report.run_length, "slice", "slices"));
   return line(
       "Held out",
       pieces + (goes_on(report) ? ", only of entries that the saved model has not seen" : ""));
@@ -105,7 +109,7 @@ std::string data_lines(const TrainOutcome& outcome) {
   const auto& entries = report.entries;
   const Scores valid = report.valid.value_or(Scores());
   const Scores test = report.test.value_or(Scores());
-  const bool holds_out_gaps = report.options.holdout == Holdout::kGaps;
+  const bool holds_out_gaps = report.options.holdout == Holdout::kGaps || report.options.holdout == Holdout::kFuture;
   return column_lines(report.notes) + line("Shape", shape_text(report.shape)) +
          line("Entries", fmt::format("{} training, {} validation, {} test", grouped(entries.train),
                                      grouped(entries.valid), grouped(entries.test))) +
@@ -123,7 +127,7 @@ std::string_view stop_text(const TrainReport& report) {
       return "converged";
     case StopReason::kMaxIterations:
       // The members of a corrected model have a limit that the user did not set.
-      return report.model.correction || report.model.members.size() > 1 ? "stopped"
+      return report.model.correction || report.model.members.size() > 1 || is_quick(report) ? "stopped"
                                                                         : "reached --max-iters";
     case StopReason::kMaxSeconds:
       return "reached --max-seconds";
@@ -154,7 +158,7 @@ std::string fit_lines(const TrainReport& report) {
   const auto& seconds = report.seconds;
   const std::string why = report.device_reason.empty() ? "" : " (" + report.device_reason + ")";
   const std::string correction =
-      report.model.correction ? fmt::format(", correction {:.2f}", seconds.correction) : "";
+      report.model.correction && !is_quick(report) ? fmt::format(", correction {:.2f}", seconds.correction) : "";
   const std::string refit =
       report.refit_iterations == 0 ? "" : fmt::format(", refit {:.2f}", seconds.refit);
   const MemberSummary& member = report.model.members.front();
@@ -178,28 +182,31 @@ std::string fit_lines(const TrainReport& report) {
                           seconds.read, seconds.prepare, seconds.fit, correction, refit));
 }
 
-/// Only where the gaps differ in length, and the entries stand for them.
+/// Only where the gaps differ in length and the entries stand for them, or for forecasts.
 std::string gap_table(const TrainReport& report) {
   constexpr double kLeastShare = 0.005;
+  const bool is_future = report.options.holdout == Holdout::kFuture;
   std::string rows;
   std::size_t count = 0;
-  for (const auto& [shortest, longest, entries, share, model, interpolation, last_value] :
-       report.by_gap) {
-    if (share.value_or(0) < kLeastShare) continue;
-    std::string length = fmt::format("{} to {}", shortest, longest);
-    if (shortest <= 1) length = shortest == 0 ? "a whole series" : "1 slice";
-    rows += table_row(fmt::format("  {:<14}{:>3.0f}%", length, 100 * share.value_or(0)),
-                      {model.mae, interpolation.mae, last_value.mae});
+  for (const GapScores& gap : report.by_gap) {
+    const double share = gap.share.value_or(0);
+    if (!is_future && share < kLeastShare) continue;
+    const std::string name = fmt::format("  {:<14}", describe_length(gap));
+    rows += is_future ? table_row(name, {gap.model.mae, gap.seasonal ? gap.seasonal->mae : NAN, gap.last_value.mae})
+                      : table_row(fmt::format("{}{:>3.0f}%", name, 100 * share),
+                                  {gap.model.mae, gap.interpolation.mae, gap.last_value.mae});
     ++count;
   }
   if (count < 2) return {};
-  return fmt::format("\n{:<20}{:>11}{:>11}{:>11}\n{}", "MAE by gap, share", "model", "interp.",
-                     "last value", rows);
+  return fmt::format("\n{:<20}{:>11}{:>11}{:>11}\n{}", is_future ? "MAE by horizon" : "MAE by gap, share", "model",
+                     is_future ? "seasonal" : "interp.", "last value", rows);
 }
 
 std::string score_table(const TrainOutcome& outcome) {
   const TrainReport& report = outcome.report;
   if (!report.valid && !report.test) {
+    if (is_quick(report))
+      return "So few new entries are all taken in at once, without scores. Name --test for some.\n";
     if (outcome.wanted_split && goes_on(report)) {
       return "There are no scores: the saved model may have trained on these entries. Name "
              "--test.\n";
@@ -219,6 +226,8 @@ std::string score_table(const TrainOutcome& outcome) {
       table += table_row("  interpolation", {scores->rmse, scores->mae});
     if (const auto& scores = baselines.last_value)
       table += table_row("  last value", {scores->rmse, scores->mae});
+    if (const auto& scores = baselines.seasonal)
+      table += table_row(fmt::format("  seasonal, {}", baselines.season), {scores->rmse, scores->mae});
   }
   table += gap_table(report);
   if (report.refit_iterations != 0) {

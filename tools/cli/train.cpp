@@ -96,7 +96,7 @@ std::string progress_text(const HistoryPoint& point) {
 
 /// The saved model's shape is a given, so options that contradict it are mistakes.
 Model load_start(const TrainArguments& arguments) {
-  Model model = load_model(arguments.start);
+  Model model = load_model(arguments.start, arguments.read.threads);
   const TrainOptions& options = arguments.options;
   const Factors& factors = model.members.front().factors;
   const std::size_t rank = factors.term_rank();
@@ -225,7 +225,7 @@ std::vector<Option> options_for(TrainArguments& arguments) {
       {data_option(arguments.data, "Tables, a folder of them, or an array; - is the input"),
        {"-o,--output", "FILE", "The model to write [a new file named after DATA]",
         set_output_file(arguments.output)},
-       {"--report", "FILE", "An HTML page on the fit and its errors",
+       {"--report", "FILE", "An HTML page on how good the filled values are",
         set_output_file(arguments.report)},
        {"--from", "MODEL", "Add DATA to a saved model, and go on from it",
         set_path(arguments.start)},
@@ -237,9 +237,9 @@ std::vector<Option> options_for(TrainArguments& arguments) {
              set_part(arguments.valid)}),
        {"--test", "FILE|none", "Entries that are only scored [split off DATA]",
         set_part(arguments.test)},
-       {"--holdout", "KIND", "Split off gaps, cells, pairs or runs in time [gaps]",
+       {"--holdout", "KIND", "Split off gaps, cells, pairs, runs or future [gaps]",
         set_enum(options.holdout)},
-       rare({"--run-length", "N", "Slices in a run [a twentieth of them]",
+       rare({"--run-length", "N", "Slices of a run [a twentieth] or the future [a tenth]",
              set_count(options.run_length)}),
        rare({"--split", "A/B/C",
              fmt::format("Training, validation and test shares [{:g}/{:g}/{:g}]",

@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 get_directory_property(warnings COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 set(CMAKE_UNITY_BUILD OFF)
-nanobind_add_module(tenfill_python NB_SUPPRESS_WARNINGS hinge.cpp module.cpp tables.cpp tensor.cpp)
+nanobind_add_module(tenfill_python NB_SUPPRESS_WARNINGS answers.cpp hinge.cpp module.cpp tables.cpp tensor.cpp)
 # It would take the system's robin-map, which can be too old for it.
 target_include_directories(nanobind-static PRIVATE ${NB_DIR}/ext/robin_map/include)
 target_compile_options(tenfill_python PRIVATE ${warnings})

@@ -28,6 +28,7 @@ namespace nb = nanobind;
 
 void bind_tables(nb::module_& module);
 void bind_tensors(nb::module_& module);
+void bind_answers(nb::module_& module);
 void bind_hinge(nb::module_& module);
 
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;

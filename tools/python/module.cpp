@@ -76,5 +76,6 @@ NB_MODULE(_core, module) {
   module.def("devices", &devices);
   tenfill::python::bind_tables(module);
   tenfill::python::bind_tensors(module);
+  tenfill::python::bind_answers(module);
   tenfill::python::bind_hinge(module);
 }

@@ -1,5 +1,4 @@
 #include "bindings.hpp"
-#include "tenfill/answers.hpp"
 #include "tenfill/devices.hpp"
 #include "tenfill/io.hpp"
 #include "tenfill/kruskal.hpp"
@@ -22,6 +21,7 @@ TrainOptions train_options(const Settings& settings) {
   settings.read("tol", options.tolerance);
   settings.read("max_seconds", options.max_seconds);
   settings.read("holdout", options.holdout);
+  settings.read("run_length", options.run_length);
   settings.read("refit", options.refit);
   settings.read("device", options.device.kind);
   settings.read("gpu", options.device.number);
@@ -57,17 +57,22 @@ nb::object while_device_starts(const nb::dict& values, std::size_t entries,
 }
 
 /// Takes the entries out of the tensors. Returns the model, the report as JSON, and any warnings.
-std::tuple<Model, std::string, std::vector<std::string>> fit(Tensor& tensor, Tensor* valid,
-                                                             const Model* start,
-                                                             const nb::dict& values,
-                                                             const nb::object& on_round,
-                                                             const nb::object& on_candidate) {
+std::tuple<Model, std::string, std::vector<std::string>> fit(
+    Tensor& tensor, Tensor* valid, const Model* start, const nb::dict& values,
+    const nb::object& on_round, const nb::object& on_candidate,
+    const std::optional<std::filesystem::path>& page) {
   const Settings settings(values);
   TrainOptions options = train_options(settings);
   TrainingData data = {.tensor = std::move(tensor), .test = {0}};
   settings.read("validation_fraction", data.valid.share);
   if (valid != nullptr) data.valid = {0, std::move(*valid)};
-  if (start != nullptr) data.start = *start;
+  // Validation cannot be in the future, since the correction learns from it.
+  if (options.holdout == Holdout::kFuture) data.test.share = HeldOut().share;
+  options.diagnose = page.has_value();
+  if (page) {
+    check_writable(*page);
+    check_output_kind(*page, FileKind::kReport);
+  }
 
   Supervisor supervisor;
   options.interrupted = [&] { return supervisor.should_stop(); };
@@ -84,22 +89,18 @@ std::tuple<Model, std::string, std::vector<std::string>> fit(Tensor& tensor, Ten
           [&] { return static_cast<bool>(nb::bool_(on_candidate(describe(candidate)))); });
     };
   }
-  TrainResult result = supervisor.run([&] { return train(std::move(data), options); });
-  return {std::move(result.model), to_json(result.report), std::move(warnings)};
-}
-
-/// The predictions, and for each 1 if the model has seen all its ids.
-std::pair<Result<float>, Result<std::uint8_t>> predict_values(const Model& model,
-                                                              const Queries& queries, int threads) {
-  std::vector<float> values(queries.cells.size());
-  std::vector<std::uint8_t> known(queries.cells.size());
-  {
+  TrainResult result = supervisor.run([&] {
+    return start != nullptr ? train_from(*start, std::move(data), options)
+                            : train(std::move(data), options);
+  });
+  if (page) {
     const nb::gil_scoped_release no_gil;
-    const std::vector<Prediction> predictions = predict(model, queries, threads);
-    std::ranges::transform(predictions, values.begin(), &Prediction::value);
-    std::ranges::transform(predictions, known.begin(), &Prediction::known);
+    write_file(
+        to_html(result, result.model.schema.value_name.empty() ? "the data"
+                                                               : result.model.schema.value_name),
+        *page);
   }
-  return {to_numpy(std::move(values)), to_numpy(std::move(known))};
+  return {std::move(result.model), to_json(result.report), std::move(warnings)};
 }
 
 /// The cells are given by the places of their ids among the model's labels.
@@ -113,22 +114,6 @@ Queries queries_of_places(
     queries.cells[at / modes][at % modes] = places.data()[at];
   }
   return queries;
-}
-
-/// `ids` has a spelling for every mode but `mode`. Returns places among its labels, and
-/// predictions.
-std::vector<std::pair<std::uint32_t, float>> top_places(const Model& model,
-                                                        const std::vector<std::string>& ids,
-                                                        std::size_t mode, std::size_t count,
-                                                        bool highest) {
-  Labels slice;
-  for (std::size_t n = 0; n < model.modes.size(); ++n)
-    slice.push_back(n == mode ? model.modes[n].labels
-                              : std::vector{label_for(model, n, ids.at(n))});
-  std::vector<std::pair<std::uint32_t, float>> places;
-  for (const auto& [cell, prediction] : top(model, slice, mode, count, highest))
-    places.emplace_back(cell[mode], prediction.value);
-  return places;
 }
 
 /// Copies of the first member's, under the names that they have in the model file.
@@ -162,7 +147,8 @@ nb::list kruskal_factors(const Model& model) {
 void bind_tensors(nb::module_& module) {
   using nb::arg;
   nb::class_<Model>(module, "Model")
-      .def_static("load", &load_model, WithoutGil())
+      .def_static(
+          "load", [](const std::filesystem::path& path) { return load_model(path); }, WithoutGil())
       .def_prop_ro("labels",
                    [](const Model& model) -> std::vector<std::vector<std::string>> {
                      return model.labels();
@@ -173,15 +159,13 @@ void bind_tensors(nb::module_& module) {
       .def_prop_ro("is_kruskal", &is_kruskal)
       .def("plain", &plain_model, WithoutGil())
       .def("save", &save_model, WithoutGil())
-      .def("predict", &predict_values)
       .def("queries", &queries_of_places)
-      .def("top", &top_places)
       .def("arrays", &arrays_of)
       .def("kruskal_factors", &kruskal_factors)
       .def("write_ktensor", &write_ktensor, WithoutGil());
   module.def("while_device_starts", &while_device_starts);
   module.def("fit", &fit, arg("tensor"), arg("valid").none(), arg("start").none(), arg("settings"),
-             arg("on_round").none(), arg("on_candidate").none());
+             arg("on_round").none(), arg("on_candidate").none(), arg("page").none());
 }
 
 }  // namespace tenfill::python

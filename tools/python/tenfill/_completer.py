@@ -15,6 +15,7 @@ from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core, _tables
+from ._answers import ids_of, numbers_of, to_frame, whole_number
 from ._columns import spelling
 from ._estimator import Callback, Estimator, FilePath, Progress
 
@@ -72,6 +73,7 @@ class Completer(RegressorMixin, Estimator):
         max_seconds: float | None = None,
         validation_fraction: float = 0.1,
         holdout: str | None = None,
+        run_length: int | None = None,
         refit: bool = True,
         bounds: tuple[float | None, float | None] | None = None,
         factors_only: bool = False,
@@ -101,6 +103,7 @@ class Completer(RegressorMixin, Estimator):
         self.max_seconds = max_seconds
         self.validation_fraction = validation_fraction
         self.holdout = holdout
+        self.run_length = run_length
         self.refit = refit
         self.bounds = bounds
         self.factors_only = factors_only
@@ -134,6 +137,7 @@ class Completer(RegressorMixin, Estimator):
         *,
         validation: tuple[Any, Any] | None = None,
         callback: Callback | None = None,
+        report: FilePath | None = None,
     ) -> "Completer":
         """Rows whose y is NaN are left out, and repeats of a cell are merged.
 
@@ -143,31 +147,59 @@ class Completer(RegressorMixin, Estimator):
             validation: Other X and y, which tune and stop the fit and never train.
             callback: Gets each round of the history. If it returns True, the fit ends with the
                 best model so far.
+            report: Where to write an HTML page on how good the filled values are.
         """
-        start = self._model if self.warm_start and self.__sklearn_is_fitted__() else None
+        return self._fit_table(X, y, self.warm_start, validation, callback, report)
 
-        def read(settings: dict[str, Any]) -> tuple[_core.Tensor, _core.Tensor | None]:
-            tensor = _tables.to_tensor(X, y, settings, start.schema if start else None)
-            if validation is None:
-                return tensor, None
-            return tensor, _tables.to_tensor(*validation, settings | {"time": None}, tensor.schema)
+    def partial_fit(self, X: Any, y: Any) -> "Completer":
+        """Adds the rows to those of earlier calls, at a cost that follows their number.
 
-        return self._fit(read, length_hint(y), start, callback)
+        A cell that is given again takes the new value. The first call is a plain `fit`.
+        """
+        return self._fit_table(X, y, goes_on=True)
 
     def predict(self, X: Any) -> NDArray[np.float32]:
-        """An unseen id takes its mode's mean row, or as a time is interpolated, with a warning."""
-        values, known = self._predict(X)
-        if unknown := len(known) - np.count_nonzero(known):
-            warnings.warn(
-                f"{unknown} of {len(known)} rows have an unknown id, which takes its mode's mean "
-                "row unless it is a time between trained ones; known(X) tells which",
-                stacklevel=2,
-            )
-        return values
+        """A later time is forecast. Other ids that training did not see give a warning."""
+        return self._warn_of_unknown(self._answer(X)).predictions()
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> NDArray[np.float32]:
+        """For each row, the lower and the upper end of where that share of such values lie."""
+        return self._warn_of_unknown(self._answer(X, level)).intervals()
 
     def known(self, X: Any) -> NDArray[np.bool_]:
         """For each row, whether training saw all its ids."""
-        return self._predict(X)[1].view(np.bool_)
+        return self._answer(X).known().view(np.bool_)
+
+    def forecast(self, steps: int = 1, *, level: float | None = None) -> pd.DataFrame:
+        """A row for each observed series and each of the next slices.
+
+        It has the ids and `prediction` and, with a level such as 0.9, `lower` and `upper`.
+        """
+        check_is_fitted(self)
+        steps = whole_number("steps", steps)
+        answers = _core.forecast(self._model, steps, level, self.threads or 0)
+        return to_frame(ids_of(answers, self._model.schema.id_names), numbers_of(answers, level))
+
+    def anomalies(
+        self, X: Any = None, y: Any = None, *, k: int = 20, level: float = 0.9
+    ) -> pd.DataFrame:
+        """The k least expected values, each judged without itself, with the highest score first.
+
+        They are among the rows that trained the model, or among X and y, which leave it unchanged.
+        A score above 1 is outside the interval from `lower` to `upper`.
+        """
+        check_is_fitted(self)
+        schema = self._model.schema
+        if (X is None) != (y is None):
+            raise _core.InputError("anomalies needs both X and y, or neither")
+        # A value such as -1 or 9999 is just what is being looked for.
+        settings = self._settings() | {"signed": True}
+        entries = None if X is None else _tables.to_tensor(X, y, settings, schema)
+        k = whole_number("k", k)
+        found = _core.anomalies(self._model, entries, k, level, self.threads or 0)
+        values = (schema.value_name or "value", found.values())
+        numbers = [values, *numbers_of(found.expected, level), ("score", found.scores())]
+        return to_frame(ids_of(found.expected, schema.id_names), numbers)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R² over the rows that have a value."""
@@ -177,24 +209,46 @@ class Completer(RegressorMixin, Estimator):
         weights = None if sample_weight is None else np.asarray(sample_weight)[given]
         return float(r2_score(values[given], predicted[given], sample_weight=weights))
 
-    def top(self, *ids: object, k: int = 10, highest: bool = False, **named: object) -> pd.Series:
-        """The k lowest or highest predictions along one mode, indexed by its ids.
+    def top(
+        self,
+        *ids: object,
+        k: int = 10,
+        highest: bool = False,
+        unseen: bool = False,
+        level: float | None = None,
+        **named: object,
+    ) -> Any:
+        """The k lowest or highest predictions along one mode, as a Series indexed by its ids.
 
         Fix all other modes by position, `top("ann", None, "latest")`, or by the names of X's
-        columns, `top(user="ann", time="latest")`. "latest" is the trained id that is last in time.
+        columns, `top(user="ann", time="next")`. "latest" is the last trained time, and "next" the
+        slice after it. "each" ranks for every id of a mode, which becomes a level of the index.
+        `unseen` leaves out what was observed. With a `level`, the result is a DataFrame that also
+        has `lower` and `upper`.
         """
         check_is_fitted(self)
         names = self._model.schema.id_names
+        # A column may have the name of one of the options.
+        if "level" in names and level is not None:
+            named["level"], level = level, None
         if unknown := set(named) - set(names):
             raise _core.InputError(f"the model has the columns {names}, not {sorted(unknown)}")
         fixed = [*ids, *(named.pop(name, None) for name in names[len(ids) :])]
         free = [mode for mode, value in enumerate(fixed) if value is None]
         if named or len(fixed) != len(names) or len(free) != 1 or k < 0:
             raise _core.InputError("top needs one id in each mode but one, and k from 0")
-        spellings = [spelling(value) for value in fixed]
-        ranked = self._model.top(spellings, free[0], k, bool(highest))
-        index = self.labels_[free[0]][[row for row, _ in ranked]]
-        return pd.Series([value for _, value in ranked], index, np.float32, "prediction")
+        texts = [spelling(value) for value in fixed]
+        answers = _core.rank(
+            self._model, texts, free[0], k, bool(highest), bool(unseen), level, self.threads or 0
+        )
+        places = answers.cells()
+        each = [n for n, text in enumerate(texts) if text == "each" not in self.labels_[n]]
+        index = self.labels_[free[0]][places[:, free[0]]]
+        if each:
+            outer = ids_of(answers, names)
+            index = pd.MultiIndex.from_arrays([*(outer[n] for n in each), index])
+        frame = pd.DataFrame(dict(numbers_of(answers, level)), index)
+        return frame["prediction"] if level is None else frame
 
     def to_tensorly(self) -> Any:
         """The model as a TensorLy CPTensor, whose rows follow `labels_`.
@@ -221,10 +275,20 @@ class Completer(RegressorMixin, Estimator):
         tags.input_tags.categorical = tags.input_tags.string = True
         return tags
 
-    def _predict(self, X: Any) -> tuple[NDArray[np.float32], NDArray[np.uint8]]:
+    def _answer(self, X: Any, level: float | None = None) -> _core.Answers:
         check_is_fitted(self)
         queries = _tables.to_queries(X, self._model.schema, self.threads)
-        return self._model.predict(queries, self.threads or 0)
+        return _core.answer(self._model, queries, level, self.threads or 0)
+
+    @staticmethod
+    def _warn_of_unknown(answers: _core.Answers) -> _core.Answers:
+        if answers.unknown:
+            warnings.warn(
+                f"{answers.unknown} of {len(answers.known())} rows have an unknown id, which takes "
+                "its mode's mean row unless it is a time between trained ones; known(X) tells which",
+                stacklevel=3,
+            )
+        return answers
 
     def _plain_model(self) -> _core.Model:
         check_is_fitted(self)
@@ -238,12 +302,32 @@ class Completer(RegressorMixin, Estimator):
         )
         return plain
 
+    def _fit_table(
+        self,
+        X: Any,
+        y: Any,
+        goes_on: bool,
+        validation: tuple[Any, Any] | None = None,
+        callback: Callback | None = None,
+        page: FilePath | None = None,
+    ) -> "Completer":
+        start = self._model if goes_on and self.__sklearn_is_fitted__() else None
+
+        def read(settings: dict[str, Any]) -> tuple[_core.Tensor, _core.Tensor | None]:
+            tensor = _tables.to_tensor(X, y, settings, start.schema if start else None)
+            if validation is None:
+                return tensor, None
+            return tensor, _tables.to_tensor(*validation, settings | {"time": None}, tensor.schema)
+
+        return self._fit(read, length_hint(y), start, callback, page)
+
     def _fit(
         self,
         read: Callable[[dict[str, Any]], tuple[_core.Tensor, _core.Tensor | None]],
         entries: int,
         start: _core.Model | None,
         callback: Callback | None,
+        page: FilePath | None = None,
     ) -> "Completer":
         settings = self._settings()
         kind, _, number = str(self.device).partition(":")
@@ -263,12 +347,12 @@ class Completer(RegressorMixin, Estimator):
             model, report, cautions = _core.while_device_starts(
                 settings,
                 entries,
-                lambda: _core.fit(*read(settings), start, settings, on_round, on_candidate),
+                lambda: _core.fit(*read(settings), start, settings, on_round, on_candidate, page),
             )
         self._adopt(model, json.loads(report))
         cautions += cautions_in(self.report_)
         for caution in cautions:
-            warnings.warn(caution, stacklevel=3)
+            warnings.warn(caution, stacklevel=4)
         return self
 
     def _adopt(self, model: _core.Model, report: dict[str, Any]) -> None:

@@ -11,7 +11,8 @@ from . import _core
 from ._columns import ticks_of
 from ._completer import Completer
 
-CHUNK_CELLS = 1 << 20
+CHUNK_CELLS = 1 << 21
+MOST_CHUNKS = 4
 
 
 @dataclass
@@ -51,11 +52,11 @@ def _fill(
             tensor.label_times(time.axis, *ticks_of(time.times))
         return tensor, None
 
-    completer = Completer(**{"factors_only": True, **parameters})
+    completer = Completer(**parameters)
     cells = array.reshape(-1)
-    chunks = [
-        (first, cells[first : first + CHUNK_CELLS]) for first in range(0, cells.size, CHUNK_CELLS)
-    ]
+    # Each call sets the correction up anew, so even a large array takes only a few.
+    length = max(CHUNK_CELLS, cells.size // MOST_CHUNKS + 1)
+    chunks = [(first, cells[first : first + length]) for first in range(0, cells.size, length)]
     if not any(np.isnan(chunk).any() for _, chunk in chunks):
         return
     model = completer._fit(read, array.size, None, None)._model
@@ -63,8 +64,9 @@ def _fill(
     for first, chunk in chunks:
         missing = np.flatnonzero(np.isnan(chunk))
         rows = np.stack(np.unravel_index(first + missing, array.shape), axis=1).astype(np.uint32)
-        chunk[missing], known = model.predict(model.queries(rows), completer.threads or 0)
-        unknown += len(known) - int(np.count_nonzero(known))
+        answers = _core.answer(model, model.queries(rows), None, completer.threads or 0)
+        chunk[missing] = answers.predictions()
+        unknown += answers.unknown
     if unknown:
         warnings.warn(
             f"{unknown} gaps lie in a slice without any value, and so rest on the others alone",

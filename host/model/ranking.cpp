@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "model/predictor.hpp"
+#include "tenfill/answers.hpp"
+#include "tenfill/error.hpp"
+
+namespace tenfill {
+namespace {
+
+/// The cells of a slice as lists, each of which is ranked by itself.
+class RankedLists {
+ public:
+  /// `ids` are those of `mode` that take part.
+  RankedLists(const Labels& slice, std::size_t mode, std::vector<std::uint32_t> ids)
+      : sizes_(sizes_of(slice)), mode_(mode), ids_(std::move(ids)) {
+    constexpr double kMostCells = 1e11;
+    sizes_[mode] = 1;
+    const double lists = std::reduce(sizes_.begin(), sizes_.end(), 1.0, std::multiplies<double>());
+    if (lists * static_cast<double>(ids_.size()) > kMostCells)
+      throw InputError("that would rank over 100,000 million cells; fix more ids");
+    count_ = ids_.empty() ? 0 : static_cast<std::size_t>(lists);
+  }
+
+  std::size_t count() const { return count_; }
+  std::size_t length() const { return ids_.size(); }
+
+  /// The places of all lists follow each other.
+  Cell cell_at(std::size_t place) const {
+    Cell cell{};
+    std::size_t list = place / length();
+    for (std::size_t mode = sizes_.size(); mode-- > 0; list /= sizes_[mode])
+      cell[mode] = static_cast<std::uint32_t>(list % sizes_[mode]);
+    cell[mode_] = ids_[place % length()];
+    return cell;
+  }
+
+ private:
+  std::vector<std::size_t> sizes_;
+  std::size_t mode_;
+  std::vector<std::uint32_t> ids_;
+  std::size_t count_ = 0;
+};
+
+/// Tells which cells RankOptions::only_unseen leaves out. The model must outlive it.
+class SeenCells {
+ public:
+  SeenCells(const Model& model, const Observations& observations, std::size_t ranked_mode, int threads)
+      : model_(model),
+        observations_(observations),
+        prefixes_(observations.prefixes) {
+    constexpr double kRepeatedFrom = 1.5;  // Values of a series, on average.
+    if (!model.timeline || is_time(*model.timeline, ranked_mode)) return;
+    const Labels labels = model.labels();
+    const SeriesKeys& keys = keys_.emplace(sizes_of(labels), *model.timeline);
+    series_ = values_by_series({labels, observations}, *model.timeline, keys, threads).series;
+    is_by_series_ = static_cast<double>(observations.entries.size()) <
+                    kRepeatedFrom * static_cast<double>(series_.size());
+  }
+
+  /// The cell has the model's ids.
+  bool has(const Cell& cell) const {
+    if (!keys_ || !model_.timeline || (!is_by_series_ && is_known(cell)))
+      return is_known(cell) && has_entry(cell);
+    const auto is_unknown = [&](const SeriesKeys::Digit& digit) { return cell[digit.mode] == kUnknownRow; };
+    return std::ranges::none_of(keys_->digits(), is_unknown) &&
+           std::ranges::binary_search(series_, keys_->key_of(cell), {}, &SeriesRange::key);
+  }
+
+ private:
+  bool has_entry(Cell cell) const {
+    const std::size_t modes = model_.modes.size();
+    Index index = {cell[0], cell[1], cell[2]};
+    if (modes > kAxes) {
+      index = {0, std::exchange(cell[modes - 2], 0), std::exchange(cell[modes - 1], 0)};
+      index[0] = prefixes_(cell);
+    }
+    return std::ranges::binary_search(observations_.entries, index, {}, &Entry::index);
+  }
+
+  const Model& model_;
+  const Observations& observations_;
+  CellPlaces prefixes_;
+  std::optional<SeriesKeys> keys_;
+  std::vector<SeriesRange> series_;
+  bool is_by_series_ = false;
+};
+
+}  // namespace
+
+Answers rank(const Model& model, Labels slice, std::size_t mode, const RankOptions& options) {
+  Answers answers = {std::move(slice)};
+  Predictor predictor(model, answers.labels, options.threads);
+  if (mode >= answers.labels.size()) throw InputError("the mode to rank does not exist");
+  if (options.level) predictor.set_level(*options.level);
+  std::optional<SeenCells> seen;
+  if (options.only_unseen) {
+    if (!model.observations)
+      throw InputError("⟦unseen⟧ needs a model that holds its data; train without ⟦factors-only⟧, ⟦model⟧ and ⟦solver⟧");
+    seen.emplace(model, *model.observations, mode, options.threads);
+  }
+  std::vector<std::uint32_t> ids;
+  for (std::uint32_t id = 0; id < answers.labels[mode].size(); ++id) {
+    if (predictor.to_model().ids[mode][id] != kUnknownRow) ids.push_back(id);
+  }
+  const RankedLists lists(answers.labels, mode, std::move(ids));
+
+  const std::size_t length = lists.length();
+  const std::size_t at_once = divide_up(predictor.cells_at_once(), std::max<std::size_t>(length, 1));
+  for (std::size_t first = 0; first < lists.count(); first += at_once) {
+    const auto cell_at = [&](std::size_t place) { return lists.cell_at(first * length + place); };
+    const auto list_cells = [&](std::size_t place, std::span<Cell> cells) {
+      for (Cell& cell : cells) cell = cell_at(place++);
+    };
+    std::vector<std::vector<std::size_t>> best(std::min(at_once, lists.count() - first));
+    Buffer<Prediction> predictions(best.size() * length);
+    Buffer<Interval> intervals(options.level ? predictions.size() : 0);
+    predictor(list_cells, {predictions, intervals});
+    parallel_for(best.size(), options.threads, [&](std::size_t list) {
+      std::vector<std::size_t> places(length);
+      std::iota(places.begin(), places.end(), list * length);
+      if (seen)
+        std::erase_if(places, [&](std::size_t place) { return seen->has(predictor.to_model()(cell_at(place))); });
+      const auto order = [&](std::size_t place) {
+        return std::pair(options.highest ? -predictions[place].value : predictions[place].value, place);
+      };
+      best[list].resize(std::min(options.count, places.size()));
+      std::ranges::partial_sort_copy(places, best[list], {}, order, order);
+    });
+    for (const std::vector<std::size_t>& places : best) {
+      for (const std::size_t place : places) {
+        answers.cells.push_back(cell_at(place));
+        answers.predictions.push_back(predictions[place]);
+        if (options.level) answers.intervals.push_back(intervals[place]);
+      }
+    }
+  }
+  return answers;
+}
+
+std::vector<RankedCell> top(const Model& model, const Labels& slice, std::size_t mode,
+                            std::size_t count, bool highest) {
+  for (std::size_t other = 0; other < slice.size(); ++other) {
+    if (mode >= slice.size() || (other != mode && slice[other].size() != 1))
+      throw InputError("a ranking needs one id in each of the other modes");
+  }
+  const Answers answers = rank(model, slice, mode, {count, highest});
+  std::vector<RankedCell> ranked(answers.cells.size());
+  for (std::size_t n = 0; n < ranked.size(); ++n) ranked[n] = {answers.cells[n], answers.predictions[n]};
+  return ranked;
+}
+
+}  // namespace tenfill

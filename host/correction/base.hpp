@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -13,6 +14,12 @@ struct Level {
 
   double to_view(double value) const { return (value - offset) / scale; }
   double to_data(double value) const { return offset + scale * value; }
+
+  /// Cut off far beyond any value that is not wild, and far from where squares would overflow.
+  float to_safe_view(float value) const {
+    return static_cast<float>(std::clamp(to_view(value), -kLargest, kLargest));
+  }
+  static constexpr double kLargest = 1e12;
 
   friend bool operator==(const Level&, const Level&) = default;
 };

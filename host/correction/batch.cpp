@@ -9,11 +9,12 @@ namespace tenfill {
 
 Range range_around(float lowest, float mean, float highest, std::size_t count, float further) {
   constexpr std::size_t kFewest = 8;
+  constexpr std::size_t kEnoughForASign = 100;
   const float low_level = low_level_of(lowest, mean);
   if (count < kFewest) return {.low_level = low_level};
   const float margin =
       (highest - lowest) * (0.25F + further + float{kFewest} / static_cast<float>(count));
-  return {lowest - margin, highest + margin, low_level};
+  return {lowest - margin, highest + margin, low_level, count >= kEnoughForASign ? lowest : NAN};
 }
 
 Weighed::Weighed(const Gate& gate, Batch& batch) {

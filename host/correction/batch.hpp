@@ -13,6 +13,7 @@ namespace tenfill {
 struct Range {
   float lowest = -INFINITY, highest = INFINITY;
   float low_level = NAN;  ///< See low_end.hpp.
+  float least = NAN;      ///< Its lowest value, if it has enough to show its sign.
 };
 
 /// The range of so many values, with a margin that is wider if they are few, and none if they are

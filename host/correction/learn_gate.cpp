@@ -108,13 +108,15 @@ Standard standardise(Examples& examples) {
   constexpr float kLeastDeviation = 0.2F;
   const Standard standard = {
       (sums / count).cast<float>(),
-      (squares / count - (sums / count).square()).max(0).sqrt().cast<float>() + kLeastDeviation, static_cast<float>(sizes / count)};
+      (squares / count - (sums / count).square()).max(0).sqrt().cast<float>() + kLeastDeviation,
+      static_cast<float>(sizes / count)};
   const auto inverse = static_cast<float>(count / sizes);
   for (Eigen::Index n = 0; n < rows.cols(); ++n) {
     rows.col(n).head(inputs) = (rows.col(n).head(inputs) - standard.centres) / standard.deviations;
     rows.col(n).tail(static_cast<Eigen::Index>(examples.padded_proposals())) *= inverse;
     Examples::Answer& answer = examples.answers[n];
-    for (float* number : {&answer.residual, &answer.size, &answer.lowest, &answer.highest, &answer.base, &answer.low_level})
+    for (float* number : {&answer.residual, &answer.size, &answer.lowest, &answer.highest,
+                          &answer.base, &answer.low_level})
       *number *= inverse;
   }
   return standard;
@@ -136,29 +138,28 @@ struct Judged {
 
 /// A network and fixed weights, and what they make of the group that they were trained without.
 struct Learner {
-  Learner(const Examples& examples, std::size_t group, Loss loss, std::uint64_t seed) {
+  Learner(const Examples& examples, std::size_t group, const GateSettings& settings) {
     constexpr std::size_t kPasses = 12;
     constexpr std::size_t kLeastSteps = 300;
-    // Many examples need fewer passes.
-    constexpr std::size_t kManySteps = 3000;
     constexpr std::size_t kLeastPasses = 3;
     constexpr std::size_t kHidden = 32;
     auto [held_back, others] = divide_by_group(examples, group);
     linear = fit_linear(examples, others);
     const std::size_t of_pass = others.size() / Network::kStepExamples;
-    const std::size_t steps =
-        std::max(kLeastPasses * of_pass, std::clamp(kPasses * of_pass, kLeastSteps, kManySteps));
+    const std::size_t steps = std::max(
+        kLeastPasses * of_pass, std::clamp(kPasses * of_pass, kLeastSteps, settings.most_steps));
     std::vector<float> start = linear;
     start.push_back(typical_log_spread(examples, others, linear));
-    network = std::make_unique<Network>(examples, start, kHidden, hash(seed, group));
-    network->train(std::move(others), loss, steps);
+    network = std::make_unique<Network>(examples, start, kHidden, hash(settings.seed, group));
+    network->train(std::move(others), settings.loss, steps);
     const std::vector<Network::Output> gated = network->outputs(held_back);
     for (std::size_t n = 0; n < held_back.size(); ++n) {
       const std::uint32_t place = held_back[n];
       const float simple =
           examples.shape.has_simple_method ? examples.proposals(place)[GateShape::kSimple] : 0;
       judged.push_back({{weigh_linearly(examples, place, linear), gated[n].correction, simple},
-                        examples.answers[place], gated[n].log_spread});
+                        examples.answers[place],
+                        gated[n].log_spread});
     }
   }
 
@@ -288,8 +289,8 @@ float low_end_for(const std::vector<Judged>& judged, const Shares& shares) {
 Calibration calibrate_gate(const std::vector<Judged>& judged, const Shares& shares) {
   std::vector<Miss> misses(judged.size());
   std::ranges::transform(judged, misses.begin(), [&](const Judged& one) {
-    return Miss{one.log_spread,
-                static_cast<float>(-one.error(shares)) / spread_of(one.answer.size, one.log_spread)};
+    return Miss{one.log_spread, static_cast<float>(-one.error(shares)) /
+                                    spread_of(one.answer.size, one.log_spread)};
   });
   return calibrate(std::move(misses));
 }
@@ -308,7 +309,8 @@ LearntGate gate_without_network(const Examples& examples) {
   const float weight = helps ? 1 : 0;
   std::vector<Miss> misses(examples.size());
   for (std::size_t n = 0; n < examples.size(); ++n)
-    misses[n].error = (examples.answers[n].residual - weight * simple(n)) / examples.answers[n].size;
+    misses[n].error =
+        (examples.answers[n].residual - weight * simple(n)) / examples.answers[n].size;
   Gate gate = {.second = std::vector<float>(examples.shape.proposals + 1),
                .calibration = calibrate(std::move(misses))};
   gate.second[GateShape::kSimple] = weight;
@@ -325,7 +327,8 @@ Examples examples_for(const Corrector& corrector, const Sources& sources,
   corrector.for_batches(queries, threads, [&](const Batch& batch) {
     for (std::size_t n = 0; n < batch.count; ++n) {
       const auto [tick, place] = batch.cells[n].query;
-      examples.take(batch, n, entries[place].value, hash(batch.cells[n].key, tick / kTicksInStretch));
+      examples.take(batch, n, entries[place].value,
+                    hash(batch.cells[n].key, tick / kTicksInStretch));
     }
   });
   return examples;
@@ -344,7 +347,8 @@ std::vector<float> correct_linearly(const Examples& examples) {
   return corrections;
 }
 
-LearntGate learn_gate(Examples examples, Loss loss, std::uint64_t seed, int threads) {
+LearntGate learn_gate(Examples examples, const GateSettings& settings, int threads) {
+  const Loss loss = settings.loss;
   constexpr std::size_t kLeastExamples = 40;
   // Small data need more groups to judge by, and can pay for it.
   constexpr std::size_t kFewExamples = 50'000;
@@ -353,7 +357,7 @@ LearntGate learn_gate(Examples examples, Loss loss, std::uint64_t seed, int thre
   const Standard standard = standardise(examples);
   std::vector<std::unique_ptr<Learner>> learners(examples.size() < kFewExamples ? 4 : 2);
   parallel_for(learners.size(), threads, [&](std::size_t group) {
-    learners[group] = std::make_unique<Learner>(examples, group, loss, seed);
+    learners[group] = std::make_unique<Learner>(examples, group, settings);
   });
   std::vector<Judged> judged;
   for (const auto& learner : learners)

@@ -15,10 +15,17 @@ std::vector<float> correct_linearly(const Examples& examples);
 
 struct LearntGate {
   Gate gate;
-  /// Whether it beat the base on examples that it was not trained on. If not, all its weights are 0.
+  /// Whether it beat the base on examples that it was not trained on. If not, all its weights are
+  /// 0.
   bool helps;
 };
 
-LearntGate learn_gate(Examples examples, Loss loss, std::uint64_t seed, int threads);
+struct GateSettings {
+  Loss loss = Loss::kSquared;
+  std::uint64_t seed = 0;
+  std::size_t most_steps = 3000;  ///< Of a network, unless its examples need more for a few passes.
+};
+
+LearntGate learn_gate(Examples examples, const GateSettings& settings, int threads);
 
 }  // namespace tenfill

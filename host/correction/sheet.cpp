@@ -87,18 +87,14 @@ Range range_of(std::span<const float> values) {
 
 void take_points(Sheet& sheet, std::size_t row, std::span<const TimedValue> points,
                  const Layout& layout, const Base& predictions) {
-  // Far beyond any value that is not wild, and far from where squares would overflow.
-  constexpr double kLargest = 1e12;
   auto& [begin, end, sums, range] = sheet.rows[row];
   std::uint32_t* ticks = sheet.ticks.data() + begin;
   float* values = sheet.values.data() + begin;
   float* residuals = sheet.residuals.data() + begin;
-  const double offset = sheet.series[row].level.offset;
-  const double inverse = 1 / sheet.series[row].level.scale;
+  const Level level = sheet.series[row].level;
   for (std::size_t n = 0; n < points.size(); ++n) {
     ticks[n] = points[n].tick;
-    values[n] =
-        static_cast<float>(std::clamp((points[n].payload - offset) * inverse, -kLargest, kLargest));
+    values[n] = level.to_safe_view(points[n].payload);
   }
   range = range_of({values, points.size()});
   if (layout.is_dense()) {

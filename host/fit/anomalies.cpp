@@ -1,11 +1,12 @@
-// The correction leaves a cell out of its own evidence, but the factors were fitted to it, and its
-// neighbours lean on it. So the values that stand out in a first look are taken away, the factors
-// are fitted again without them, and they are judged a second time.
+// Factors can learn a fault by heart, and its neighbours lean on it. So the entries are dealt into
+// folds, and each fold is judged by the model as it would be without it. The values that stand out
+// then are all taken away and judged once more, which clears those that only lay beside a fault.
 
 #include <algorithm>
 
 #include "fit/row_refit.hpp"
 #include "model/expectations.hpp"
+#include "model/extremes.hpp"
 #include "model/predictor.hpp"
 #include "tenfill/answers.hpp"
 #include "tenfill/error.hpp"
@@ -22,22 +23,70 @@ Expectations expect(const Model& model, const TensorPart& part, const AnomalyOpt
   return expected;
 }
 
-/// The model as it would be with only these entries. It does not hold them.
-Model fitted_to(const Model& model, const TensorPart& like, std::span<Entry> entries, int threads) {
-  Model refitted = {model.modes,       model.members, model.bounds,   {},
-                    model.schema,      model.meta,    model.timeline, model.correction,
-                    model.calibrations};
-  parallel_for(model.members.size(), threads, [&](std::size_t n) {
-    if (model.members[n].factors.term_rank() == 0) return;
-    refitted.members[n] = refit_rows({{threads}}, {model.members[n]}, like, entries, {}).member;
-  });
-  return refitted;
-}
+/// Judges some of a model's observations by the others. The model must outlive it.
+class Jury {
+ public:
+  Jury(const Model& model, const TensorPart& all, const AnomalyOptions& options)
+      : model_(model),
+        all_(all),
+        options_(options),
+        wild_(wild_entries({options.threads}, all, model.members.front().view.transform)),
+        expected_{Buffer<Prediction>(all.entries.size()), Buffer<Interval>(all.entries.size())} {}
+
+  const Expectations& expected() const { return expected_; }
+
+  /// The places must be in order.
+  void judge(const std::vector<std::size_t>& places) {
+    judged_.resize(places.size());
+    std::ranges::transform(places, judged_.begin(), [&](std::size_t n) { return all_.entries[n]; });
+    others_.resize(all_.entries.size() - places.size());
+    Entry* to = others_.data();
+    const Entry* from = all_.entries.data();
+    for (const std::size_t place : places) {
+      to = std::copy(from, &all_.entries[place], to);
+      from = &all_.entries[place] + 1;
+    }
+    std::copy(from, all_.entries.data() + all_.entries.size(), to);
+    if (!wild_.empty()) {
+      std::erase_if(others_, [&](const Entry& entry) {
+        return std::ranges::binary_search(wild_, entry.index, {}, &Entry::index);
+      });
+    }
+    const Expectations own =
+        expect(fitted_to_others(), all_.with(judged_), options_, all_.with(others_));
+    for (std::size_t n = 0; n < places.size(); ++n) {
+      expected_.predictions[places[n]] = own.predictions[n];
+      expected_.intervals[places[n]] = own.intervals[n];
+    }
+  }
+
+ private:
+  /// It does not hold them.
+  Model fitted_to_others() {
+    Model refitted = {model_.modes,       model_.members, model_.bounds,   {},
+                      model_.schema,      model_.meta,    model_.timeline, model_.correction,
+                      model_.calibrations};
+    parallel_for(model_.members.size(), options_.threads, [&](std::size_t n) {
+      if (model_.members[n].factors.term_rank() == 0 || others_.empty()) return;
+      refitted.members[n] =
+          refit_rows({{options_.threads}}, {model_.members[n]}, all_, others_, {}).member;
+    });
+    return refitted;
+  }
+
+  const Model& model_;
+  TensorPart all_;
+  AnomalyOptions options_;
+  std::vector<Entry> wild_;
+  Expectations expected_;
+  Buffer<Entry> judged_, others_;
+};
 
 }  // namespace
 
 Anomalies anomalies(const Model& model, const AnomalyOptions& options) {
   constexpr std::size_t kEntriesForOneSuspect = 50;
+  constexpr std::size_t kManyEntries = 1'000'000;
   if (!model.observations) {
     throw InputError(
         "the model holds no data to judge; name the data, or train without ⟦factors-only⟧, ⟦model⟧ "
@@ -45,25 +94,22 @@ Anomalies anomalies(const Model& model, const AnomalyOptions& options) {
   }
   const Labels labels = model.labels();
   const TensorPart all(labels, *model.observations);
-  Expectations expected = expect(model, all, options);
-  std::vector<std::size_t> places = least_expected(
-      all.entries, expected, 2 + all.entries.size() / kEntriesForOneSuspect, /*least_score=*/1);
-  if (places.empty() || places.size() == all.entries.size())
-    return list_anomalies(all, expected, options.count);
-
-  std::ranges::sort(places);
-  Buffer<Entry> suspects(places.size());
-  std::ranges::transform(places, suspects.begin(), [&](std::size_t n) { return all.entries[n]; });
-  Buffer<Entry> others(all.entries.size() - suspects.size());
-  std::ranges::set_difference(all.entries, suspects, others.begin(), {}, &Entry::index,
-                              &Entry::index);
-  const Expectations second = expect(fitted_to(model, all, others, options.threads),
-                                     all.with(suspects), options, all.with(others));
-  for (std::size_t n = 0; n < places.size(); ++n) {
-    expected.predictions[places[n]] = second.predictions[n];
-    expected.intervals[places[n]] = second.intervals[n];
+  const std::size_t count = all.entries.size();
+  Jury jury(model, all, options);
+  const std::size_t folds = count < kManyEntries ? 8 : 4;
+  std::vector<std::size_t> places;
+  for (std::size_t fold = 0; fold < folds; ++fold) {
+    places.clear();
+    for (std::size_t n = 0; n < count; ++n) {
+      if ((mix(n) & (folds - 1)) == fold) places.push_back(n);
+    }
+    if (!places.empty()) jury.judge(places);
   }
-  return list_anomalies(all, expected, options.count);
+  places = least_expected(all.entries, jury.expected(), 2 + count / kEntriesForOneSuspect,
+                          /*least_score=*/1);
+  std::ranges::sort(places);
+  if (!places.empty()) jury.judge(places);
+  return list_anomalies(all, jury.expected(), options.count);
 }
 
 Anomalies anomalies(const Model& model, const Tensor& entries, const AnomalyOptions& options) {

@@ -119,7 +119,7 @@ class ModelFit {
     // Without an example, the gate would interpolate. That surely beats only means.
     if (all.size() == 0 && !means_) return;
     auto [gate, helps] =
-        learn_gate(std::move(all), request_.loss(), request_.options.seed, context_.threads);
+        learn_gate(std::move(all), {request_.loss(), request_.options.seed}, context_.threads);
     narrow_for_members(plan_.members.size(), gate.calibration);
     if (helps) model_.correction.emplace(*plan_.correction).gate = std::move(gate);
   }

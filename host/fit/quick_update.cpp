@@ -1,6 +1,7 @@
 #include "fit/quick_update.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "fit/correction_fit.hpp"
 #include "fit/follows.hpp"
@@ -121,24 +122,41 @@ class RowsToFit {
   std::array<bool, kAxes> needs_old_entries_{};
 };
 
-std::vector<MemberFit> refit_members(const FitContext& context, const TensorPart& all,
+/// A row's count is that of its last fit, so the counts show how many entries have not reached it.
+bool are_all_rows_due(const Member& member, std::size_t entries) {
+  constexpr std::size_t kEntriesForOneUnlearnt = 8;
+  return std::ranges::any_of(member.factors.counts, [&](const std::vector<std::uint32_t>& counts) {
+    const std::size_t learnt = std::reduce(counts.begin(), counts.end(), std::size_t{0});
+    return kEntriesForOneUnlearnt * (entries - std::min(learnt, entries)) >= entries;
+  });
+}
+
+std::vector<MemberFit> refit_members(const FitContext& context, Tensor& tensor,
                                      const Request& request, const std::vector<Index>& wild) {
   const ModelUpdate& update = *request.update;
+  const TensorPart all(tensor);
   const TensorPart unseen = all.with(update.unseen);
+  const bool fits_all_rows = are_all_rows_due(update.warm.front().member, all.entries.size());
   std::vector<MemberFit> fits(update.warm.size());
   const FitContext unwatched = {context.alone()};
   parallel_for(fits.size(), context.threads, [&](std::size_t n) {
     WarmStart start = update.warm[n];
-    const RowsToFit rows(unwatched, update.warm[n].member, unseen, update.timeline);
-    start.frozen = rows.frozen();
     std::vector<Rescaling>& transform = start.member.view.transform;
     transform = extend_transform(unwatched, unseen, transform, /*keeps_all=*/true);
-    Buffer<Entry> entries = rows.entries(all, update.unseen, context.threads);
+    Buffer<Entry> some;
+    if (!fits_all_rows) {
+      const RowsToFit rows(unwatched, start.member, unseen, update.timeline);
+      start.frozen = rows.frozen();
+      some = rows.entries(all, update.unseen, context.threads);
+    } else if (!wild.empty()) {
+      some = tensor.entries;
+    }
     const auto is_wild = [&](const Entry& entry) {
       return std::ranges::binary_search(wild, entry.index);
     };
-    if (!std::ranges::all_of(entries, is_wild)) std::erase_if(entries, is_wild);
-    fits[n] = refit_rows(unwatched, start, all, entries, request.options);
+    if (!std::ranges::all_of(some, is_wild)) std::erase_if(some, is_wild);
+    fits[n] =
+        refit_rows(unwatched, start, all, some.empty() ? tensor.entries : some, request.options);
   });
   return fits;
 }
@@ -200,7 +218,7 @@ std::optional<TrainResult> update_quickly(const FitContext& context, TrainingDat
   const std::vector<Index> wild = wild_anew ? indices_of(*wild_anew) : update.wild;
 
   Stopwatch stopwatch;
-  std::vector<MemberFit> fits = refit_members(context, all, request, wild);
+  std::vector<MemberFit> fits = refit_members(context, data.tensor, request, wild);
   fits.front().fit_seconds = stopwatch.lap();
   fits.front().wild = wild_anew.value_or(std::vector<Entry>());
   const Parts parts = {.train = all,

@@ -1,7 +1,8 @@
 #pragma once
 
-// Takes a few new entries into a model, at a cost that follows their number. Only the rows that they
-// matter to are fitted again. The correction and the forecasts read them from the observations.
+// Takes a few new entries into a model, at a cost that follows their number. Only the rows that
+// they matter to are fitted again, and all rows once an eighth of the entries has not reached them.
+// The correction and the forecasts read them from the observations.
 
 #include <optional>
 

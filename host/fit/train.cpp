@@ -186,7 +186,7 @@ Observations to_observations(const Context& context, Tensor tensor) {
 
 /// On large data that would take longer than the fit, so there the held-out entries must do.
 void judge_observations(const Model& model, int threads, Diagnostics& diagnostics) {
-  constexpr std::size_t kMostEntries = 4'000'000;
+  constexpr std::size_t kMostEntries = 1'000'000;
   if (!model.has_intervals() || !model.observations ||
       model.observations->entries.size() > kMostEntries)
     return;

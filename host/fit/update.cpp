@@ -193,11 +193,15 @@ std::vector<std::size_t> count_kept_ids(const WarmStart& start, const Labels& la
 
 /// The view, the form and the rank were chosen for fewer or other entries, or the options ask for
 /// others.
-bool has_outgrown(const std::vector<Member>& members, std::size_t entries, std::size_t unseen,
+bool has_outgrown(const Model& model, std::size_t entries, std::size_t unseen,
                   const TrainOptions& options) {
   constexpr std::size_t kEntriesForOneNew = 5;
-  // So each fresh fit follows growth by half, and all of them cost in proportion to the entries.
-  const std::size_t entries_for_one_since = entries < kLeastEntriesToHurry ? kEntriesForOneNew : 3;
+  // Each fresh fit follows growth by a fixed share, so all of them cost in proportion to the
+  // entries. A correction makes up for old choices, and so can wait for a doubling.
+  const std::size_t if_large = model.correction ? 2 : 3;
+  const std::size_t entries_for_one_since =
+      entries < kLeastEntriesToHurry ? kEntriesForOneNew : if_large;
+  const std::vector<Member>& members = model.members;
   const Member& member = members.front();
   const bool has_signs =
       std::ranges::any_of(members, [](const Member& one) { return one.tuning.is_signed; });
@@ -262,7 +266,7 @@ ModelUpdate add_to_model(const Context& context, const Model& model, Buffer<Entr
                                  tensor.notes.source));
   }
   if (update.has_all_entries &&
-      (!keeps_order || has_outgrown(model.members, total(context.team, tensor.entries.size()),
+      (!keeps_order || has_outgrown(model, total(context.team, tensor.entries.size()),
                                     counts.new_entries, options)))
     return update;
 

@@ -23,6 +23,7 @@ Forecaster::Forecaster(const Grounds& grounds, Loss loss, int threads)
     : grounds_(grounds),
       setting_{static_cast<std::uint32_t>(std::max<std::size_t>(grounds.timeline.period, 1))} {
   constexpr std::uint32_t kStretches = 60;
+  constexpr std::size_t kMostSteps = 7000;
   const std::vector<std::uint64_t> keys = sample_keys();
   measure(keys);
   const Exercises exercises = draw_exercises(keys);
@@ -36,7 +37,7 @@ Forecaster::Forecaster(const Grounds& grounds, Loss loss, int threads)
       examples.take(batch, n, exercises.values[place], tick / stretch);
     }
   });
-  gate_ = learn_gate(std::move(examples), loss, /*seed=*/0, threads).gate;
+  gate_ = learn_gate(std::move(examples), {.loss = loss, .most_steps = kMostSteps}, threads).gate;
 }
 
 float Forecaster::widening(std::uint32_t tick) const {
@@ -93,7 +94,7 @@ void Forecaster::measure(const std::vector<std::uint64_t>& keys) {
 }
 
 Forecaster::Exercises Forecaster::draw_exercises(const std::vector<std::uint64_t>& keys) const {
-  constexpr double kWanted = 100'000;
+  constexpr double kWanted = 128'000;
   constexpr double kMostForOneValue = 4;
   // An origin has values, as the real one does. The factors of an empty slice would also have seen
   // the next one.
@@ -110,7 +111,7 @@ Forecaster::Exercises Forecaster::draw_exercises(const std::vector<std::uint64_t
   std::partial_sum(last_with_values.begin(), last_with_values.end(), last_with_values.begin(),
                    std::ranges::max);
 
-  const double rate = std::min(kMostForOneValue, kWanted / count);
+  const double rate = std::min(kMostForOneValue, kWanted / std::max(count, 1.0));
   Exercises exercises;
   auto& [series, queries] = exercises.queries;
   Random random(0);
@@ -118,11 +119,14 @@ Forecaster::Exercises Forecaster::draw_exercises(const std::vector<std::uint64_t
     const std::span<const TimedValue> points = recent(key, kLearningWindow);
     const auto begin = static_cast<std::uint32_t>(queries.size());
     for (const auto [tick, value] : points.subspan(first_from(points, start + 1))) {
-      for (auto left = static_cast<int>(rate + random.uniform()); left > 0; --left) {
+      // The latest values are the most like those to come. These weights have a mean of 1.
+      const double weight =
+          3 * std::pow(static_cast<double>(tick - start) / (grounds_.origin - start), 2);
+      for (auto left = static_cast<int>(weight * rate + random.uniform()); left > 0; --left) {
         // Short horizons are asked for most, and have the most to learn.
         const double draw = random.uniform();
         const auto horizon =
-            static_cast<std::uint32_t>(std::pow(setting_.farthest + 1.0, draw * draw));
+            static_cast<std::uint32_t>(std::pow(setting_.farthest + 1.0, std::pow(draw, 2.5)));
         if (tick < points.front().tick + horizon) continue;
         queries.push_back({tick, static_cast<std::uint32_t>(exercises.values.size())});
         exercises.origins.push_back(last_with_values[tick - horizon]);
@@ -147,7 +151,6 @@ void Forecaster::for_batches(const SeriesQueries& queries, int threads,
 void Forecaster::sweep(const SeriesQueries& queries, std::span<const std::uint32_t> origins,
                        std::size_t window, int threads, const Batch::Use& use) const {
   constexpr std::size_t kTaskCells = 1 << 15;
-  constexpr double kLargest = 1e12;  // Far from where squares would overflow.
   const std::size_t ticks = count_ticks(grounds_.timeline);
   const auto sweep_series = [&](std::size_t begin, std::size_t end) {
     std::vector<LevelledSeries> series(end - begin);
@@ -165,8 +168,7 @@ void Forecaster::sweep(const SeriesQueries& queries, std::span<const std::uint32
       for (const Point<std::uint32_t>& query : queries.points_of(queries.series[n])) {
         const std::uint32_t origin = origins.empty() ? grounds_.origin : origins[query.payload];
         for (; !points.empty() && points[0].tick <= origin; points = points.subspan(1)) {
-          past.add(points[0].tick, static_cast<float>(std::clamp(level.to_view(points[0].payload),
-                                                                 -kLargest, kLargest)));
+          past.add(points[0].tick, level.to_safe_view(points[0].payload));
         }
         const float usual =
             past.propose(origin, query.tick, {&members[(n - begin) * ticks], origin + 1}, batch);

@@ -27,6 +27,12 @@ std::vector<bool> modes_with_unknown(const IdMap& to_model) {
   return has_unknown;
 }
 
+/// Rainfall stays at 0 or above, also in data that have temperatures too.
+double sign_floor(const Range& range, const Level& level) {
+  constexpr double kRounding = 1e-6;
+  return level.to_data(range.least) >= -kRounding * std::abs(level.offset) ? 0 : -kUnbounded;
+}
+
 }  // namespace
 
 Predictor::Predictor(const Model& model, const Labels& labels, int threads,
@@ -63,7 +69,8 @@ std::optional<KeyedValues> Predictor::observed() const {
 std::size_t Predictor::cells_at_once() const {
   constexpr std::size_t kLeast = 1 << 20;
   constexpr std::size_t kMost = std::size_t{1} << 31;
-  return std::clamp(model_.correction && observed_ ? 2 * observed_->entries.size() : 0, kLeast, kMost);
+  return std::clamp(model_.correction && observed_ ? 2 * observed_->entries.size() : 0, kLeast,
+                    kMost);
 }
 
 float Predictor::bounded(double value) const {
@@ -88,16 +95,22 @@ Batch::Use Predictor::through(const Gate& gate, bool keeps_observed, const Outpu
       double value = base;
       if (std::isfinite(weighed.correction[n])) value += weighed.correction[n];
       if (gate.keeps_to_range) value = std::clamp<double>(value, range.lowest, range.highest);
-      double kept = gate.low_end > 0 ? at_low_end(static_cast<float>(value), range.low_level, gate.low_end) : value;
+      double kept = gate.low_end > 0
+                        ? at_low_end(static_cast<float>(value), range.low_level, gate.low_end)
+                        : value;
       if (keeps_observed && !std::isnan(observed)) kept = value = observed;
-      const float prediction = bounded(level.to_data(kept));
+      const float floor = bounded(sign_floor(range, level));
+      const float prediction = std::max(floor, bounded(level.to_data(kept)));
       output.predictions[query.payload].value = prediction;
       if (!margins) continue;
       const float log_spread = weighed.log_spread[n];
-      const double spread = level.scale * widening(query.tick) * spread_of(size_of(batch, n), log_spread);
+      const double spread =
+          level.scale * widening(query.tick) * spread_of(size_of(batch, n), log_spread);
       // The margins are those of the gate's own estimate.
-      const auto [lower, upper] = around(bounded(level.to_data(value)), (*margins)(log_spread), spread);
-      output.intervals[query.payload] = {std::min(lower, prediction), std::max(upper, prediction)};
+      const auto [lower, upper] =
+          around(std::max(floor, bounded(level.to_data(value))), (*margins)(log_spread), spread);
+      output.intervals[query.payload] = {std::clamp(lower, floor, prediction),
+                                         std::max(upper, prediction)};
     }
   };
 }
@@ -105,12 +118,13 @@ Batch::Use Predictor::through(const Gate& gate, bool keeps_observed, const Outpu
 void Predictor::correct(const SeriesQueries& queries, bool keeps_observed, const Output& output) {
   if (!model_.correction || !observed_) return;
   if (!local_) {
-    local_ = std::make_unique<LocalPredictor>(model_.members, sizes_of(model_.modes), model_.timeline,
-                                              *model_.correction, *observed_, threads_);
+    local_ =
+        std::make_unique<LocalPredictor>(model_.members, sizes_of(model_.modes), model_.timeline,
+                                         *model_.correction, *observed_, threads_);
   }
-  local_->corrector.for_batches(
-      queries, threads_,
-      through(model_.correction->gate, keeps_observed, output, [](std::uint32_t /*tick*/) { return 1.0F; }));
+  local_->corrector.for_batches(queries, threads_,
+                                through(model_.correction->gate, keeps_observed, output,
+                                        [](std::uint32_t /*tick*/) { return 1.0F; }));
 }
 
 void Predictor::forecast(const SeriesQueries& queries, const Output& output) {
@@ -119,14 +133,18 @@ void Predictor::forecast(const SeriesQueries& queries, const Output& output) {
     forecasting_ = std::make_unique<Forecasting>(model_, *model_.timeline, *observed_, threads_);
   const std::optional<Forecaster>& forecaster = forecasting_->forecaster;
   if (!forecaster) return;
-  // A series without a value keeps the members' prediction, but must not win a ranking by their noise.
+  // A series without a value keeps the members' prediction, but must not win a ranking by their
+  // noise.
   for (const SeriesRange& series : queries.series) {
-    if (forecaster->gate().low_end == 0 || !forecasting_->values.points_of(series.key).empty()) continue;
-    const double low_end = forecaster->gate().low_end * forecaster->levelled(series.key).level.scale;
+    if (forecaster->gate().low_end == 0 || !forecasting_->values.points_of(series.key).empty())
+      continue;
+    const double low_end =
+        forecaster->gate().low_end * forecaster->levelled(series.key).level.scale;
     for (const auto [tick, place] : queries.points_of(series)) {
       float& value = output.predictions[place].value;
       value = bounded(at_low_end(value, NAN, static_cast<float>(low_end)));
-      if (!output.intervals.empty()) output.intervals[place].upper = std::max(output.intervals[place].upper, value);
+      if (!output.intervals.empty())
+        output.intervals[place].upper = std::max(output.intervals[place].upper, value);
     }
   }
   forecaster->for_batches(queries, threads_,
@@ -137,7 +155,8 @@ void Predictor::forecast(const SeriesQueries& queries, const Output& output) {
 Predictor::Pending Predictor::ask_members(const LocatedSource& source, const Output& output) const {
   constexpr std::size_t kGrain = 1 << 13;
   const std::size_t count = output.predictions.size();
-  Pending pending = {Buffer<std::uint64_t>(keys_ ? count : 0), Buffer<std::uint32_t>(keys_ ? count : 0)};
+  Pending pending = {Buffer<std::uint64_t>(keys_ ? count : 0),
+                     Buffer<std::uint32_t>(keys_ ? count : 0)};
   std::vector<Pending> of_tasks(divide_up(count, kGrain));
   parallel_ranges(count, kGrain, threads_, [&](std::size_t begin, std::size_t end) {
     Pending own;
@@ -156,7 +175,8 @@ Predictor::Pending Predictor::ask_members(const LocatedSource& source, const Out
       // The correction works out the members' mean in a quicker way.
       const bool corrects_all = model_.correction && own.present == earlier + located.count;
       if (!corrects_all)
-        ensemble_.predict({located.cells.data(), located.count}, located.ticks.data(), means.data());
+        ensemble_.predict({located.cells.data(), located.count}, located.ticks.data(),
+                          means.data());
       for (std::size_t n = 0; n < located.count; ++n) {
         const float value = bounded(means[n]);
         output.predictions[first + n] = {value, located.is_known[n]};
@@ -178,11 +198,12 @@ Predictor::Pending Predictor::ask_members(const LocatedSource& source, const Out
 }
 
 SeriesQueries Predictor::queries_of(const Pending& pending, bool of_future) const {
-  return by_series<std::uint32_t>(
-      pending.keys.size(), keys_ ? keys_->count() : 0, threads_, [&](std::uint32_t n, Point<std::uint32_t>& point) {
-        point = {pending.ticks[n], n};
-        return (point.tick > origin_) == of_future ? pending.keys[n] : kNoSeries;
-      });
+  return by_series<std::uint32_t>(pending.keys.size(), keys_ ? keys_->count() : 0, threads_,
+                                  [&](std::uint32_t n, Point<std::uint32_t>& point) {
+                                    point = {pending.ticks[n], n};
+                                    return (point.tick > origin_) == of_future ? pending.keys[n]
+                                                                               : kNoSeries;
+                                  });
 }
 
 Predictor::Pending Predictor::predict_at_ticks(const LocatedSource& source, bool keeps_observed,
@@ -227,8 +248,9 @@ std::size_t Predictor::operator()(const CellSource& source, const Output& output
   std::size_t forecasts = 0;
   for (std::size_t start = 0; start < output.predictions.size(); start += most) {
     const std::size_t count = std::min(most, output.predictions.size() - start);
-    const Output part = {output.predictions.subspan(start, count),
-                         output.intervals.empty() ? output.intervals : output.intervals.subspan(start, count)};
+    const Output part = {
+        output.predictions.subspan(start, count),
+        output.intervals.empty() ? output.intervals : output.intervals.subspan(start, count)};
     const auto locate = [&](std::size_t first, LocatedCells& located) {
       source(start + first, {located.cells.data(), located.count});
       locator_(located);

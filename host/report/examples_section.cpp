@@ -51,8 +51,11 @@ std::vector<SeriesRange> choose_series(const SeriesValues& values, std::size_t s
   });
   if (all.empty()) all = values.series;
   std::vector<SeriesRange> chosen(std::min(kShown, all.size()));
-  for (std::size_t n = 0; n < chosen.size(); ++n)
-    chosen[n] = all[(2 * n + 1) * all.size() / (2 * chosen.size())];
+  for (std::size_t n = 0; n < chosen.size(); ++n) {
+    // At even steps, they might all be of one variable.
+    const std::size_t first = n * all.size() / chosen.size();
+    chosen[n] = all[first + mix(n + 1) % ((n + 1) * all.size() / chosen.size() - first)];
+  }
   return chosen;
 }
 

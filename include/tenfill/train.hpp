@@ -232,8 +232,8 @@ struct TrainReport {
     std::vector<std::size_t> kept_ids;
     std::size_t new_entries = 0;  ///< Those that the model's observations lack, or have otherwise.
     bool started_afresh = false;  ///< Whether the old factors were given up for a new fit.
-    bool is_quick = false;  ///< Whether only the rows that the new entries matter to were fitted.
-    bool follows = true;    ///< Whether the model fits the new entries about as it did the old.
+    bool is_quick = false;        ///< Whether it took only a few steps, and held nothing out.
+    bool follows = true;  ///< Whether the model fits the new entries about as it did the old.
   };
   std::optional<Continuation> continuation;
   std::filesystem::path checkpoint;  ///< The file that was written or resumed from, if any.

@@ -29,7 +29,7 @@ class GateLesson {
         0, [&](const Corrector& corrector, const SeriesQueries& queries, const Tensor& hidden) {
           examples = examples_for(corrector, layout_->sources, queries, hidden.entries, threads);
         });
-    auto [gate, helps] = learn_gate(std::move(examples), Loss::kSquared, 1, threads);
+    auto [gate, helps] = learn_gate(std::move(examples), {.seed = 1}, threads);
     return helps ? std::optional(std::move(gate)) : std::nullopt;
   }
 

@@ -64,6 +64,21 @@ TEST(Intervals, OfAPlainModelHoldTheirShareAndWidenForAnUnknownId) {
   EXPECT_EQ(two.unknown, 1);
 }
 
+TEST(Intervals, KeepTheSignOfASeriesAmongSignedOnes) {
+  const auto value_of = [](const Cell& cell) {
+    const double swing = readings()(cell[0], cell[1]) - 20;
+    return cell[0] == 0 ? std::max(swing - 2, 0.0) : swing;
+  };
+  const Tensor all = tensor_from({6, 900}, value_of);
+  const Model model = train({part_of(all, std::not_fn(single_cells(0.3)))}, short_run()).model;
+  const Answers answers = answers_for(model, part_of(all, single_cells(0.3)), 0.9);
+  std::array<float, 6> lowest{};
+  for (std::size_t n = 0; n < answers.cells.size(); ++n)
+    lowest[answers.cells[n][0]] = std::min(lowest[answers.cells[n][0]], answers.intervals[n].lower);
+  EXPECT_EQ(lowest[0], 0);
+  EXPECT_LT(lowest[1], 0);
+}
+
 TEST(Intervals, AreRefusedWithoutValidation) {
   const Model model = train(without_held_out(planted()), quick()).model;
   EXPECT_THROW(answers_for(model, planted(), 0.9), InputError);
@@ -87,6 +102,16 @@ TEST(Anomalies, AreJudgedWithoutThemselvesAndSpareTheirNeighbours) {
   }
   EXPECT_TRUE(std::ranges::is_sorted(scores, std::greater()));
   EXPECT_LT(scores[4], 4);
+}
+
+TEST(Anomalies, AreFoundThoughTheFactorsOfSmallDataLearntThem) {
+  Tensor tensor = Sensors(6, 12).where(std::not_fn(single_cells(0.3)));
+  const float truth = tensor.entries[500].value;
+  tensor.entries[500].value *= 3;
+  const auto [expected, values, scores] =
+      anomalies(train({tensor}, {.device = {Device::Kind::kCpu}}).model, {.count = 1});
+  EXPECT_EQ(values[0], 3 * truth);
+  EXPECT_NEAR(expected.predictions[0].value, truth, 3);
 }
 
 TEST(Anomalies, AmongOtherEntriesAreJudgedByTheirPredictions) {

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "fit/planted.hpp"
 #include "support/series.hpp"
 #include "support/temp_dir.hpp"
@@ -83,6 +85,17 @@ TEST(QuickUpdate, ReplacesOldCellsLearnsNewSeriesAndIgnoresAWildValue) {
   EXPECT_EQ(anomalies(model, {.count = 1}).values, std::vector{1e9F});
 }
 
+TEST(QuickUpdate, MovesAllRowsOnceEnoughEntriesHaveNotReachedThem) {
+  Model behind = old_model();
+  for (std::uint32_t& count : behind.members.front().factors.counts[0]) count -= count / 5;
+  const auto [model, report] =
+      train_from(behind, {hours_of(kOldHours, kOldHours + 1)}, on_the_cpu());
+  EXPECT_TRUE(report.continuation.value().is_quick);
+  const Factors& factors = model.members.front().factors;
+  EXPECT_NE(factors.cp[0], behind.members.front().factors.cp[0]);
+  EXPECT_EQ(std::reduce(factors.counts[0].begin(), factors.counts[0].end()), report.observations);
+}
+
 TEST(QuickUpdate, GivesWayWhenARefitIsDueOrMoreIsAskedFor) {
   const auto update = [](const Model& model, const TrainOptions& options) {
     return train_from(model, {hours_of(kOldHours, kOldHours + 1)}, options)
@@ -91,7 +104,7 @@ TEST(QuickUpdate, GivesWayWhenARefitIsDueOrMoreIsAskedFor) {
   const TrainOptions told = {.max_iterations = 2, .device = {Device::Kind::kCpu}};
   EXPECT_FALSE(update(old_model(), told).is_quick);
   Model grown = old_model();
-  grown.members.front().tuning.chosen_on = grown.observations.value().entries.size() * 3 / 5;
+  grown.members.front().tuning.chosen_on = grown.observations.value().entries.size() * 2 / 5;
   EXPECT_TRUE(update(grown, on_the_cpu()).started_afresh);
 }
 

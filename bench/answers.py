@@ -73,7 +73,7 @@ class Bench:
         return self.program.run("train", table, "--from", self.model)
 
     def ask(self, command: str, *arguments: object) -> dict[str, Array]:
-        words = [self.program.path, command, self.model, *map(str, arguments)]
+        words = [self.program.path, command, str(self.model), *map(str, arguments)]
         table = csv.read_csv(io.BytesIO(subprocess.check_output(words)))
         return {name: table[name].to_numpy() for name in table.column_names}
 

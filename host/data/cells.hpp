@@ -58,6 +58,13 @@ struct TensorPart {
   std::span<const Entry> entries;
 };
 
+/// Of modes of these sizes. It may be far beyond any integer.
+inline double count_cells(const std::vector<std::size_t>& sizes) {
+  double cells = 1;
+  for (const std::size_t size : sizes) cells *= static_cast<double>(size);
+  return cells;
+}
+
 /// The axis on which a tensor of so many modes stores a mode that is not in its prefixes.
 inline std::size_t axis_of(std::size_t mode, std::size_t modes) {
   return modes > kAxes ? mode + kAxes - modes : mode;

@@ -94,9 +94,7 @@ SeriesKeys::SeriesKeys(const std::vector<std::size_t>& sizes, const Timeline& ti
 }
 
 bool SeriesKeys::can_number(const std::vector<std::size_t>& sizes) {
-  double cells = 1;
-  for (const std::size_t size : sizes) cells *= static_cast<double>(size);
-  return cells < 0x1p62;
+  return count_cells(sizes) < 0x1p62;
 }
 
 Cell SeriesKeys::ids_of(std::uint64_t key) const {

@@ -83,10 +83,9 @@ class Rehearsal {
       return {};
     const MemberFit fit = fit_member(one, parts_, presentation,
                                      short_fit_for(design, timeline_.has_value(), options));
-    const Buffer<Entry> hidden =
-        choose_hidden(parts_, fit.wild, timeline_, *correction_, parts_.valid_count);
-    const Examples examples = examples_from(fit.member, parts_.train, hidden, fit.wild, timeline_,
-                                            *correction_, one.threads);
+    const Examples examples = lesson_from(fit.member, parts_, fit.wild, timeline_, *correction_,
+                                          parts_.valid_count, one.threads)
+                                  .examples;
     return examples.size() > 0 ? errors_on(examples, options.loss.value_or(Loss::kSquared))
                                : DesignErrors();
   }

@@ -26,9 +26,7 @@ std::optional<std::size_t> stand_in_for_time(const Context& context, const Tenso
 
 bool is_dense(const Extent& extent) {
   constexpr double kCellsForOneEntry = 4;
-  double cells = 1;
-  for (const std::size_t size : extent.sizes) cells *= static_cast<double>(size);
-  return cells <= kCellsForOneEntry * static_cast<double>(extent.entries);
+  return count_cells(extent.sizes) <= kCellsForOneEntry * static_cast<double>(extent.entries);
 }
 
 /// Brings the values to a size of about 1. Any size near that will do, so a few entries decide it.
@@ -39,6 +37,29 @@ Rescaling overall_scale(const Context& context, const TensorPart& train,
   for (std::size_t n = 0; n < train.entries.size(); n += 1 + train.entries.size() / kSample)
     sample.push_back(train.entries[n]);
   return measure_step(context, train.with(sample), earlier, {{}, false, true});
+}
+
+Buffer<Entry> choose_hidden(const Parts& parts, const std::vector<Entry>& wild,
+                            const Layout& layout, std::size_t most) {
+  // A panel is worked on as a whole, so it pays to leave whole ones out, if many remain.
+  constexpr double kLeastPanels = 300;
+  constexpr std::size_t kPanelsInRun = 8;  // They share the panels beside them.
+  const EntryPlacer placer(parts.train, layout.order, layout.keys);
+  const RowMap to_train = match_rows(parts.valid, parts.train);
+  const double share = static_cast<double>(most) / static_cast<double>(parts.valid_count);
+  const std::uint64_t panels = layout.keys.count() / layout.panel_rows;
+  const bool takes_panels = share * static_cast<double>(panels) >= kLeastPanels;
+  Buffer<Entry> hidden;
+  for (std::size_t n = 0; n < parts.valid.entries.size(); ++n) {
+    const Entry entry = {to_train(parts.valid.entries[n].index), parts.valid.entries[n].value};
+    if (!is_known(entry.index)) continue;
+    const std::uint64_t piece =
+        takes_panels ? placer.key_of(entry.index) / layout.panel_rows / kPanelsInRun : n;
+    if (to_unit(mix(piece + 1)) < share &&
+        !std::ranges::binary_search(wild, entry.index, {}, &Entry::index))
+      hidden.push_back(entry);
+  }
+  return hidden;
 }
 
 }  // namespace
@@ -76,41 +97,18 @@ std::vector<Index> indices_of(const std::vector<Entry>& entries) {
   return indices;
 }
 
-Buffer<Entry> choose_hidden(const Parts& parts, const std::vector<Entry>& wild,
-                            const std::optional<Timeline>& timeline, const Correction& correction,
-                            std::size_t most) {
-  // A panel is worked on as a whole, so it pays to leave whole ones out, if many remain.
-  constexpr double kLeastPanels = 300;
-  constexpr std::size_t kPanelsInRun = 8;  // They share the panels beside them.
-  const Layout layout(sizes_of(parts.train.labels), timeline, correction);
-  const EntryPlacer placer(parts.train, layout.order, layout.keys);
-  const RowMap to_train = match_rows(parts.valid, parts.train);
-  const double share = static_cast<double>(most) / static_cast<double>(parts.valid_count);
-  const std::uint64_t panels = layout.keys.count() / layout.panel_rows;
-  const bool takes_panels = share * static_cast<double>(panels) >= kLeastPanels;
-  Buffer<Entry> hidden;
-  for (std::size_t n = 0; n < parts.valid.entries.size(); ++n) {
-    const Entry entry = {to_train(parts.valid.entries[n].index), parts.valid.entries[n].value};
-    if (!is_known(entry.index)) continue;
-    const std::uint64_t piece =
-        takes_panels ? placer.key_of(entry.index) / layout.panel_rows / kPanelsInRun : n;
-    if (to_unit(mix(piece + 1)) < share &&
-        !std::ranges::binary_search(wild, entry.index, {}, &Entry::index))
-      hidden.push_back(entry);
-  }
-  return hidden;
-}
-
-Examples examples_from(const Member& member, const TensorPart& train, std::span<const Entry> hidden,
-                       const std::vector<Entry>& wild, const std::optional<Timeline>& timeline,
-                       Correction correction, int threads) {
+Lesson lesson_from(const Member& member, const Parts& parts, const std::vector<Entry>& wild,
+                   const std::optional<Timeline>& timeline, Correction correction, std::size_t most,
+                   int threads) {
   correction.wild = indices_of(wild);
-  const LocalPredictor local({&member, 1}, sizes_of(train.labels), timeline, correction, train,
-                             threads);
+  const LocalPredictor local({&member, 1}, sizes_of(parts.train.labels), timeline, correction,
+                             parts.train, threads);
   const Layout& layout = local.layout;
-  return examples_for(local.corrector, layout.sources,
-                      places_by_series(train.with(hidden), layout.order, layout.keys, threads),
-                      hidden, threads);
+  Lesson lesson = {choose_hidden(parts, wild, layout, most)};
+  const SeriesQueries queries =
+      places_by_series(parts.train.with(lesson.hidden), layout.order, layout.keys, threads);
+  lesson.examples = examples_for(local.corrector, layout.sources, queries, lesson.hidden, threads);
+  return lesson;
 }
 
 }  // namespace tenfill

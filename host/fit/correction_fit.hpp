@@ -15,17 +15,17 @@ std::optional<Correction> plan_correction(const Context& context, const Parts& p
                                           const std::optional<Timeline>& timeline,
                                           const std::vector<RescalingKind>& needed);
 
-/// About `most` of the validation entries at most, with the ids of the training entries, and none
-/// that is wild.
-Buffer<Entry> choose_hidden(const Parts& parts, const std::vector<Entry>& wild,
-                            const std::optional<Timeline>& timeline, const Correction& correction,
-                            std::size_t most);
+/// What a member's validation entries teach the gate.
+struct Lesson {
+  Buffer<Entry> hidden;  ///< Those that were taken, with the ids of the training entries.
+  Examples examples;     ///< One for each.
+};
 
-/// An example for each of `hidden`. The member has been fitted to `train`, but for the wild
-/// entries.
-Examples examples_from(const Member& member, const TensorPart& train, std::span<const Entry> hidden,
-                       const std::vector<Entry>& wild, const std::optional<Timeline>& timeline,
-                       Correction correction, int threads);
+/// From about `most` of them at most. The member has been fitted to the training entries, but for
+/// the wild ones, which are left out here too.
+Lesson lesson_from(const Member& member, const Parts& parts, const std::vector<Entry>& wild,
+                   const std::optional<Timeline>& timeline, Correction correction, std::size_t most,
+                   int threads);
 
 std::vector<Index> indices_of(const std::vector<Entry>& entries);
 

@@ -1,6 +1,5 @@
 #include "fit/further_members.hpp"
 
-#include "fit/options.hpp"
 #include "runtime/collectives.hpp"
 #include "runtime/stopwatch.hpp"
 
@@ -44,8 +43,8 @@ std::vector<FurtherMember> fit_further_members(const FitContext& context, const 
   const Tensor seen = request.warm() != nullptr ? Tensor() : seen_tensor(parts);
   for_members(context, first, further.size(), [&](const FitContext& own_context, std::size_t n) {
     auto& [fit, examples] = further[n];
-    const Presentation& presentation = plan.members[n + 1].presentation;
-    TrainOptions options = plan.members[n + 1].options;
+    MemberPlan own_plan = plan.members[n + 1];
+    TrainOptions& options = own_plan.options;
     options.checkpoint = {};
     options.seed = hash(options.seed, n);
     if (first.placement.device.kind == Device::Kind::kCpu) options.device = first.placement.device;
@@ -55,18 +54,16 @@ std::vector<FurtherMember> fit_further_members(const FitContext& context, const 
                             of_first_rank(context.team, first.fit_seconds + stopwatch.seconds()));
     }
     if (const WarmStart* warm = request.warm(n + 1)) {
-      fit = fit_member(own_context, parts, presentation, options, warm);
-      fit->refit_iterations = plan.members[n + 1].refit_iterations;
+      fit = fit_as_planned(own_context, parts, own_plan, warm);
       return;
     }
     if (options.max_seconds == 0 || first.result.stop_reason == StopReason::kInterrupted) return;
     TrainingData data = {seen, {kHiddenShare}, {0}};
     const Parts own = hold_out(own_context, data, parts.shard, {.seed = options.seed}, parts.gaps);
     const auto learn_from = [&](const Member& member, const std::vector<Entry>& wild) {
-      const Buffer<Entry> hidden = choose_hidden(own, wild, plan.timeline, *plan.correction,
-                                                 most_examples(plan.members.size()));
-      return examples_from(member, own.train, hidden, wild, plan.timeline, *plan.correction,
-                           context.threads);
+      return lesson_from(member, own, wild, plan.timeline, *plan.correction,
+                         most_examples(plan.members.size()), context.threads)
+          .examples;
     };
     if (means) {
       examples = learn_from(
@@ -74,8 +71,7 @@ std::vector<FurtherMember> fit_further_members(const FitContext& context, const 
       return;
     }
     // The validation entries are for the gate. Stopping by so few would only add noise.
-    fit = fit_member(own_context, own.without_validation(), presentation, options);
-    fit->refit_iterations = plan.members[n + 1].refit_iterations;
+    fit = fit_as_planned(own_context, own.without_validation(), own_plan);
     examples = learn_from(fit->member, fit->wild);
   });
   return further;

@@ -5,8 +5,8 @@
 #include "fit/follows.hpp"
 #include "fit/further_members.hpp"
 #include "fit/held_out_scores.hpp"
+#include "fit/model_refit.hpp"
 #include "fit/run_report.hpp"
-#include "model/extremes.hpp"
 #include "model/member_margins.hpp"
 #include "model/modes.hpp"
 #include "runtime/collectives.hpp"
@@ -43,7 +43,9 @@ class ModelFit {
       if (means_) fit_the_rest();
     }
     score_split_off_parts();
-    refit();
+    refit_model(context_, data_.tensor, parts_, request_, {std::move(fits_), means_}, model_,
+                report_);
+    report_.seconds.refit = stage_.lap();
     score_given_parts();
     note_tuning();
     return {std::move(model_), std::move(report_)};
@@ -53,29 +55,16 @@ class ModelFit {
   bool is_interrupted() const { return report_.stop_reason == StopReason::kInterrupted; }
   TensorPart seen() const { return parts_.train.with(parts_.seen_entries()); }
 
-  void set_bounds(std::span<const Entry> entries) {
-    if (const std::optional<Bounds>& given = request_.options.bounds) {
-      model_.bounds = {given->lowest, given->highest, true};
-    } else if (!request_.is_plain) {
-      model_.bounds = bounds_of(context_, entries, report_.wild_values);
-      if (request_.lacks_old_entries())
-        model_.bounds = bounds_unless_passed(request_.update->earlier_bounds,
-                                             value_range(context_, entries), model_.bounds);
-    }
-  }
-
   /// The fit keeps all but the factors, which it has as parameters too.
   static Member take_member(MemberFit& fit) {
     return {fit.member.view, std::move(fit.member.factors), fit.member.tuning};
   }
 
   void fit_first_member() {
-    fits_.push_back(fit_member(context_, parts_, plan_.members.front().presentation,
-                               plan_.members.front().options, request_.warm()));
-    fits_.front().refit_iterations = plan_.members.front().refit_iterations;
+    fits_.push_back(fit_as_planned(context_, parts_, plan_.members.front(), request_.warm()));
     report_ = report_on(fits_.front(), parts_, data_.tensor);
     stage_.lap();
-    set_bounds(parts_.seen_entries());
+    model_.bounds = bounds_for(context_, request_, parts_.seen_entries(), report_.wild_values);
     model_.members.push_back(take_member(fits_.front()));
     count_ids(context_, parts_.train, model_);
   }
@@ -109,12 +98,11 @@ class ModelFit {
   /// `examples` are those of the further members.
   void learn_correction(std::vector<Examples> examples) {
     if (!plan_.correction || is_interrupted()) return;
-    const std::vector<Entry>& wild = fits_.front().wild;
-    hidden_ = choose_hidden(parts_, wild, plan_.timeline, *plan_.correction,
-                            most_examples(plan_.members.size()));
-    examples.insert(examples.begin(),
-                    examples_from(model_.members.front(), parts_.train, hidden_, wild,
-                                  plan_.timeline, *plan_.correction, context_.threads));
+    Lesson first =
+        lesson_from(model_.members.front(), parts_, fits_.front().wild, plan_.timeline,
+                    *plan_.correction, most_examples(plan_.members.size()), context_.threads);
+    hidden_ = std::move(first.hidden);
+    examples.insert(examples.begin(), std::move(first.examples));
     Examples all = joined(std::move(examples));
     // Without an example, the gate would interpolate. That surely beats only means.
     if (all.size() == 0 && !means_) return;
@@ -183,55 +171,6 @@ class ModelFit {
     report_.seconds.score += stage_.lap();
   }
 
-  /// Those from the member `first` on.
-  void refit_members(std::size_t first, const TensorPart& all) {
-    std::vector<std::optional<MemberFit>> refitted(fits_.size() - first);
-    for_members(context_, fits_.front(), refitted.size(),
-                [&](const FitContext& context, std::size_t n) {
-                  MemberFit& fit = fits_[first + n];
-                  const WarmStart* warm = request_.warm(first + n);
-                  const Presentation presentation = {fit.member.view, !request_.is_plain,
-                                                     warm != nullptr ? warm->frozen : RowFlags()};
-                  refitted[n] =
-                      refit_member(context, parts_, extended(context, presentation, all, request_),
-                                   std::move(fit), warm);
-                });
-    if (!std::ranges::all_of(refitted, &std::optional<MemberFit>::has_value))
-      context_.on_warning("memory is too small for the refit, so the scored model is kept");
-    for (std::size_t n = first; std::optional<MemberFit>& fit : refitted) {
-      if (fit && n == 0) {
-        add_refit(*fit, data_.tensor, report_);
-        wild_of_all_ = fit->wild;
-      }
-      if (fit && fit->result.stop_reason == StopReason::kInterrupted)
-        report_.stop_reason = StopReason::kInterrupted;
-      if (fit) model_.members[n] = std::move(fit->member);
-      ++n;
-    }
-  }
-
-  void refit() {
-    const TensorPart all(data_.tensor);
-    const bool first_lacks_entries = parts_.train_count < total(context_.team, all.entries.size());
-    if (request_.options.refit && !is_interrupted()) {
-      // Further members hold out entries of their own, unless they are warm.
-      const std::size_t complete = request_.warm() != nullptr ? fits_.size() : 1;
-      if (!means_) refit_members(first_lacks_entries ? 0 : complete, all);
-      if (means_)
-        model_.members = {
-            means_member(context_, all, plan_.timeline, fits_.front().member, *means_)};
-      if (first_lacks_entries && (means_ || wild_of_all_)) count_ids(context_, all, model_);
-      if (first_lacks_entries) set_bounds(all.entries);
-    }
-    if (model_.correction && first_lacks_entries) {
-      if (!wild_of_all_)
-        wild_of_all_ =
-            wild_entries(context_, all, plan_.members.front().presentation.view.transform);
-      model_.correction->wild = indices_of(*wild_of_all_);
-    }
-    report_.seconds.refit = stage_.lap();
-  }
-
   /// Given entries are still unseen, so they can score the very model that is returned.
   void score_given_parts() {
     const TensorPart all(data_.tensor);
@@ -269,7 +208,6 @@ class ModelFit {
   Buffer<Entry> hidden_;  ///< The validation entries that the gate learnt from.
   std::optional<Baseline> means_;
   std::optional<Scores> first_valid_;
-  std::optional<std::vector<Entry>> wild_of_all_;
 };
 
 }  // namespace

@@ -97,6 +97,13 @@ ModelPlan plan_default(const Context& context, const Parts& parts, std::optional
 
 }  // namespace
 
+MemberFit fit_as_planned(const FitContext& context, const Parts& parts, const MemberPlan& plan,
+                         const WarmStart* warm) {
+  MemberFit fit = fit_member(context, parts, plan.presentation, plan.options, warm);
+  fit.refit_iterations = plan.refit_iterations;
+  return fit;
+}
+
 ModelPlan plan_model(const Context& context, const Parts& parts,
                      const std::optional<Timeline>& timeline, const Request& request) {
   if (request.warm() != nullptr) return plan_update(context, parts, request);

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "fit/prepared.hpp"
+#include "fit/member_fit.hpp"
 #include "fit/request.hpp"
 
 namespace tenfill {
@@ -13,6 +13,9 @@ struct MemberPlan {
   TrainOptions options;
   std::optional<std::size_t> refit_iterations;
 };
+
+MemberFit fit_as_planned(const FitContext& context, const Parts& parts, const MemberPlan& plan,
+                         const WarmStart* warm = nullptr);
 
 /// What a model is to be made of. It depends on the values of the training entries alone.
 struct ModelPlan {

@@ -143,10 +143,10 @@ Request second_attempt(Request request, const TrainReport& first) {
 /// the new entries, and nothing would be lost, it starts afresh.
 TrainResult train_further(const FitContext& context, TrainingData& data, const Model& earlier,
                           const Request& request) {
-  const bool owns_entries = data.start && data.start->observations;
-  const ModelUpdate update =
-      add_to_model(context, earlier, owns_entries ? &data.start->observations->entries : nullptr,
-                   data.tensor, request.options);
+  Buffer<Entry>* spare = nullptr;
+  if (std::optional<Model>& own = data.start; own && own->observations)
+    spare = &own->observations->entries;
+  const ModelUpdate update = add_to_model(context, earlier, spare, data.tensor, request.options);
   data.start.reset();  // If that was the earlier model, its memory is free from here on.
   for (const std::string& caution : data.tensor.notes.cautions) context.on_warning(caution);
   deal_given_parts(context, update.shard, data);

@@ -58,10 +58,11 @@ LevelledSeries Forecaster::levelled(std::uint64_t key) const {
 }
 
 std::vector<std::uint64_t> Forecaster::sample_keys() const {
+  constexpr double kLeastSeries = 16;
   const auto& [series, points] = grounds_.observed.values;
-  const double share = std::max(
-      static_cast<double>(kLearningPoints) / static_cast<double>(points.size()),
-      static_cast<double>(kLearningPoints / kLearningWindow) / static_cast<double>(series.size()));
+  const double share =
+      std::max(static_cast<double>(kLearningPoints) / static_cast<double>(points.size()),
+               kLeastSeries / static_cast<double>(series.size()));
   std::vector<std::uint64_t> keys;
   for (const SeriesRange& one : series) {
     if (to_unit(mix(one.key)) < share) keys.push_back(one.key);

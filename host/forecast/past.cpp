@@ -12,8 +12,10 @@ struct Powers : std::array<float, Count> {
   constexpr explicit Powers(double rho) : std::array<float, Count>{} {
     constexpr double kLeast = 1e-6;  // Products of less would become subnormal, and slow.
     double power = 1;
-    for (std::size_t n = 0; n + 1 < Count && power > kLeast; ++n, power *= rho)
+    for (std::size_t n = 0; n + 1 < Count && power > kLeast; ++n) {
       (*this)[n] = static_cast<float>(power);
+      power *= rho;
+    }
   }
 
   float over(std::uint32_t distance) const {

@@ -37,9 +37,8 @@ Format format_of(const fs::path& path) {
 }
 
 /// Counts the cells, and refuses a file that cannot fit even at four bytes each.
-std::size_t count_cells(const std::vector<std::size_t>& shape, const fs::path& path) {
-  double cells = 1;
-  for (const std::size_t size : shape) cells *= static_cast<double>(size);
+std::size_t count_fitting_cells(const std::vector<std::size_t>& shape, const fs::path& path) {
+  const double cells = count_cells(shape);
   std::error_code error;
   const bool on_disk = path.extension() != ".gz" && !is_written_directly(path);
   const auto space = fs::space(fs::absolute(path, error).parent_path(), error);
@@ -157,7 +156,8 @@ class CellWriter {
       const bool is_kept = next < kept_.size() && kept_[next].place == place;
       const std::size_t missing = place - next - first_missing_;
       const float value = is_kept ? kept_[next].value : predictions_[missing].value;
-      append(cell, value, is_kept, has_intervals_ && !is_kept ? intervals_[missing] : Interval{value, value}, bytes);
+      append(cell, value, is_kept,
+             has_intervals_ && !is_kept ? intervals_[missing] : Interval{value, value}, bytes);
       next += is_kept ? 1 : 0;
     }
   }
@@ -202,10 +202,12 @@ class CellWriter {
       text += csv_field(schema_.name(mode)) + separator_of(format_);
     const std::string& value = schema_.value_name;
     return text + (value.empty() ? "value" : csv_field(value)) + separator_of(format_) +
-           (has_intervals_ ? fmt::format("observed{0}lower{0}upper\n", separator_of(format_)) : "observed\n");
+           (has_intervals_ ? fmt::format("observed{0}lower{0}upper\n", separator_of(format_))
+                           : "observed\n");
   }
 
-  void append(const Cell& cell, float value, bool is_observed, const Interval& interval, std::string& bytes) const {
+  void append(const Cell& cell, float value, bool is_observed, const Interval& interval,
+              std::string& bytes) const {
     if (format_ == Format::kNpy) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof(value));
       return;
@@ -276,10 +278,11 @@ FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
   const Format format = format_of(path);
   const bool gzipped = path.extension() == ".gz";
   if (level && !has_labels(format))
-    throw InputError(path.string() + ": this format has no room for intervals; name a .csv or a .tsv");
+    throw InputError(path.string() +
+                     ": this format has no room for intervals; name a .csv or a .tsv");
   check_target(model, path, format);
   require_modes(slice.size(), model.modes.size());
-  const std::size_t cells = count_cells(sizes_of(slice), path);
+  const std::size_t cells = count_fitting_cells(sizes_of(slice), path);
   if (model.schema.is_wide() && has_labels(format) && !level) {
     OutputFile file = OutputFile::replacing(path);
     const FillReport report =

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "correction/low_end.hpp"
 #include "model/check.hpp"
@@ -25,12 +24,6 @@ std::vector<bool> modes_with_unknown(const IdMap& to_model) {
   for (std::size_t mode = 0; mode < has_unknown.size(); ++mode)
     has_unknown[mode] = !is_known(to_model.ids[mode]);
   return has_unknown;
-}
-
-/// Rainfall stays at 0 or above, also in data that have temperatures too.
-double sign_floor(const Range& range, const Level& level) {
-  constexpr double kRounding = 1e-6;
-  return level.to_data(range.least) >= -kRounding * std::abs(level.offset) ? 0 : -kUnbounded;
 }
 
 }  // namespace
@@ -73,61 +66,26 @@ std::size_t Predictor::cells_at_once() const {
                     kMost);
 }
 
-float Predictor::bounded(double value) const {
-  constexpr double kLargestFloat = std::numeric_limits<float>::max();
-  const double lowest = std::clamp(model_.bounds.lowest, -kLargestFloat, kLargestFloat);
-  const double highest = std::clamp(model_.bounds.highest, -kLargestFloat, kLargestFloat);
-  return static_cast<float>(value > lowest ? std::min(value, highest) : lowest);
+GateAnswers Predictor::answers_of(const Gate& gate, const AnswerSpans& output) const {
+  GateAnswers answers = {gate, model_.bounds, output};
+  if (!output.intervals.empty()) answers.margins.emplace(gate.calibration, level_);
+  return answers;
 }
 
-Interval Predictor::around(float prediction, const Interval& margins, double unit) const {
-  return {bounded(prediction + unit * margins.lower), bounded(prediction + unit * margins.upper)};
-}
-
-Batch::Use Predictor::through(const Gate& gate, bool keeps_observed, const Output& output,
-                              const std::function<float(std::uint32_t)>& widening) const {
-  std::optional<Margins> margins;
-  if (!output.intervals.empty()) margins.emplace(gate.calibration, level_);
-  return [=, this, &gate](Batch& batch) {
-    const Weighed weighed(gate, batch);
-    for (std::size_t n = 0; n < batch.count; ++n) {
-      const auto& [key, query, level, base, observed, range] = batch.cells[n];
-      double value = base;
-      if (std::isfinite(weighed.correction[n])) value += weighed.correction[n];
-      if (gate.keeps_to_range) value = std::clamp<double>(value, range.lowest, range.highest);
-      double kept = gate.low_end > 0
-                        ? at_low_end(static_cast<float>(value), range.low_level, gate.low_end)
-                        : value;
-      if (keeps_observed && !std::isnan(observed)) kept = value = observed;
-      const float floor = bounded(sign_floor(range, level));
-      const float prediction = std::max(floor, bounded(level.to_data(kept)));
-      output.predictions[query.payload].value = prediction;
-      if (!margins) continue;
-      const float log_spread = weighed.log_spread[n];
-      const double spread =
-          level.scale * widening(query.tick) * spread_of(size_of(batch, n), log_spread);
-      // The margins are those of the gate's own estimate.
-      const auto [lower, upper] =
-          around(std::max(floor, bounded(level.to_data(value))), (*margins)(log_spread), spread);
-      output.intervals[query.payload] = {std::clamp(lower, floor, prediction),
-                                         std::max(upper, prediction)};
-    }
-  };
-}
-
-void Predictor::correct(const SeriesQueries& queries, bool keeps_observed, const Output& output) {
+void Predictor::correct(const SeriesQueries& queries, bool keeps_observed,
+                        const AnswerSpans& output) {
   if (!model_.correction || !observed_) return;
   if (!local_) {
     local_ =
         std::make_unique<LocalPredictor>(model_.members, sizes_of(model_.modes), model_.timeline,
                                          *model_.correction, *observed_, threads_);
   }
-  local_->corrector.for_batches(queries, threads_,
-                                through(model_.correction->gate, keeps_observed, output,
-                                        [](std::uint32_t /*tick*/) { return 1.0F; }));
+  GateAnswers answers = answers_of(model_.correction->gate, output);
+  answers.keeps_observed = keeps_observed;
+  local_->corrector.for_batches(queries, threads_, answers);
 }
 
-void Predictor::forecast(const SeriesQueries& queries, const Output& output) {
+void Predictor::forecast(const SeriesQueries& queries, const AnswerSpans& output) {
   if (!model_.timeline || !observed_) return;
   if (!forecasting_)
     forecasting_ = std::make_unique<Forecasting>(model_, *model_.timeline, *observed_, threads_);
@@ -142,17 +100,45 @@ void Predictor::forecast(const SeriesQueries& queries, const Output& output) {
         forecaster->gate().low_end * forecaster->levelled(series.key).level.scale;
     for (const auto [tick, place] : queries.points_of(series)) {
       float& value = output.predictions[place].value;
-      value = bounded(at_low_end(value, NAN, static_cast<float>(low_end)));
+      value = within(model_.bounds, at_low_end(value, NAN, static_cast<float>(low_end)));
       if (!output.intervals.empty())
         output.intervals[place].upper = std::max(output.intervals[place].upper, value);
     }
   }
-  forecaster->for_batches(queries, threads_,
-                          through(forecaster->gate(), /*keeps_observed=*/false, output,
-                                  std::bind_front(&Forecaster::widening, &*forecaster)));
+  GateAnswers answers = answers_of(forecaster->gate(), output);
+  answers.widening = std::bind_front(&Forecaster::widening, &*forecaster);
+  forecaster->for_batches(queries, threads_, answers);
 }
 
-Predictor::Pending Predictor::ask_members(const LocatedSource& source, const Output& output) const {
+void Predictor::list_located(const LocatedCells& located, std::size_t first, Pending& all,
+                             Pending& own) const {
+  if (!keys_) return;
+  for (std::size_t n = 0; n < located.count; ++n) {
+    const std::uint32_t tick = all.ticks[first + n] = located.ticks[n];
+    const bool has_place = located.has_known_series[n] && tick != kNoTick;
+    all.keys[first + n] = has_place ? keys_->key_of(located.cells[n]) : kNoSeries;
+    (tick > origin_ ? own.future : own.present) += has_place ? 1 : 0;
+    if (located.fractions[n] != 0 && tick != kNoTick)
+      own.between.push_back(
+          {first + n, located.cells[n], tick, located.fractions[n], located.has_known_series[n]});
+  }
+}
+
+void Predictor::answer_by_members(const LocatedCells& located, std::size_t first,
+                                  const AnswerSpans& output) const {
+  std::array<double, LocatedCells::kMost> means;
+  ensemble_.predict({located.cells.data(), located.count}, located.ticks.data(), means.data());
+  for (std::size_t n = 0; n < located.count; ++n) {
+    const float value = output.predictions[first + n].value = within(model_.bounds, means[n]);
+    if (!member_margins_ || output.intervals.empty()) continue;
+    const auto [down, up] = (*member_margins_)(located.cells[n], value);
+    output.intervals[first + n] = {within(model_.bounds, double{value} + down),
+                                   within(model_.bounds, double{value} + up)};
+  }
+}
+
+Predictor::Pending Predictor::ask_members(const LocatedSource& source,
+                                          const AnswerSpans& output) const {
   constexpr std::size_t kGrain = 1 << 13;
   const std::size_t count = output.predictions.size();
   Pending pending = {Buffer<std::uint64_t>(keys_ ? count : 0),
@@ -161,31 +147,16 @@ Predictor::Pending Predictor::ask_members(const LocatedSource& source, const Out
   parallel_ranges(count, kGrain, threads_, [&](std::size_t begin, std::size_t end) {
     Pending own;
     LocatedCells located{};
-    std::array<double, LocatedCells::kMost> means{};
     for (std::size_t first = begin; first < end; first += located.count) {
       located.count = std::min(LocatedCells::kMost, end - first);
       source(first, located);
+      for (std::size_t n = 0; n < located.count; ++n)
+        output.predictions[first + n] = {0, located.is_known[n]};
       const std::size_t earlier = own.present;
-      for (std::size_t n = 0; keys_ && n < located.count; ++n) {
-        const bool has_place = located.has_known_series[n] && located.ticks[n] != kNoTick;
-        pending.keys[first + n] = has_place ? keys_->key_of(located.cells[n]) : kNoSeries;
-        pending.ticks[first + n] = located.ticks[n];
-        (located.ticks[n] > origin_ ? own.future : own.present) += has_place ? 1 : 0;
-      }
+      list_located(located, first, pending, own);
       // The correction works out the members' mean in a quicker way.
-      const bool corrects_all = model_.correction && own.present == earlier + located.count;
-      if (!corrects_all)
-        ensemble_.predict({located.cells.data(), located.count}, located.ticks.data(),
-                          means.data());
-      for (std::size_t n = 0; n < located.count; ++n) {
-        const float value = bounded(means[n]);
-        output.predictions[first + n] = {value, located.is_known[n]};
-        if (member_margins_ && !output.intervals.empty() && !corrects_all)
-          output.intervals[first + n] = around(value, (*member_margins_)(located.cells[n], value));
-        if (located.fractions[n] == 0 || located.ticks[n] == kNoTick) continue;
-        own.between.push_back({first + n, located.cells[n], located.ticks[n], located.fractions[n],
-                               located.has_known_series[n]});
-      }
+      if (!model_.correction || own.present < earlier + located.count)
+        answer_by_members(located, first, output);
     }
     of_tasks[begin / kGrain] = std::move(own);
   });
@@ -207,7 +178,7 @@ SeriesQueries Predictor::queries_of(const Pending& pending, bool of_future) cons
 }
 
 Predictor::Pending Predictor::predict_at_ticks(const LocatedSource& source, bool keeps_observed,
-                                               const Output& output) {
+                                               const AnswerSpans& output) {
   Pending pending = ask_members(source, output);
   if (pending.future > 0 && observed_) forecast(queries_of(pending, /*of_future=*/true), output);
   if (pending.present == 0 || !model_.correction) return pending;
@@ -219,7 +190,7 @@ Predictor::Pending Predictor::predict_at_ticks(const LocatedSource& source, bool
 }
 
 // Each lies on the line between the two slices, as `fill` would give those.
-void Predictor::interpolate(const std::vector<Between>& cells, const Output& output) {
+void Predictor::interpolate(const std::vector<Between>& cells, const AnswerSpans& output) {
   std::vector<Prediction> ends(2 * cells.size());
   std::vector<Interval> intervals(output.intervals.empty() ? 0 : ends.size());
   const auto locate_ends = [&](std::size_t first, LocatedCells& located) {
@@ -243,12 +214,12 @@ void Predictor::interpolate(const std::vector<Between>& cells, const Output& out
   }
 }
 
-std::size_t Predictor::operator()(const CellSource& source, const Output& output) {
+std::size_t Predictor::operator()(const CellSource& source, const AnswerSpans& output) {
   const std::size_t most = cells_at_once();
   std::size_t forecasts = 0;
   for (std::size_t start = 0; start < output.predictions.size(); start += most) {
     const std::size_t count = std::min(most, output.predictions.size() - start);
-    const Output part = {
+    const AnswerSpans part = {
         output.predictions.subspan(start, count),
         output.intervals.empty() ? output.intervals : output.intervals.subspan(start, count)};
     const auto locate = [&](std::size_t first, LocatedCells& located) {

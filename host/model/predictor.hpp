@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "correction/batch.hpp"
 #include "model/ensemble.hpp"
+#include "model/gate_answers.hpp"
 #include "model/locator.hpp"
 #include "model/member_margins.hpp"
 
@@ -28,12 +28,6 @@ class Predictor {
   /// The cells must outlive it.
   static CellSource listed(std::span<const Cell> cells);
 
-  /// Where the answers go. There are intervals only after `set_level`.
-  struct Output {
-    std::span<Prediction> predictions;
-    std::span<Interval> intervals;
-  };
-
   /// Cells will be given as places in `labels`. `observed` stands in for the model's observations
   /// while it has none, and must outlive the predictor. Throws InputError.
   Predictor(const Model& model, const Labels& labels, int threads,
@@ -42,12 +36,13 @@ class Predictor {
   Predictor& operator=(const Predictor&) = delete;
   ~Predictor();
 
-  /// The share of the values that intervals are to hold. Throws InputError.
+  /// The share of the values that intervals are to hold, before any is asked for. Throws
+  /// InputError.
   void set_level(double level);
 
   /// Each value is finite, and within the model's bounds. That of an observed cell is what the
   /// model makes of the others. Returns how many cells were forecasts of a known series.
-  std::size_t operator()(const CellSource& source, const Output& output);
+  std::size_t operator()(const CellSource& source, const AnswerSpans& output);
 
   std::vector<Prediction> operator()(std::span<const Cell> cells);
   Buffer<Prediction> operator()(const TensorPart& part, std::span<Interval> intervals = {});
@@ -83,18 +78,20 @@ class Predictor {
   };
 
   /// A cell that lies between two ticks gets the answer for the first.
-  Pending predict_at_ticks(const LocatedSource& source, bool keeps_observed, const Output& output);
-  Pending ask_members(const LocatedSource& source, const Output& output) const;
+  Pending predict_at_ticks(const LocatedSource& source, bool keeps_observed,
+                           const AnswerSpans& output);
+  Pending ask_members(const LocatedSource& source, const AnswerSpans& output) const;
+  /// Sets the keys and the ticks of the cells from the place `first` on, and counts them in `own`.
+  void list_located(const LocatedCells& located, std::size_t first, Pending& all,
+                    Pending& own) const;
+  void answer_by_members(const LocatedCells& located, std::size_t first,
+                         const AnswerSpans& output) const;
   SeriesQueries queries_of(const Pending& pending, bool of_future) const;
-  void correct(const SeriesQueries& queries, bool keeps_observed, const Output& output);
-  void forecast(const SeriesQueries& queries, const Output& output);
-  void interpolate(const std::vector<Between>& cells, const Output& output);
+  void correct(const SeriesQueries& queries, bool keeps_observed, const AnswerSpans& output);
+  void forecast(const SeriesQueries& queries, const AnswerSpans& output);
+  void interpolate(const std::vector<Between>& cells, const AnswerSpans& output);
 
-  /// Writes what a gate makes of each batch. `widening(tick)` multiplies its spread.
-  Batch::Use through(const Gate& gate, bool keeps_observed, const Output& output,
-                     const std::function<float(std::uint32_t)>& widening) const;
-  float bounded(double value) const;
-  Interval around(float prediction, const Interval& margins, double unit = 1) const;
+  GateAnswers answers_of(const Gate& gate, const AnswerSpans& output) const;
 
   const Model& model_;
   int threads_;

@@ -12,12 +12,15 @@ namespace {
 /// The cells of a slice as lists, each of which is ranked by itself.
 class RankedLists {
  public:
-  /// `ids` are those of `mode` that take part.
-  RankedLists(const Labels& slice, std::size_t mode, std::vector<std::uint32_t> ids)
-      : sizes_(sizes_of(slice)), mode_(mode), ids_(std::move(ids)) {
+  /// `to_model` has the model's id for each label of `mode`. Unknown ones take no part.
+  RankedLists(const Labels& slice, std::size_t mode, const std::vector<std::uint32_t>& to_model)
+      : sizes_(sizes_of(slice)), mode_(mode) {
     constexpr double kMostCells = 1e11;
+    for (std::uint32_t id = 0; id < to_model.size(); ++id) {
+      if (to_model[id] != kUnknownRow) ids_.push_back(id);
+    }
     sizes_[mode] = 1;
-    const double lists = std::reduce(sizes_.begin(), sizes_.end(), 1.0, std::multiplies<double>());
+    const double lists = count_cells(sizes_);
     if (lists * static_cast<double>(ids_.size()) > kMostCells)
       throw InputError("that would rank over 100,000 million cells; fix more ids");
     count_ = ids_.empty() ? 0 : static_cast<std::size_t>(lists);
@@ -46,10 +49,9 @@ class RankedLists {
 /// Tells which cells RankOptions::only_unseen leaves out. The model must outlive it.
 class SeenCells {
  public:
-  SeenCells(const Model& model, const Observations& observations, std::size_t ranked_mode, int threads)
-      : model_(model),
-        observations_(observations),
-        prefixes_(observations.prefixes) {
+  SeenCells(const Model& model, const Observations& observations, std::size_t ranked_mode,
+            int threads)
+      : model_(model), observations_(observations), prefixes_(observations.prefixes) {
     constexpr double kRepeatedFrom = 1.5;  // Values of a series, on average.
     if (!model.timeline || is_time(*model.timeline, ranked_mode)) return;
     const Labels labels = model.labels();
@@ -63,7 +65,9 @@ class SeenCells {
   bool has(const Cell& cell) const {
     if (!keys_ || !model_.timeline || (!is_by_series_ && is_known(cell)))
       return is_known(cell) && has_entry(cell);
-    const auto is_unknown = [&](const SeriesKeys::Digit& digit) { return cell[digit.mode] == kUnknownRow; };
+    const auto is_unknown = [&](const SeriesKeys::Digit& digit) {
+      return cell[digit.mode] == kUnknownRow;
+    };
     return std::ranges::none_of(keys_->digits(), is_unknown) &&
            std::ranges::binary_search(series_, keys_->key_of(cell), {}, &SeriesRange::key);
   }
@@ -87,6 +91,25 @@ class SeenCells {
   bool is_by_series_ = false;
 };
 
+const Observations& observations_for_unseen(const Model& model) {
+  if (model.observations) return *model.observations;
+  throw InputError(
+      "⟦unseen⟧ needs a model that holds its data; train without ⟦factors-only⟧, ⟦model⟧ and "
+      "⟦solver⟧");
+}
+
+/// The best first, and of equal ones the earliest.
+std::vector<std::size_t> best_among(const std::vector<std::size_t>& places,
+                                    std::span<const Prediction> predictions,
+                                    const RankOptions& options) {
+  const auto order = [&](std::size_t place) {
+    return std::pair(options.highest ? -predictions[place].value : predictions[place].value, place);
+  };
+  std::vector<std::size_t> best(std::min(options.count, places.size()));
+  std::ranges::partial_sort_copy(places, best, {}, order, order);
+  return best;
+}
+
 }  // namespace
 
 Answers rank(const Model& model, Labels slice, std::size_t mode, const RankOptions& options) {
@@ -95,19 +118,13 @@ Answers rank(const Model& model, Labels slice, std::size_t mode, const RankOptio
   if (mode >= answers.labels.size()) throw InputError("the mode to rank does not exist");
   if (options.level) predictor.set_level(*options.level);
   std::optional<SeenCells> seen;
-  if (options.only_unseen) {
-    if (!model.observations)
-      throw InputError("⟦unseen⟧ needs a model that holds its data; train without ⟦factors-only⟧, ⟦model⟧ and ⟦solver⟧");
-    seen.emplace(model, *model.observations, mode, options.threads);
-  }
-  std::vector<std::uint32_t> ids;
-  for (std::uint32_t id = 0; id < answers.labels[mode].size(); ++id) {
-    if (predictor.to_model().ids[mode][id] != kUnknownRow) ids.push_back(id);
-  }
-  const RankedLists lists(answers.labels, mode, std::move(ids));
+  if (options.only_unseen)
+    seen.emplace(model, observations_for_unseen(model), mode, options.threads);
+  const RankedLists lists(answers.labels, mode, predictor.to_model().ids[mode]);
 
   const std::size_t length = lists.length();
-  const std::size_t at_once = divide_up(predictor.cells_at_once(), std::max<std::size_t>(length, 1));
+  const std::size_t at_once =
+      divide_up(predictor.cells_at_once(), std::max<std::size_t>(length, 1));
   for (std::size_t first = 0; first < lists.count(); first += at_once) {
     const auto cell_at = [&](std::size_t place) { return lists.cell_at(first * length + place); };
     const auto list_cells = [&](std::size_t place, std::span<Cell> cells) {
@@ -117,16 +134,14 @@ Answers rank(const Model& model, Labels slice, std::size_t mode, const RankOptio
     Buffer<Prediction> predictions(best.size() * length);
     Buffer<Interval> intervals(options.level ? predictions.size() : 0);
     predictor(list_cells, {predictions, intervals});
+    const auto is_left_out = [&](std::size_t place) {
+      return seen && seen->has(predictor.to_model()(cell_at(place)));
+    };
     parallel_for(best.size(), options.threads, [&](std::size_t list) {
       std::vector<std::size_t> places(length);
       std::iota(places.begin(), places.end(), list * length);
-      if (seen)
-        std::erase_if(places, [&](std::size_t place) { return seen->has(predictor.to_model()(cell_at(place))); });
-      const auto order = [&](std::size_t place) {
-        return std::pair(options.highest ? -predictions[place].value : predictions[place].value, place);
-      };
-      best[list].resize(std::min(options.count, places.size()));
-      std::ranges::partial_sort_copy(places, best[list], {}, order, order);
+      std::erase_if(places, is_left_out);
+      best[list] = best_among(places, predictions, options);
     });
     for (const std::vector<std::size_t>& places : best) {
       for (const std::size_t place : places) {
@@ -147,7 +162,8 @@ std::vector<RankedCell> top(const Model& model, const Labels& slice, std::size_t
   }
   const Answers answers = rank(model, slice, mode, {count, highest});
   std::vector<RankedCell> ranked(answers.cells.size());
-  for (std::size_t n = 0; n < ranked.size(); ++n) ranked[n] = {answers.cells[n], answers.predictions[n]};
+  for (std::size_t n = 0; n < ranked.size(); ++n)
+    ranked[n] = {answers.cells[n], answers.predictions[n]};
   return ranked;
 }
 

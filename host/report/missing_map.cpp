@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "correction/layout.hpp"
 #include "model/modes.hpp"
@@ -48,7 +47,7 @@ void add_missing_map(const Model& model, Page& page) {
     ++grid.shares[rows.of(has_rows ? cell[down] : 0) * columns.count +
                   column_of[tick_of(order, cell)]];
   }
-  const double cells = std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies<double>());
+  const double cells = count_cells(sizes);
   const double behind_each = cells / static_cast<double>(rows.items * columns.items);
   for (std::size_t n = 0; n < grid.shares.size(); ++n)
     grid.shares[n] = 1 - grid.shares[n] / (behind_each * rows.size(n / columns.count) *

@@ -285,7 +285,7 @@ class Completer(RegressorMixin, Estimator):
         if answers.unknown:
             warnings.warn(
                 f"{answers.unknown} of {len(answers.known())} rows have an unknown id, which takes "
-                "its mode's mean row unless it is a time between trained ones; known(X) tells which",
+                "its mode's mean row unless it is a time between trained ones; see known(X)",
                 stacklevel=3,
             )
         return answers

@@ -128,6 +128,11 @@ struct Sources {
 
 constexpr float magnitude(float x) { return x < 0 ? -x : x; }
 
+constexpr float limited(float x, float most) {
+  const float at_most = x < most ? x : most;
+  return at_most > -most ? at_most : -most;
+}
+
 /// A proposal as the gate sees it: between -1 and 1, and without a unit.
 constexpr float squashed(float proposal, float scale) {
   return proposal / (2 * scale + magnitude(proposal));
@@ -336,6 +341,7 @@ constexpr void propose(const Sources& sources, float typical, const Evidence& ev
     });
     next += 3;
   }
+  Lanes* const after_directions = next;
   if (sources.has_days) {
     for_cells([&](std::size_t n) {
       const OtherDays& days = evidence.other_days;
@@ -361,6 +367,16 @@ constexpr void propose(const Sources& sources, float typical, const Evidence& ev
   if (sources.has_time) {
     for_cells([&](std::size_t n) { from_neighbours(evidence, n, proposals, context + 1); });
     from_surroundings(evidence, scale, proposals + 7, context + 5, for_cells);
+    // After a series has changed its level, its values on other days are far off. The gate may
+    // never have met that. So they lead no further than the residuals nearby make plausible.
+    constexpr float kMostSizes = 12;
+    const Lanes& bridged = proposals[6];
+    for (std::size_t own = sources.across_series; own < sources.directions; ++own) {
+      Lanes& by_values = *(after_directions - 1 - 3 * (own - sources.across_series));
+      for_cells([&](std::size_t n) {
+        by_values[n] = limited(by_values[n], kMostSizes * (scale[n] + magnitude(bridged[n])));
+      });
+    }
   }
   for (std::size_t row = 0; row < sources.proposals(); ++row) {
     for_cells([&](std::size_t n) { inputs[row][n] = squashed(proposals[row][n], scale[n]); });

@@ -28,9 +28,10 @@ struct Batch {
     std::uint64_t key;
     Point<std::uint32_t> query;
     Level level;
-    float base;      ///< What the proposals would correct, in the level's units.
-    float observed;  ///< In those units too; NaN if the cell is missing.
-    Range range;     ///< Of its series, likewise.
+    float base;          ///< What the proposals would correct, in the level's units.
+    float observed;      ///< In those units too; NaN if the cell is missing.
+    Range range;         ///< Of its series, likewise.
+    float widening = 1;  ///< What multiplies the spread that the gate gives it.
   };
 
   explicit Batch(const GateShape& gate_shape)

@@ -9,7 +9,8 @@
 
 namespace tenfill {
 
-/// Cells whose values are known but were not looked at, with the proposals for them, to learn a gate from.
+/// Cells whose values are known but were not looked at, with the proposals for them, to learn a
+/// gate from.
 struct Examples {
   struct Answer {
     float residual;         ///< What the correction should have been.
@@ -42,18 +43,22 @@ struct Examples {
     answers.resize(count);
   }
 
-  /// Takes a cell of a batch, whose query's payload is the place for it. `value` is the true one, in
-  /// the data's units, and `stretch` is the same for cells that are near each other.
+  /// Takes a cell of a batch, whose query's payload is the place for it. `value` is the true one,
+  /// in the data's units, and `stretch` is the same for cells that are near each other.
   void take(const Batch& batch, std::size_t cell, float value, std::uint64_t stretch) {
-    const auto& [key, query, level, base, observed, range] = batch.cells[cell];
+    const auto& [key, query, level, base, observed, range, widening] = batch.cells[cell];
     float* row = &rows[query.payload * width()];
     const auto of_cell = [&](const Lanes& lanes) { return lanes[cell]; };
     std::fill_n(row, width(), 0.0F);
     std::ranges::transform(batch.inputs, row, of_cell);
     std::ranges::transform(batch.proposals, row + padded_inputs(), of_cell);
-    answers[query.payload] = {static_cast<float>(level.to_view(value) - base), size_of(batch, cell),
-                              static_cast<std::uint8_t>(stretch % kGroups), range.lowest - base,
-                              range.highest - base, level.offset == 0 ? base : NAN, range.low_level};
+    answers[query.payload] = {static_cast<float>(level.to_view(value) - base),
+                              size_of(batch, cell),
+                              static_cast<std::uint8_t>(stretch % kGroups),
+                              range.lowest - base,
+                              range.highest - base,
+                              level.offset == 0 ? base : NAN,
+                              range.low_level};
   }
 };
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <functional>
 
+#include "data/calendar_names.hpp"
 #include "data/dates.hpp"
 #include "data/time_order.hpp"
 #include "data/timeline.hpp"
@@ -27,8 +28,10 @@ std::int64_t months_later(std::int64_t seconds, int count) {
   const chrono::year_month month = date.year() / date.month();
   const chrono::year_month later = month + chrono::months(count);
   const chrono::day last = (later / chrono::last).day();
-  const chrono::day day = date.day() == (month / chrono::last).day() ? last : std::min(date.day(), last);
-  return chrono::sys_days(later / day).time_since_epoch().count() * kDaySeconds + seconds - midnight;
+  const chrono::day day =
+      date.day() == (month / chrono::last).day() ? last : std::min(date.day(), last);
+  return chrono::sys_days(later / day).time_since_epoch().count() * kDaySeconds + seconds -
+         midnight;
 }
 
 /// `spell(seconds)` gives the label of a time.
@@ -51,7 +54,8 @@ std::string spell_date(double seconds) {
 /// For times that are written as numbers, such as 20110131 or Unix milliseconds.
 std::string spell_like(const std::string& latest, double start, double seconds) {
   const std::int64_t number = parse_numeric_time(latest).value_or(0);
-  if (const auto moment = compact_moment(number); moment && moment->seconds == std::llround(start)) {
+  if (const auto moment = compact_moment(number);
+      moment && moment->seconds == std::llround(start)) {
     std::string digits = spell_date(seconds);
     std::erase_if(digits, [](char c) { return !is_digit(c); });
     digits.resize(latest.size(), '0');
@@ -77,6 +81,9 @@ LabelAfter label_maker(const std::vector<std::string>& labels, std::uint32_t lat
   const std::string& label = labels[latest];
   if (const TimeKeys seconds = seconds_of_times(labels)) {
     const double start = (*seconds)[latest];
+    if (start_of_named(label))
+      return by_the_clock(start, step,
+                          [=](double time) { return named_like(label, std::llround(time)); });
     if (!parse_numeric_time(label)) return by_the_clock(start, step, spell_date);
     return by_the_clock(start, step, [=](double time) { return spell_like(label, start, time); });
   }
@@ -86,21 +93,45 @@ LabelAfter label_maker(const std::vector<std::string>& labels, std::uint32_t lat
   return [=](std::uint32_t ticks) { return fmt::format("{:.12g}", *number + ticks * step.length); };
 }
 
+/// The times of day, and the days of the week, that have ever had a value.
+class OpeningTimes {
+ public:
+  OpeningTimes(const Timeline& timeline, const Mode& times)
+      : slots_(can_fold(timeline) ? timeline.period : 1) {
+    const std::uint32_t latest = latest_id(timeline, times);
+    std::size_t first_day = SIZE_MAX;
+    for (std::size_t id = 0; id < times.labels.size(); ++id) {
+      if (!times.is_trained(id) && id != latest) continue;
+      const std::size_t day = timeline.ticks[id] / slots_.size();
+      slots_[timeline.ticks[id] % slots_.size()] = weekdays_[day % kWeek] = true;
+      first_day = std::min(first_day, day);
+    }
+    // One empty Sunday may be chance.
+    if (timeline.period == 0 ||
+        timeline.ticks[latest] / slots_.size() < first_day + 2 * std::size_t{kWeek})
+      weekdays_.fill(true);
+  }
+
+  bool operator()(std::size_t tick) const {
+    return slots_[tick % slots_.size()] && weekdays_[tick / slots_.size() % kWeek];
+  }
+
+ private:
+  std::vector<bool> slots_;
+  std::array<bool, kWeek> weekdays_{};
+};
+
 }  // namespace
 
 std::vector<std::string> next_times(const Timeline& timeline, const Mode& times,
                                     std::size_t count) {
-  std::vector<bool> is_open(can_fold(timeline) ? timeline.period : 1);
-  for (std::size_t id = 0; id < times.labels.size(); ++id) {
-    if (times.is_trained(id)) is_open[timeline.ticks[id] % is_open.size()] = true;
-  }
   const std::uint32_t latest = latest_id(timeline, times);
-  is_open[timeline.ticks[latest] % is_open.size()] = true;
+  const OpeningTimes is_open(timeline, times);
   const LabelAfter label_after = label_maker(times.labels, latest);
   std::vector<std::string> labels;
   std::vector<double> ticks;
   for (std::uint32_t ahead = 1; labels.size() < count; ++ahead) {
-    if (!is_open[(timeline.ticks[latest] + ahead) % is_open.size()]) continue;
+    if (!is_open(timeline.ticks[latest] + ahead)) continue;
     labels.push_back(label_after(ahead));
     ticks.push_back(timeline.ticks[latest] + ahead);
   }

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <utility>
 
+#include "data/calendar_names.hpp"
 #include "data/dates.hpp"
 #include "data/decimal.hpp"
 #include "data/words.hpp"
@@ -146,6 +147,8 @@ TimeKeys seconds_of_dates(std::span<const std::string> labels) {
 
 TimeKeys seconds_of_times(std::span<const std::string> labels) {
   if (TimeKeys seconds = seconds_of_dates(labels)) return seconds;
+  const auto start_of = [](const std::string& label) -> Key { return start_of_named(label); };
+  if (TimeKeys seconds = keys_by(labels, start_of)) return seconds;
   const auto is_compact = [](const std::string& label) {
     return compact_moment(parse_numeric_time(label).value_or(0)).has_value();
   };

@@ -19,7 +19,8 @@ std::optional<double> as_number(std::string_view text);
 /// day or the month comes first.
 TimeKeys seconds_of_dates(std::span<const std::string> labels);
 
-/// The same for labels that may also all be numbers which stand for times, such as 20110131.
+/// The same for labels that may also all be numbers which stand for times, such as 20110131, or
+/// names such as 2011-01 and 2011Q1.
 TimeKeys seconds_of_times(std::span<const std::string> labels);
 
 /// For each label, a number that rises with time. They must all be numbers, or dates, or lengths of

@@ -4,7 +4,7 @@ tenfill_host_library(tenfill_fit
   further_members.cpp gradient_steering.cpp held_out_scores.cpp member_fit.cpp memory.cpp
   model_fit.cpp model_plan.cpp model_refit.cpp
   options.cpp parameters.cpp parts.cpp plain_model.cpp prepared.cpp
-  quick_fit.cpp quick_update.cpp recipe.cpp row_refit.cpp
+  quick_fit.cpp quick_refit.cpp quick_update.cpp recipe.cpp row_refit.cpp
   run_report.cpp search.cpp self_check.cpp set_stream.cpp shrinkage_steering.cpp
   swarm.cpp swarm_steering.cpp train.cpp update.cpp warm_start.cpp)
 target_link_libraries(tenfill_fit

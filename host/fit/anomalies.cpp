@@ -31,7 +31,8 @@ class Jury {
         all_(all),
         options_(options),
         wild_(wild_entries({options.threads}, all, model.members.front().view.transform)),
-        expected_{Buffer<Prediction>(all.entries.size()), Buffer<Interval>(all.entries.size())} {}
+        expected_{Buffer<Prediction>(all.entries.size()), Buffer<Interval>(all.entries.size()),
+                  resolution_of(all.entries)} {}
 
   const Expectations& expected() const { return expected_; }
 
@@ -114,7 +115,9 @@ Anomalies anomalies(const Model& model, const AnomalyOptions& options) {
 
 Anomalies anomalies(const Model& model, const Tensor& entries, const AnomalyOptions& options) {
   const TensorPart part(entries);
-  return list_anomalies(part, expect(model, part, options), options.count);
+  Expectations expected = expect(model, part, options);
+  if (model.observations) expected.resolution = resolution_of(model.observations->entries);
+  return list_anomalies(part, expected, options.count);
 }
 
 }  // namespace tenfill

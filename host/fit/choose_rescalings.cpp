@@ -84,18 +84,6 @@ struct ViewErrors {
   double lost = 0;      ///< The share of entries whose error is several such spreads.
 };
 
-/// The least step between two of the values: 1 for counts. No error below that means anything.
-double resolution_of(std::span<const Entry> entries) {
-  std::vector<float> values(entries.size());
-  std::ranges::transform(entries, values.begin(), &Entry::value);
-  std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
-  double least = INFINITY;
-  for (std::size_t n = 1; n < values.size(); ++n)
-    least = std::min(least, double{values[n]} - values[n - 1]);
-  return std::isfinite(least) ? least : 0;
-}
-
 /// Fits a small model to the sample through a transform of these kinds.
 ViewErrors probe_view(const Context& context, const Parts& sample, const Kinds& kinds,
                       const std::vector<Rescaling>& levels, const TrainOptions& options) {

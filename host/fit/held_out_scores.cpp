@@ -2,6 +2,7 @@
 
 #include "model/baselines.hpp"
 #include "model/diagnostics.hpp"
+#include "model/extremes.hpp"
 #include "model/gap_scores.hpp"
 #include "model/predictor.hpp"
 #include "model/scores.hpp"
@@ -18,6 +19,7 @@ std::optional<Findings> examine(const Context& context, const Model& model, cons
   Expectations expected;
   if (diagnoses && model.has_intervals()) {
     predictor.set_level(Diagnostics::kLevel);
+    expected.resolution = resolution_of(observed.entries);
     expected.intervals.resize(held_out.entries.size());
   }
   const Buffer<Prediction>& predictions = expected.predictions =

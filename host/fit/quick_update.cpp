@@ -1,13 +1,12 @@
 #include "fit/quick_update.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <bit>
 
 #include "fit/correction_fit.hpp"
-#include "fit/follows.hpp"
 #include "fit/held_out_scores.hpp"
 #include "fit/options.hpp"
-#include "fit/row_refit.hpp"
+#include "fit/quick_refit.hpp"
 #include "fit/run_report.hpp"
 #include "model/extremes.hpp"
 #include "model/grouping.hpp"
@@ -29,6 +28,29 @@ bool asks_for_more(const TrainingData& data, const TrainOptions& options, const 
          !is_usual(data.valid) || !is_usual(data.test);
 }
 
+/// The offset and the scale of a new series come from its first values. They are measured again, by
+/// a full update, whenever its entries have grown fourfold, until they are enough.
+bool has_young_groups(const Context& context, const Member& member, const TensorPart& unseen,
+                      const ModelUpdate& update) {
+  const auto is_grouped = [](const Rescaling& step) { return !step.groups.modes.empty(); };
+  const auto has_groups = [&](const WarmStart& one) {
+    return std::ranges::any_of(one.member.view.transform, is_grouped);
+  };
+  if (std::ranges::none_of(update.warm, has_groups)) return false;
+  const auto fourfolds = [](std::uint32_t count) { return (std::bit_width(count) + 1) / 2; };
+  const auto added = count_rows(context, unseen, member.view);
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const std::vector<std::size_t>& modes = member.view.axes[axis].modes;
+    if (modes.empty() || !update.timeline || is_time(*update.timeline, modes.front())) continue;
+    for (std::size_t row = 0; row < added[axis].size(); ++row) {
+      const std::uint32_t old = member.factors.counts[axis][row];
+      if (old > 0 && old < kEntriesOfGrownRow && fourfolds(old + added[axis][row]) > fourfolds(old))
+        return true;
+    }
+  }
+  return false;
+}
+
 bool suits(const Context& context, const TrainingData& data, const Request& request) {
   // With more new entries, an update of all rows costs little more, and has scores.
   constexpr std::size_t kEntriesForOneNew = 16;
@@ -36,7 +58,9 @@ bool suits(const Context& context, const TrainingData& data, const Request& requ
   const std::size_t unseen = request.update->unseen.size();
   return context.team.size() == 1 && !request.options.factors_only && request.warm() != nullptr &&
          entries >= kLeastEntriesToHurry && unseen > 0 && kEntriesForOneNew * unseen <= entries &&
-         !asks_for_more(data, request.options, request.warm()->member.tuning);
+         !asks_for_more(data, request.options, request.warm()->member.tuning) &&
+         !has_young_groups(context, request.warm()->member, {data.tensor, request.update->unseen},
+                           *request.update);
 }
 
 /// At most `most` of the entries, evenly spread.
@@ -65,110 +89,11 @@ std::optional<std::vector<Entry>> wild_if_any_is_new(const Context& context, con
   return stands_out ? std::optional(wild_entries(context, all, view.transform)) : std::nullopt;
 }
 
-/// The rows of one member that stay as they are, and the entries that the others are fitted to.
-class RowsToFit {
- public:
-  /// A row moves if the new entries add a tenth to those that trained it. A slice or a day always
-  /// does.
-  RowsToFit(const Context& context, const Member& member, const TensorPart& unseen,
-            const std::optional<Timeline>& timeline)
-      : rows_of_(member.view) {
-    constexpr std::uint64_t kOldForOneNew = 10;
-    const auto added = count_rows(context, unseen, member.view);
-    for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      const Groups& groups = member.view.axes[axis];
-      const bool is_of_time =
-          timeline && groups.modes == std::vector{timeline->mode} && groups.fold != Fold::kSlot;
-      for (std::size_t row = 0; row < added[axis].size(); ++row) {
-        const std::uint64_t old = member.factors.counts[axis][row];
-        const bool moves =
-            added[axis][row] > 0 && (is_of_time || kOldForOneNew * added[axis][row] >= old);
-        frozen_[axis].push_back(old > 0 && !moves);
-        needs_old_entries_[axis] = needs_old_entries_[axis] || (moves && old > 0);
-      }
-    }
-  }
-
-  const RowFlags& frozen() const { return frozen_; }
-
-  Buffer<Entry> entries(const TensorPart& all, std::span<const Entry> unseen, int threads) const {
-    constexpr std::size_t kGrain = 1 << 18;
-    if (std::ranges::count(needs_old_entries_, true) == 0) return {unseen.begin(), unseen.end()};
-    std::vector<std::vector<Entry>> found(divide_up(all.entries.size(), kGrain));
-    parallel_ranges(all.entries.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
-      Cell cell{};
-      for (const Entry& entry : all.entries.subspan(begin, end - begin)) {
-        all.read_cell(entry, cell);
-        if (is_in_moving_row(cell)) found[begin / kGrain].push_back(entry);
-      }
-    });
-    Buffer<Entry> old;
-    for (const std::vector<Entry>& some : found) old.insert(old.end(), some.begin(), some.end());
-    Buffer<Entry> both;
-    std::ranges::set_union(old, unseen, std::back_inserter(both), {}, &Entry::index, &Entry::index);
-    return both;
-  }
-
- private:
-  bool is_in_moving_row(const Cell& cell) const {
-    for (std::size_t axis = 0; axis < kAxes; ++axis) {
-      if (needs_old_entries_[axis] && !frozen_[axis][rows_of_.on(axis, cell)]) return true;
-    }
-    return false;
-  }
-
-  RowFinder rows_of_;
-  RowFlags frozen_;
-  std::array<bool, kAxes> needs_old_entries_{};
-};
-
-/// A row's count is that of its last fit, so the counts show how many entries have not reached it.
-bool are_all_rows_due(const Member& member, std::size_t entries) {
-  constexpr std::size_t kEntriesForOneUnlearnt = 8;
-  return std::ranges::any_of(member.factors.counts, [&](const std::vector<std::uint32_t>& counts) {
-    const std::size_t learnt = std::reduce(counts.begin(), counts.end(), std::size_t{0});
-    return kEntriesForOneUnlearnt * (entries - std::min(learnt, entries)) >= entries;
-  });
-}
-
-std::vector<MemberFit> refit_members(const FitContext& context, Tensor& tensor,
-                                     const Request& request, const std::vector<Index>& wild) {
-  const ModelUpdate& update = *request.update;
-  const TensorPart all(tensor);
-  const TensorPart unseen = all.with(update.unseen);
-  const bool fits_all_rows = are_all_rows_due(update.warm.front().member, all.entries.size());
-  std::vector<MemberFit> fits(update.warm.size());
-  const FitContext unwatched = {context.alone()};
-  parallel_for(fits.size(), context.threads, [&](std::size_t n) {
-    WarmStart start = update.warm[n];
-    std::vector<Rescaling>& transform = start.member.view.transform;
-    transform = extend_transform(unwatched, unseen, transform, /*keeps_all=*/true);
-    Buffer<Entry> some;
-    if (!fits_all_rows) {
-      const RowsToFit rows(unwatched, start.member, unseen, update.timeline);
-      start.frozen = rows.frozen();
-      some = rows.entries(all, update.unseen, context.threads);
-    } else if (!wild.empty()) {
-      some = tensor.entries;
-    }
-    const auto is_wild = [&](const Entry& entry) {
-      return std::ranges::binary_search(wild, entry.index);
-    };
-    if (!std::ranges::all_of(some, is_wild)) std::erase_if(some, is_wild);
-    fits[n] =
-        refit_rows(unwatched, start, all, some.empty() ? tensor.entries : some, request.options);
-  });
-  return fits;
-}
-
 Model model_of(const Context& context, const Tensor& tensor, const Request& request,
                std::vector<MemberFit>& fits) {
   const ModelUpdate& update = *request.update;
   const TensorPart unseen(tensor, update.unseen);
-  std::vector<Member> members(fits.size());
-  std::ranges::transform(fits, members.begin(),
-                         [](MemberFit& fit) { return std::move(fit.member); });
-  Model model = make_model(tensor.labels, tensor.schema, std::move(members));
+  Model model = make_model(tensor.labels, tensor.schema, members_of(fits));
   model.timeline = update.timeline;
   model.calibrations = update.earlier_calibrations;
   const ValueRange values = value_range(context, update.unseen);
@@ -209,7 +134,6 @@ void examine_update(const Context& context, TrainingData& data, const Request& r
 
 std::optional<TrainResult> update_quickly(const FitContext& context, TrainingData& data,
                                           const Request& request) {
-  constexpr std::size_t kJudgedEntries = 20'000;
   if (!suits(context, data, request)) return std::nullopt;
   const ModelUpdate& update = *request.update;
   const TensorPart all(data.tensor);
@@ -218,7 +142,8 @@ std::optional<TrainResult> update_quickly(const FitContext& context, TrainingDat
   const std::vector<Index> wild = wild_anew ? indices_of(*wild_anew) : update.wild;
 
   Stopwatch stopwatch;
-  std::vector<MemberFit> fits = refit_members(context, data.tensor, request, wild);
+  std::vector<MemberFit> fits = refit_quickly(context, data.tensor, request, wild);
+  if (fits.empty()) return std::nullopt;
   fits.front().fit_seconds = stopwatch.lap();
   fits.front().wild = wild_anew.value_or(std::vector<Entry>());
   const Parts parts = {.train = all,
@@ -229,14 +154,6 @@ std::optional<TrainResult> update_quickly(const FitContext& context, TrainingDat
   TrainResult result = {.report = report_on(fits.front(), parts, data.tensor)};
   Model& model = result.model = model_of(context, data.tensor, request, fits);
 
-  Buffer<Entry> judged = every_nth(update.unseen, kJudgedEntries);
-  std::erase_if(judged,
-                [&](const Entry& entry) { return std::ranges::binary_search(wild, entry.index); });
-  // One series that changes is what a correction is for.
-  if (!judged.empty() &&
-      !fits_as_before(context, model, all.with(judged), model.members.front().tuning,
-                      /*minds_single_ids=*/!update.correction))
-    return std::nullopt;
   if (update.correction) {
     Correction& correction = model.correction.emplace(*update.correction);
     correction.transform = extend_transform(context, all.with(update.unseen), correction.transform,

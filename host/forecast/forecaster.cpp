@@ -40,11 +40,6 @@ Forecaster::Forecaster(const Grounds& grounds, Loss loss, int threads)
   gate_ = learn_gate(std::move(examples), {.loss = loss, .most_steps = kMostSteps}, threads).gate;
 }
 
-float Forecaster::widening(std::uint32_t tick) const {
-  return std::sqrt(std::max(
-      1.0F, static_cast<float>(tick - grounds_.origin) / static_cast<float>(setting_.farthest)));
-}
-
 std::span<const TimedValue> Forecaster::recent(std::uint64_t key, std::size_t most) const {
   std::span<const TimedValue> points = grounds_.observed.values.points_of(key);
   points = points.first(first_from(points, grounds_.origin + 1));
@@ -152,6 +147,7 @@ void Forecaster::for_batches(const SeriesQueries& queries, int threads,
 void Forecaster::sweep(const SeriesQueries& queries, std::span<const std::uint32_t> origins,
                        std::size_t window, int threads, const Batch::Use& use) const {
   constexpr std::size_t kTaskCells = 1 << 15;
+  static constexpr std::uint32_t kLongSilence = 24;
   const std::size_t ticks = count_ticks(grounds_.timeline);
   const auto sweep_series = [&](std::size_t begin, std::size_t end) {
     std::vector<LevelledSeries> series(end - begin);
@@ -171,9 +167,21 @@ void Forecaster::sweep(const SeriesQueries& queries, std::span<const std::uint32
         for (; !points.empty() && points[0].tick <= origin; points = points.subspan(1)) {
           past.add(points[0].tick, level.to_safe_view(points[0].payload));
         }
+        // A series that has long been silent is forecast from where it stopped.
+        const std::uint32_t from =
+            std::min(origin, past.last_tick() + std::max(kLongSilence, setting_.cycle));
         const float usual =
-            past.propose(origin, query.tick, {&members[(n - begin) * ticks], origin + 1}, batch);
-        batch.cells[batch.count] = {key, query, level, usual, NAN, past.range_at(query.tick)};
+            past.propose(from, query.tick, {&members[(n - begin) * ticks], from + 1}, batch);
+        // Beyond the horizons that the gate has learnt, errors grow as those of a random walk do.
+        const float beyond =
+            static_cast<float>(query.tick - from) / static_cast<float>(setting_.farthest);
+        batch.cells[batch.count] = {key,
+                                    query,
+                                    level,
+                                    usual,
+                                    NAN,
+                                    past.range_at(query.tick),
+                                    std::sqrt(std::max(1.0F, beyond))};
         if (++batch.count < kBatchCells) continue;
         use(batch);
         batch.count = 0;

@@ -24,12 +24,8 @@ class Forecaster {
   /// With the units that the gate works in.
   LevelledSeries levelled(std::uint64_t key) const;
 
-  /// By what the spread at that tick exceeds the gate's. Beyond the horizons that it has learnt, it
-  /// grows as that of a random walk does.
-  float widening(std::uint32_t tick) const;
-
-  /// Each query must lie after the origin. It is in one batch, or in none if its series has no value.
-  /// Several threads may call `use` at once.
+  /// Each query must lie after the origin. It is in one batch, or in none if its series has no
+  /// value. Several threads may call `use` at once.
   void for_batches(const SeriesQueries& queries, int threads, const Batch::Use& use) const;
 
  private:

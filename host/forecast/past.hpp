@@ -38,6 +38,7 @@ class Past {
   float propose(std::uint32_t origin, std::uint32_t target, std::span<const float> members,
                 Batch& batch) const;
 
+  std::uint32_t last_tick() const { return last_tick_; }
   Range range_at(std::uint32_t target) const;
 
  private:

@@ -7,7 +7,7 @@ namespace tenfill {
 namespace {
 
 /// An interval may end close to its prediction, at a bound, or be a single number.
-float anomaly_score(double value, double prediction, const Interval& interval) {
+float anomaly_score(double value, double prediction, const Interval& interval, double resolution) {
   constexpr double kLeastShare = 0.25;
   constexpr double kRounding = 1e-6;
   if (value == prediction) return 0;
@@ -15,7 +15,7 @@ float anomaly_score(double value, double prediction, const Interval& interval) {
       value > prediction ? interval.upper - prediction : prediction - interval.lower;
   const double least = std::max(kLeastShare * (double{interval.upper} - interval.lower),
                                 kRounding * std::max(std::abs(value), std::abs(prediction)));
-  return static_cast<float>(std::abs(value - prediction) / std::max(reach, least));
+  return static_cast<float>(std::abs(value - prediction) / std::max({reach, least, resolution}));
 }
 
 }  // namespace
@@ -26,8 +26,8 @@ std::vector<std::size_t> least_expected(std::span<const Entry> entries,
   std::vector<std::pair<float, std::size_t>>
       found;  // With negative scores, so that the highest sorts first.
   for (std::size_t n = 0; n < entries.size(); ++n) {
-    const float score =
-        anomaly_score(entries[n].value, expected.predictions[n].value, expected.intervals[n]);
+    const float score = anomaly_score(entries[n].value, expected.predictions[n].value,
+                                      expected.intervals[n], expected.resolution);
     if (score >= least_score) found.emplace_back(-score, n);
   }
   const auto end = found.begin() + static_cast<std::ptrdiff_t>(std::min(count, found.size()));
@@ -49,8 +49,8 @@ Anomalies list_anomalies(const TensorPart& part, const Expectations& expected, s
     found.expected.predictions.push_back(expected.predictions[n]);
     found.expected.intervals.push_back(expected.intervals[n]);
     found.values.push_back(part.entries[n].value);
-    found.scores.push_back(
-        anomaly_score(part.entries[n].value, expected.predictions[n].value, expected.intervals[n]));
+    found.scores.push_back(anomaly_score(part.entries[n].value, expected.predictions[n].value,
+                                         expected.intervals[n], expected.resolution));
   }
   return found;
 }

@@ -14,6 +14,7 @@ namespace tenfill {
 struct Expectations {
   Buffer<Prediction> predictions;
   Buffer<Interval> intervals;
+  double resolution = 0;  ///< Of the data. A count of 1 where 0 is usual is no fault.
 };
 
 /// The places of the entries with the highest scores, the highest first. See Anomalies::scores.

@@ -175,7 +175,21 @@ Bounds bounds_of(const Context& context, std::span<const Entry> entries,
   return bounds;
 }
 
-Bounds bounds_unless_passed(const Bounds& earlier, const ValueRange& values, const Bounds& otherwise) {
+double resolution_of(std::span<const Entry> entries) {
+  constexpr std::size_t kMostValues = 1 << 16;
+  std::vector<float> values(std::min(kMostValues, entries.size()));
+  for (std::size_t n = 0; n < values.size(); ++n)
+    values[n] = entries[n * entries.size() / values.size()].value;
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  double least = INFINITY;
+  for (std::size_t n = 1; n < values.size(); ++n)
+    least = std::min(least, double{values[n]} - values[n - 1]);
+  return std::isfinite(least) ? least : 0;
+}
+
+Bounds bounds_unless_passed(const Bounds& earlier, const ValueRange& values,
+                            const Bounds& otherwise) {
   return {values.lowest >= earlier.lowest ? earlier.lowest : otherwise.lowest,
           values.highest <= earlier.highest ? earlier.highest : otherwise.highest};
 }

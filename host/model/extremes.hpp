@@ -43,7 +43,12 @@ std::vector<Entry> wild_entries(const Context& context, const TensorPart& part,
 Bounds bounds_of(const Context& context, std::span<const Entry> entries,
                  std::span<const WildValue> wild = {});
 
+/// The least step between two of the values, or of a sample: 1 for counts. No error below that
+/// means anything.
+double resolution_of(std::span<const Entry> entries);
+
 /// The earlier bounds, but for one that these values pass. That gives way to `otherwise`.
-Bounds bounds_unless_passed(const Bounds& earlier, const ValueRange& values, const Bounds& otherwise);
+Bounds bounds_unless_passed(const Bounds& earlier, const ValueRange& values,
+                            const Bounds& otherwise);
 
 }  // namespace tenfill

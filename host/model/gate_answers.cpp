@@ -20,10 +20,12 @@ Bounds bounds_of_series(Bounds bounds, const Range& range, const Level& level) {
 void GateAnswers::operator()(Batch& batch) const {
   const Weighed weighed(gate, batch);
   for (std::size_t n = 0; n < batch.count; ++n) {
-    const auto& [key, query, level, base, observed, range] = batch.cells[n];
+    const auto& [key, query, level, base, observed, range, widening] = batch.cells[n];
     double estimate = base;
     if (std::isfinite(weighed.correction[n])) estimate += weighed.correction[n];
-    if (gate.keeps_to_range) estimate = std::clamp<double>(estimate, range.lowest, range.highest);
+    const bool is_constant = range.lowest == range.highest && !std::isnan(range.least);
+    if (gate.keeps_to_range || is_constant)
+      estimate = std::clamp<double>(estimate, range.lowest, range.highest);
     double kept = estimate;
     if (gate.low_end > 0)
       kept = at_low_end(static_cast<float>(estimate), range.low_level, gate.low_end);
@@ -36,8 +38,7 @@ void GateAnswers::operator()(Batch& batch) const {
     // The margins are those of the gate's own estimate.
     const double middle = within(own, level.to_data(estimate));
     const float log_spread = weighed.log_spread[n];
-    const double spread =
-        level.scale * widening(query.tick) * spread_of(size_of(batch, n), log_spread);
+    const double spread = level.scale * widening * spread_of(size_of(batch, n), log_spread);
     const auto [down, up] = (*margins)(log_spread);
     output.intervals[query.payload] = {std::min(prediction, within(own, middle + spread * down)),
                                        std::max(prediction, within(own, middle + spread * up))};

@@ -3,7 +3,6 @@
 // From what a gate makes of a batch to predictions and intervals in the data's units.
 
 #include <algorithm>
-#include <functional>
 #include <limits>
 #include <optional>
 #include <span>
@@ -36,8 +35,6 @@ struct GateAnswers {
   AnswerSpans output;
   std::optional<Margins> margins;  ///< If intervals are wanted.
   bool keeps_observed = false;     ///< Whether an observed cell gets its own value.
-  /// What multiplies the spread at a tick.
-  std::function<float(std::uint32_t)> widening = [](std::uint32_t /*tick*/) { return 1.0F; };
 };
 
 }  // namespace tenfill

@@ -102,7 +102,7 @@ MemberRows::InTime MemberRows::arrange_in_time(std::size_t axis,
   std::fill_n(time.rows.begin(), trained.front(), time.rows[trained.front()]);
   std::fill(time.rows.begin() + static_cast<std::ptrdiff_t>(trained.back()) + 1, time.rows.end(),
             time.rows[trained.back()]);
-  time.made_up.reserve((time.rows.size() - trained.size()) *
+  time.made_up.reserve(2 * (time.rows.size() - trained.size()) *
                        (factors_.pairwise_rank + factors_.cp_rank));
   for (std::size_t n = 1; n < trained.size(); ++n) {
     const std::size_t before = trained[n - 1];
@@ -111,11 +111,40 @@ MemberRows::InTime MemberRows::arrange_in_time(std::size_t axis,
       time.rows[at] = between(time.rows[before], time.rows[trained[n]], share, time.made_up);
     }
   }
+  if (time.fold == Fold::kNone && period_ != 0) bridge_by_days(trained, time);
   if (time.fold != Fold::kSlot) look_ahead(trained, time);
   return time;
 }
 
-/// `trained` are places among the rows, in order.
+/// A line across most of a day would miss its rhythm. So there, and before the first trained row, a
+/// row lies between the nearest that were trained at its time of day.
+void MemberRows::bridge_by_days(const std::vector<std::size_t>& trained, InTime& time) const {
+  constexpr std::size_t kNone = SIZE_MAX;
+  // For each tick, the latest trained one at its time of day, and the earliest; it may be itself.
+  std::vector<std::size_t> earlier(trained.back() + 1, kNone);
+  for (const std::size_t at : trained) earlier[at] = at;
+  std::vector<std::size_t> later = earlier;
+  for (std::size_t at = period_; at < earlier.size(); ++at) {
+    if (earlier[at] == kNone) earlier[at] = earlier[at - period_];
+    const std::size_t mirrored = earlier.size() - 1 - at;
+    if (later[mirrored] == kNone) later[mirrored] = later[mirrored + period_];
+  }
+  for (std::size_t first = 0; const std::size_t end : trained) {
+    const bool is_long = first == 0 || 2 * (end - first) > period_;
+    for (std::size_t at = first; is_long && at < end; ++at) {
+      const std::size_t before = earlier[at];
+      const std::size_t after = later[at];
+      if (before != kNone && after != kNone) {
+        const float share = static_cast<float>(at - before) / static_cast<float>(after - before);
+        time.rows[at] = between(time.rows[before], time.rows[after], share, time.made_up);
+      } else if (before != after) {
+        time.rows[at] = time.rows[std::min(before, after)];
+      }
+    }
+    first = end + 1;
+  }
+}
+
 void MemberRows::look_ahead(const std::vector<std::size_t>& trained, InTime& time) const {
   constexpr std::size_t kMostCycles = 24;
   constexpr float kRho = 0.85F;
@@ -142,6 +171,8 @@ void MemberRows::look_ahead(const std::vector<std::size_t>& trained, InTime& tim
     }
     time.ahead[next % cycle] = mean;
   }
+  for (std::size_t at = time.first_ahead; at < time.rows.size(); ++at)
+    time.rows[at] = time.ahead[at % cycle];
 }
 
 }  // namespace tenfill

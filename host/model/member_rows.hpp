@@ -54,8 +54,8 @@ class MemberRows {
   };
 
   /// The rows of an axis of time, for each tick, day or slot. One that was not trained lies on the
-  /// line between the nearest that were. One after the last is the faded mean of the latest rows, at
-  /// the same time of day or on the same day of the week.
+  /// line between the nearest that were. One after the last is the faded mean of the latest rows,
+  /// at the same time of day or on the same day of the week.
   struct InTime {
     Fold fold = Fold::kNone;
     std::vector<Row> rows;
@@ -75,6 +75,8 @@ class MemberRows {
   Row stand_in_row(std::size_t axis, const Cell& cell, std::vector<float>& room) const;
   InTime arrange_in_time(std::size_t axis, const std::vector<std::size_t>& sizes,
                          const Timeline& timeline) const;
+  // For both, `trained` are places among the rows, in order.
+  void bridge_by_days(const std::vector<std::size_t>& trained, InTime& time) const;
   void look_ahead(const std::vector<std::size_t>& trained, InTime& time) const;
   Row between(const Row& before, const Row& after, float share, std::vector<float>& numbers) const;
 

@@ -91,23 +91,35 @@ void Predictor::forecast(const SeriesQueries& queries, const AnswerSpans& output
     forecasting_ = std::make_unique<Forecasting>(model_, *model_.timeline, *observed_, threads_);
   const std::optional<Forecaster>& forecaster = forecasting_->forecaster;
   if (!forecaster) return;
-  // A series without a value keeps the members' prediction, but must not win a ranking by their
-  // noise.
-  for (const SeriesRange& series : queries.series) {
-    if (forecaster->gate().low_end == 0 || !forecasting_->values.points_of(series.key).empty())
-      continue;
-    const double low_end =
-        forecaster->gate().low_end * forecaster->levelled(series.key).level.scale;
-    for (const auto [tick, place] : queries.points_of(series)) {
-      float& value = output.predictions[place].value;
-      value = within(model_.bounds, at_low_end(value, NAN, static_cast<float>(low_end)));
-      if (!output.intervals.empty())
-        output.intervals[place].upper = std::max(output.intervals[place].upper, value);
-    }
+  forecaster->for_batches(queries, threads_, answers_of(forecaster->gate(), output));
+  for (const SeriesRange& series : queries.series)
+    mind_few_values(*forecaster, series.key, queries.points_of(series), output);
+}
+
+// The gate has hardly met a series with far fewer values than the others, and does not answer one
+// without any. Either is about as uncertain as one of unknown ids.
+void Predictor::mind_few_values(const Forecaster& forecaster, std::uint64_t key,
+                                std::span<const Point<std::uint32_t>> queries,
+                                const AnswerSpans& output) const {
+  constexpr std::size_t kUsualForOneOwn = 20;
+  constexpr std::size_t kEnough = 24;
+  const SeriesValues& values = forecasting_->values;
+  const std::size_t count = values.points_of(key).size();
+  if (count >= kEnough || kUsualForOneOwn * count * values.series.size() >= values.points.size())
+    return;
+  const auto low_end = static_cast<float>(
+      count == 0 ? forecaster.gate().low_end * forecaster.levelled(key).level.scale : 0);
+  Cell unknown;
+  unknown.fill(kUnknownRow);
+  for (const auto [tick, place] : queries) {
+    float& value = output.predictions[place].value;
+    if (low_end > 0) value = within(model_.bounds, at_low_end(value, NAN, low_end));
+    if (!member_margins_ || output.intervals.empty()) continue;
+    const auto [down, up] = (*member_margins_)(unknown, value);
+    auto& [lower, upper] = output.intervals[place];
+    lower = std::min(lower, within(model_.bounds, double{value} + down));
+    upper = std::max(upper, within(model_.bounds, double{value} + up));
   }
-  GateAnswers answers = answers_of(forecaster->gate(), output);
-  answers.widening = std::bind_front(&Forecaster::widening, &*forecaster);
-  forecaster->for_batches(queries, threads_, answers);
 }
 
 void Predictor::list_located(const LocatedCells& located, std::size_t first, Pending& all,

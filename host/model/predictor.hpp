@@ -12,6 +12,7 @@
 
 namespace tenfill {
 
+class Forecaster;
 struct Forecasting;
 struct LocalPredictor;
 
@@ -89,6 +90,9 @@ class Predictor {
   SeriesQueries queries_of(const Pending& pending, bool of_future) const;
   void correct(const SeriesQueries& queries, bool keeps_observed, const AnswerSpans& output);
   void forecast(const SeriesQueries& queries, const AnswerSpans& output);
+  void mind_few_values(const Forecaster& forecaster, std::uint64_t key,
+                       std::span<const Point<std::uint32_t>> queries,
+                       const AnswerSpans& output) const;
   void interpolate(const std::vector<Between>& cells, const AnswerSpans& output);
 
   GateAnswers answers_of(const Gate& gate, const AnswerSpans& output) const;

@@ -2,10 +2,12 @@
 
 // Looking through a View: from a cell to its three rows, and from its value to what factors fit.
 
+#include <memory>
 #include <vector>
 
 #include "correction/base.hpp"
 #include "data/labels.hpp"
+#include "model/unseen_levels.hpp"
 #include "tenfill/train.hpp"
 
 namespace tenfill {
@@ -94,13 +96,19 @@ MemberSummary::Rescaled kind_of(const Rescaling& step);
 class LevelFinder {
  public:
   explicit LevelFinder(const std::vector<Rescaling>& transform) : transform_(transform) {
-    for (const Rescaling& step : transform) groups_.emplace_back(step.groups);
+    for (const Rescaling& step : transform) {
+      groups_.emplace_back(step.groups);
+      unseen_.push_back(step.groups.modes.size() > 1 ? std::make_shared<UnseenLevels>(step)
+                                                     : nullptr);
+    }
   }
 
   Level operator()(const Cell& cell) const {
     Level level;
     for (std::size_t n = 0; n < groups_.size(); ++n) {
-      const auto [offset, scale] = level_at(transform_[n], groups_[n](cell));
+      const std::uint32_t group = groups_[n](cell);
+      const auto [offset, scale] =
+          group == kUnknownRow && unseen_[n] ? (*unseen_[n])(cell) : level_at(transform_[n], group);
       level = {level.to_data(offset), level.scale * scale};
     }
     return level;
@@ -109,6 +117,7 @@ class LevelFinder {
  private:
   const std::vector<Rescaling>& transform_;
   std::vector<GroupFinder> groups_;
+  std::vector<std::shared_ptr<const UnseenLevels>> unseen_;
 };
 
 }  // namespace tenfill

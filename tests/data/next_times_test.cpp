@@ -43,6 +43,16 @@ TEST(NextTimes, FollowTheCalendar) {
               ElementsAre("2024-04-30", "2024-05-30"));
 }
 
+TEST(NextTimes, TurnTheYearInNamesOfMonthsQuartersAndWeeks) {
+  EXPECT_THAT(two_after({"2022-10", "2022-11"}), ElementsAre("2022-12", "2023-01"));
+  EXPECT_THAT(two_after({"202211", "202212"}), ElementsAre("202301", "202302"));
+  EXPECT_THAT(two_after({"2023Q2", "2023Q3"}), ElementsAre("2023Q4", "2024Q1"));
+  EXPECT_THAT(two_after({"2020-W51", "2020-W52"}), ElementsAre("2020-W53", "2021-W01"));
+  EXPECT_THAT(two_after({"2023-W51", "2023-W52"}), ElementsAre("2024-W01", "2024-W02"));
+  EXPECT_THAT(timeline_of({{{"2022-11", "2022-12", "2023-01", "2023-03"}}}, 0).value().ticks,
+              ElementsAre(0, 1, 2, 4));
+}
+
 TEST(NextTimes, BeginAfterTheLastEntriesAndSkipClosedDays) {
   EXPECT_THAT(two_after({"1", "2", "3", "4"}, {5, 5, 0, 0}), ElementsAre("3", "4"));
   constexpr std::int64_t kMonday = 19723;  // 2024-01-01
@@ -51,6 +61,12 @@ TEST(NextTimes, BeginAfterTheLastEntriesAndSkipClosedDays) {
     if (day % 7 < 5) weekdays.push_back(date_label((kMonday + day) * kDaySeconds));
   }
   EXPECT_THAT(two_after(weekdays), ElementsAre("2024-01-29", "2024-01-30"));
+  std::vector<std::string> hours;
+  for (std::int64_t hour = 0; hour < std::int64_t{28} * 24; ++hour) {
+    if (hour / 24 % 7 < 5 && hour % 24 >= 9 && hour % 24 < 17)
+      hours.push_back(date_label(kMonday * kDaySeconds + 3600 * hour));
+  }
+  EXPECT_THAT(two_after(hours), ElementsAre("2024-01-29T09:00", "2024-01-29T10:00"));
 }
 
 TEST(NextTimes, AreRefusedWhereCountingWouldMislead) {

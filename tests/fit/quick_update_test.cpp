@@ -96,6 +96,24 @@ TEST(QuickUpdate, MovesAllRowsOnceEnoughEntriesHaveNotReachedThem) {
   EXPECT_EQ(std::reduce(factors.counts[0].begin(), factors.counts[0].end()), report.observations);
 }
 
+TEST(QuickUpdate, FollowsSeriesThatChangeTheirLevel) {
+  constexpr float kJump = 60;
+  const auto with_jump = [](Tensor tensor) {
+    for (Entry& entry : tensor.entries)
+      entry.value += std::stoi(tensor.labels[0][entry.index[0]]) < 5 ? kJump : 0;
+    return tensor;
+  };
+  Model model = old_model();
+  for (std::uint32_t hour = kOldHours; hour < kOldHours + 24; hour += 4) {
+    model = train({.tensor = with_jump(hours_of(hour, hour + 4)), .start = std::move(model)},
+                  on_the_cpu())
+                .model;
+  }
+  const Tensor hidden = with_jump(hours_of(kOldHours + 4, kOldHours + 24, /*are_hidden=*/true));
+  // A tenth of the series jumped, so a model that missed it would err by a tenth of the jump.
+  EXPECT_LT(evaluate(model, hidden).mae, kJump / 40);
+}
+
 TEST(QuickUpdate, GivesWayWhenARefitIsDueOrMoreIsAskedFor) {
   const auto update = [](const Model& model, const TrainOptions& options) {
     return train_from(model, {hours_of(kOldHours, kOldHours + 1)}, options)

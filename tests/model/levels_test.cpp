@@ -7,6 +7,7 @@
 
 #include "model/extremes.hpp"
 #include "model/rescaling.hpp"
+#include "model/unseen_levels.hpp"
 #include "tenfill/generate.hpp"
 
 namespace tenfill {
@@ -34,6 +35,22 @@ TEST(Extremes, AreTheEndsOfTheSortedValues) {
     RC_ASSERT(
         std::ranges::equal(extremes_of({}, TensorPart(tensor), {}), expected, {}, &Extreme::value));
   }));
+}
+
+TEST(UnseenLevels, AddUpTheEffectsOfTheIds) {
+  Rescaling step = {{.modes = {0, 1}}};
+  for (std::uint32_t carrier = 0; carrier < 8; ++carrier) {
+    for (std::uint32_t city = 0; city < 8; ++city) {
+      if (carrier == 2 && city == 6) continue;
+      step.groups.combinations.push_back({carrier, city});
+      step.offsets.push_back(5.0 * carrier + 100.0 * city);
+    }
+  }
+  step.offsets.push_back(0);
+  step.scales.assign(step.offsets.size(), 3);
+  const Level level = UnseenLevels(step)({2, 6});
+  EXPECT_NEAR(level.offset, 610, 40);  // The mean of all is 364.
+  EXPECT_NEAR(level.scale, 3, 1e-6);
 }
 
 TEST(WildEntries, AreFewFarAndScattered) {

@@ -73,7 +73,7 @@ class Answers(unittest.TestCase):
         self.assertEqual(list(best.index[::2]), [(f"u{n}", "=s0") for n in range(4)])
         printed = self.command("top", "user=each", "time=next", "-k", 2, "--interval", 0.9)
         self.assert_same_numbers(best, printed)
-        one = self.model.top(user="u2", hour="next", k=2)
+        one = self.model.top(user="u2", time="next", k=2)
         pd.testing.assert_series_equal(one, best.prediction["u2"])
         self.assertTrue(self.model.top(user="u2", hour="next", unseen=True).empty)
 

@@ -29,7 +29,7 @@ Anomalies find(const AnomalyArguments& arguments, const Model& model) {
 }
 
 void run(const AnomalyArguments& arguments) {
-  const Model model = arguments.data.empty() ? load_model(arguments.model, arguments.read.threads) : load_model_for_predictions(arguments.model, arguments.read.threads);
+  const Model model = load_model(arguments.model, arguments.read.threads);
   const auto [expected, values, scores] = find(arguments, model);
   const std::string& value_name = model.schema.value_name;
   print_answers(model.schema, expected,

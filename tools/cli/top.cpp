@@ -21,8 +21,9 @@ struct TopArguments {
 };
 
 void run(const TopArguments& arguments) {
-  const Model model = arguments.options.only_unseen ? load_model(arguments.model, arguments.options.threads)
-                                                    : load_model_for_predictions(arguments.model, arguments.options.threads);
+  const Model model = arguments.options.only_unseen
+                          ? load_model(arguments.model, arguments.options.threads)
+                          : load_model_for_predictions(arguments.model, arguments.options.threads);
   const Schema& schema = model.schema;
   auto [slice, is_each] = chosen_ids(model, arguments.choices);
   std::vector<std::size_t> free;
@@ -38,6 +39,8 @@ void run(const TopArguments& arguments) {
   if (slice[mode].empty()) slice[mode] = model.modes[mode].labels;
 
   const Answers answers = rank(model, std::move(slice), mode, arguments.options);
+  if (answers.cells.empty() && arguments.options.only_unseen)
+    tell("nothing is left once the observed are left out");
   if (arguments.json) {
     print(top_json(schema, answers));
   } else {
@@ -49,19 +52,22 @@ void run(const TopArguments& arguments) {
 
 Command top_command() {
   const auto arguments = std::make_shared<TopArguments>();
-  return {.name = "top",
-          .summary = "Rank the ids of one mode, with the others fixed",
-          .example = "tenfill top model.npz user=each time=next -k 5",
-          .options = {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
-                      choices_option(arguments->choices, "The ids to fix; each, latest and next also do"),
-                      {"-k,--count", "N", "How many to list [10]", set_count(arguments->options.count)},
-                      {"--highest", "", "List the highest values, not the lowest",
-                       set_flag(arguments->options.highest, true)},
-                      {"--unseen", "", "Leave out what was observed", set_flag(arguments->options.only_unseen, true)},
-                      interval_option(arguments->options.level),
-                      threads_option(arguments->options.threads),
-                      json_option(arguments->json)},
-          .run = [arguments] { run(*arguments); }};
+  return {
+      .name = "top",
+      .summary = "Rank the ids of one mode, with the others fixed",
+      .example = "tenfill top model.npz user=each time=next -k 5",
+      .options = {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
+                  choices_option(arguments->choices,
+                                 "The ids to fix; each, latest and next also do"),
+                  {"-k,--count", "N", "How many to list [10]", set_count(arguments->options.count)},
+                  {"--highest", "", "List the highest values, not the lowest",
+                   set_flag(arguments->options.highest, true)},
+                  {"--unseen", "", "Leave out what was observed",
+                   set_flag(arguments->options.only_unseen, true)},
+                  interval_option(arguments->options.level),
+                  threads_option(arguments->options.threads),
+                  json_option(arguments->json)},
+      .run = [arguments] { run(*arguments); }};
 }
 
 }  // namespace tenfill::cli

@@ -155,6 +155,10 @@ void bind_tensors(nb::module_& module) {
                    })
       .def_ro("meta", &Model::meta)
       .def_ro("schema", &Model::schema)
+      .def_prop_ro("time_mode",
+                   [](const Model& model) {
+                     return model.timeline ? std::optional(model.timeline->mode) : std::nullopt;
+                   })
       .def_prop_ro("is_plain", &Model::is_plain)
       .def_prop_ro("is_kruskal", &is_kruskal)
       .def("plain", &plain_model, WithoutGil())

@@ -231,6 +231,8 @@ class Completer(RegressorMixin, Estimator):
         # A column may have the name of one of the options.
         if "level" in names and level is not None:
             named["level"], level = level, None
+        if "time" in named and "time" not in names and self._model.time_mode is not None:
+            names[self._model.time_mode] = "time"
         if unknown := set(named) - set(names):
             raise _core.InputError(f"the model has the columns {names}, not {sorted(unknown)}")
         fixed = [*ids, *(named.pop(name, None) for name in names[len(ids) :])]
@@ -245,7 +247,7 @@ class Completer(RegressorMixin, Estimator):
         each = [n for n, text in enumerate(texts) if text == "each" not in self.labels_[n]]
         index = self.labels_[free[0]][places[:, free[0]]]
         if each:
-            outer = ids_of(answers, names)
+            outer = ids_of(answers, self._model.schema.id_names)
             index = pd.MultiIndex.from_arrays([*(outer[n] for n in each), index])
         frame = pd.DataFrame(dict(numbers_of(answers, level)), index)
         return frame["prediction"] if level is None else frame

@@ -36,6 +36,7 @@ class Tensor:
 class Model:
     labels: list[list[str]]
     schema: Schema
+    time_mode: int | None
     is_plain: bool
     is_kruskal: bool
     meta: str

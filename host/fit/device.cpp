@@ -34,8 +34,10 @@ std::string device_problem(const std::function<void()>& work) try {
 
 /// A GPU pays when the CPU would need longer for a typical fit than CUDA needs to start. The number
 /// of threads plays no part, since it must not change the model.
-bool gpu_pays(const Problem& problem, const Plan& cpu_plan) {
-  const double steps = problem.alternating ? kTypical.alternating_steps : kTypical.other_steps;
+bool gpu_pays(const Problem& problem, const Recipe& recipe, const Plan& cpu_plan) {
+  const double steps =
+      std::min(problem.alternating ? kTypical.alternating_steps : kTypical.other_steps,
+               static_cast<double>(recipe.max_iterations * most_trials(recipe)));
   return cpu_plan.cost.seconds * steps / kTypical.cores > kTypical.start_seconds;
 }
 
@@ -72,7 +74,10 @@ PlacedBackend place_on_gpu(const Problem& problem, const Recipe& recipe) {
 }
 
 void start_gpu(Device device, Path path, const Team& team) {
-  cuda::start_device(own_gpu(device.number, team), path);
+  const int number = own_gpu(device.number, team);
+  cuda::start_device(number, path);
+  // cuBLAS loads its kernels at its first product, which takes longer than any later self-check.
+  if (path != Path::kEntries) check_gpu(number, StepKind::kAlternating, Path::kTables);
 }
 
 std::string cublas_file() { return cuda::cublas_file(); }
@@ -96,7 +101,9 @@ void list_gpus(std::vector<DeviceStatus>& devices) {
 [[noreturn]] void refuse_gpu() {
   throw DeviceError("this build has no CUDA back end, which needs nvcc 12.0 or later");
 }
-bool gpu_pays(const Problem& /*problem*/, const Plan& /*cpu_plan*/) { refuse_gpu(); }
+bool gpu_pays(const Problem& /*problem*/, const Recipe& /*recipe*/, const Plan& /*cpu_plan*/) {
+  refuse_gpu();
+}
 PlacedBackend place_on_gpu(const Problem& /*problem*/, const Recipe& /*recipe*/) { refuse_gpu(); }
 void start_gpu(Device /*device*/, Path /*path*/, const Team& /*team*/) { refuse_gpu(); }
 std::string cublas_file() { refuse_gpu(); }
@@ -140,7 +147,7 @@ PlacedBackend place_backend(const Context& context, const Problem& problem, cons
   if (recipe.device.kind == Device::Kind::kAuto) {
     reason = "the data are too small to repay starting a GPU";
     try {
-      if (on_any_rank(team, gpu_pays(problem, plan))) return place_together(team, on_gpu);
+      if (on_any_rank(team, gpu_pays(problem, recipe, plan))) return place_together(team, on_gpu);
     } catch (const DeviceError& error) {
       reason = error.what();
     }

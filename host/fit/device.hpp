@@ -13,8 +13,8 @@ namespace tenfill {
 /// What `--device auto` takes to be typical, in weighing a fit on the CPU against starting a GPU.
 /// bench_gpu prints a machine's own figures beside these.
 struct TypicalFigures {
-  double start_seconds = 0.7;  ///< For CUDA, cuBLAS and a self-check.
-  double cores = 4;            ///< How many times faster the CPU takes a step than its Cost says.
+  double start_seconds = 0.6;  ///< For CUDA, cuBLAS and a self-check.
+  double cores = 5;            ///< How many times faster the CPU takes a step than its Cost says.
   double alternating_steps = 100, other_steps = 600;  ///< Of a whole fit.
 };
 inline constexpr TypicalFigures kTypical;

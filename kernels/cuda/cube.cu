@@ -249,7 +249,7 @@ std::unique_ptr<SumsPath> make_cube_path(const Problem& problem, std::size_t lan
 }
 
 Cost cube_path_cost(const Problem& problem, std::size_t lanes) {
-  constexpr double kSecondsPerCellAndColumn = 0.5e-12;
+  constexpr double kSecondsPerCellAndColumn = 0.75e-12;
   const Geometry& geometry = problem.geometry;
   const auto stride = static_cast<double>(geometry.stride());
   const double pairs = geometry.cells_per_row(geometry.axes_by_length()[0]);

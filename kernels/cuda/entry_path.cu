@@ -242,7 +242,7 @@ std::unique_ptr<SumsPath> make_entry_path(const Problem& problem, std::size_t la
 }
 
 Cost entry_path_cost(const Problem& problem, std::size_t lanes) {
-  constexpr double kSecondsPerColumn = 0.6e-12;
+  constexpr double kSecondsPerColumn = 1.2e-12;
   const std::size_t visits = kAxes * problem.train.size();
   const std::size_t stride = problem.geometry.stride();
   const std::size_t most_parts = 2 * visits / segment_length(problem);

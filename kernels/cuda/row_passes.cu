@@ -168,7 +168,7 @@ std::unique_ptr<SumsPath> make_row_path(const Problem& problem, std::size_t lane
 }
 
 Cost row_path_cost(const Problem& problem, std::size_t lanes) {
-  constexpr double kSecondsPerColumn = 1e-12;
+  const double seconds_per_column = problem.alternating ? 3.5e-12 : 2e-12;
   const std::size_t visits = kAxes * problem.train.size();
   // An axis has at most this many split rows, and twice as many parts.
   const std::size_t most_split_rows = problem.train.size() / row_segment_length(problem);
@@ -180,7 +180,7 @@ Cost row_path_cost(const Problem& problem, std::size_t lanes) {
       most_sums * sums_size(problem) * sizeof(float) +
       (problem.alternating && !problem.shard.is_whole() ? kRoundBytes : 0);
   return {static_cast<double>(bytes),
-          static_cast<double>(visits * problem.geometry.stride()) * kSecondsPerColumn};
+          static_cast<double>(visits * problem.geometry.stride()) * seconds_per_column};
 }
 
 }  // namespace tenfill::cuda

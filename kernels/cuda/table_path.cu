@@ -204,9 +204,9 @@ std::unique_ptr<SumsPath> make_table_path(const Problem& problem, std::size_t la
 }
 
 Cost table_path_cost(const Problem& problem, std::size_t lanes) {
-  constexpr double kSecondsPerCell = 0.4e-12;
-  constexpr double kSecondsPerPairAndColumn = 0.8e-12;
-  constexpr double kSecondsOfLaunches = 20e-6;  // Beyond those of the entry-wise path.
+  constexpr double kSecondsPerCell = 0.75e-12;
+  constexpr double kSecondsPerPairAndColumn = 1.5e-12;
+  constexpr double kSecondsOfLaunches = 40e-6;  // Beyond those of the entry-wise path.
   const TableShape shape(problem.geometry);
   const auto pairs = static_cast<double>(shape.sides) * static_cast<double>(shape.columns);
   const double cells =

@@ -17,6 +17,7 @@ void run_passes(AlternatingPasses& passes, const Trial& trial, const Geometry& g
     }
   }
   passes.measure(step);
+  if (step.mean != nullptr) passes.average(step);
   passes.score();
 }
 

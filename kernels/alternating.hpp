@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backend.hpp"
+#include "runtime/mix.hpp"
 
 // Alternating least squares. With the other axes fixed, the prediction is linear in a
 // row, with the slopes s. The row's equations are the Gram matrix  G = sum w s s^T  and the descent
@@ -49,6 +50,12 @@ struct Window {
   bool last;                 ///< Whether the step ends with it.
 };
 
+/// A bit for each column of a window, which is set if a draw moves it up. `start` is the place of
+/// the window's first parameter among all.
+TENFILL_ON_BOTH constexpr std::uint64_t upward_columns(const Draw& draw, std::size_t start) {
+  return mix(draw.seed + kGoldenRatio * start);
+}
+
 /// The passes of an alternating step. They may only queue their work.
 class AlternatingPasses {
  public:
@@ -62,6 +69,9 @@ class AlternatingPasses {
 
   /// Leaves the point in `step.next`, and sums its moments.
   virtual void measure(const Step& step) = 0;
+
+  /// Only after a draw: moves the point to the new mean, and leaves that in `step.mean`.
+  virtual void average(const Step& step) = 0;
 
   /// Sums the errors of the result over the validation entries.
   virtual void score() = 0;

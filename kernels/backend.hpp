@@ -47,12 +47,25 @@ struct Prior {
   float mean = 0, strength = 0, curvature = 0, pull = 0;
 };
 
+/// Turns an alternating step into a draw from the posterior. Once a row is solved, each of its
+/// parameters x moves by  deviation / sqrt(the diagonal of its equations),  up or down at random.
+struct Draw {
+  float deviation = 0;  ///< The opposite one gives the opposite moves.
+  std::uint64_t seed = 0;
+  float share = 1;  ///< The weight of the result in the mean of the draws.
+};
+
 struct Step {
   const Parameters* current;
   const Parameters* previous;
   Parameters* next;  ///< May be `previous`, but not `current`.
   Update update;
   std::span<const Prior> priors;  ///< [axis][column of the stride], for an alternating step.
+  // A back end's steps must all have these or all lack them. With them, `previous` is the mean of
+  // the earlier draws, and the update has no momentum.
+  const Parameters* centres = nullptr;  ///< What each parameter adds to the mean of its prior.
+  Parameters* mean = nullptr;           ///< Gets the new mean, which is what is scored.
+  Draw draw;
 };
 
 /// Steps that run one after the other. The result of the last one is scored.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -16,7 +17,7 @@ namespace tenfill {
 /// An entry's weight w in every sum. It is taken at the point from which a step starts.
 enum class Weighting : std::uint8_t {
   kEqual,     ///< 1
-  kLevel,     ///< 3 / (1 + 2 yhat)
+  kLevel,     ///< 3 / (1 + 2 max(yhat, 0))
   kAbsolute,  ///< 1 / max(smoothing, |y - yhat|), which turns the square into the absolute value.
 };
 
@@ -36,6 +37,7 @@ struct Problem {
   double sum = 0;                     ///< Likewise.
   bool has_negative_values = false;   ///< Among the training values.
   bool alternating = false;           ///< Whether steps are those of AlternatingPasses.
+  bool draws = false;  ///< Whether they are draws.
   Weighting weighting = Weighting::kEqual;
   /// If set, back ends for copies of this problem share their layouts, whatever their method.
   std::shared_ptr<LayoutCache> layouts;
@@ -71,6 +73,12 @@ struct Problem {
       if (frozen[row]) moving[row] = 0;
     }
     return moving;
+  }
+
+  /// Of the training values, in the problem's unit.
+  double mean() const { return sum / static_cast<double>(train_count()); }
+  double variance() const {
+    return std::max(0.0, sum_of_squares / static_cast<double>(train_count()) - mean() * mean());
   }
 
   float scaled(float value) const { return static_cast<float>(value * (1 / unit)); }

@@ -139,4 +139,10 @@ void sort_prefixes(Tensor& tensor, Team& team = Team::alone());
 /// The cells of the records, in their order.
 Queries to_queries(Tensor records);
 
+/// Whether so few of the cells have an entry that a cell has no neighbours to speak of.
+constexpr bool is_sparse(std::size_t entries, double cells) {
+  constexpr double kCellsForOneEntry = 20;
+  return cells > kCellsForOneEntry * static_cast<double>(entries);
+}
+
 }  // namespace tenfill

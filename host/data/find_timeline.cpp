@@ -16,14 +16,13 @@ namespace tenfill {
 namespace {
 
 constexpr double kClearLead = 0.015;
+constexpr double kStrongLead = 0.12;
 
 /// What the sample shows of one mode.
 struct ModeOrder {
   Timeline timeline;
   Duels next_against_any;
   double distance = INFINITY;  ///< The mean root of the distance to the next value.
-
-  bool is_ordered() const { return next_against_any.reach(kClearLead); }
 };
 
 class OrderFinder {
@@ -156,14 +155,13 @@ class OrderFinder {
 /// days run on into each other, have a weekly rhythm, or are known to be time.
 bool are_day_and_slot(const OrderFinder& finder, const ModeOrder& day, const ModeOrder& slot,
                       bool day_is_named) {
-  constexpr double kSlotLead = 0.12;
   constexpr double kMostDistance = 1.3;
   constexpr double kMostDayDistance = 2;
   constexpr std::size_t kMostSlots = 1440;
   constexpr std::size_t kTwoWeeks = 14;
   constexpr std::size_t kMostCells = 1U << 30;
   const std::vector<std::uint32_t>& slots = slot.timeline.ticks;
-  if (!slot.next_against_any.reach(kSlotLead) || slot.distance > kMostDistance * day.distance ||
+  if (!slot.next_against_any.reach(kStrongLead) || slot.distance > kMostDistance * day.distance ||
       !std::ranges::is_sorted(slots) || count_ticks(day.timeline) * slots.size() > kMostCells)
     return false;
   if (day_is_named) return true;
@@ -196,11 +194,14 @@ std::optional<Timeline> find_timeline(const TensorPart& part, const Schema& sche
 
   // A single series has nothing but its order to go by.
   const std::optional<std::size_t> named = part.modes() == 1 ? 0 : schema.time_mode;
-  const auto distance = [](const ModeOrder& order) {
-    return order.is_ordered() ? order.distance : INFINITY;
+  // Films that are numbered one after the other are a little alike too. In sparse data, so weak an
+  // order is of no use, and taking it for time would spoil the hold-out.
+  const double lead = is_sparse(part.entries.size(), count_cells(sizes)) ? kStrongLead : kClearLead;
+  const auto distance = [&](const ModeOrder& order) {
+    return order.next_against_any.reach(lead) ? order.distance : INFINITY;
   };
   const ModeOrder& time = named ? orders[*named] : *std::ranges::min_element(orders, {}, distance);
-  if (named ? time.timeline.ticks.empty() : !time.is_ordered()) return std::nullopt;
+  if (named ? time.timeline.ticks.empty() : !time.next_against_any.reach(lead)) return std::nullopt;
   // A time whose period is a day has its slots within it.
   const bool may_be_days = time.timeline.period == 0 || time.timeline.period == kWeek;
   for (const ModeOrder& other : orders) {

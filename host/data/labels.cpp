@@ -16,18 +16,27 @@ namespace tenfill {
 
 std::vector<std::uint32_t> match_ids(const std::vector<std::string>& from,
                                      const std::vector<std::string>& to) {
-  std::vector<std::uint32_t> rows(from.size(), kUnknownRow);
-  if (from == to) {
-    std::iota(rows.begin(), rows.end(), 0U);
-    return rows;
+  if (from != to) return match_ids(from, places_of(to));
+  std::vector<std::uint32_t> places(from.size());
+  std::iota(places.begin(), places.end(), 0U);
+  return places;
+}
+
+PlacesOfLabels places_of(const std::vector<std::string>& labels) {
+  PlacesOfLabels places;
+  places.reserve(labels.size());
+  for (std::uint32_t place = 0; place < labels.size(); ++place)
+    places.emplace(labels[place], place);
+  return places;
+}
+
+std::vector<std::uint32_t> match_ids(const std::vector<std::string>& from,
+                                     const PlacesOfLabels& to) {
+  std::vector<std::uint32_t> places(from.size(), kUnknownRow);
+  for (std::size_t n = 0; n < from.size(); ++n) {
+    if (const auto found = to.find(from[n]); found != to.end()) places[n] = found->second;
   }
-  tsl::robin_map<std::string_view, std::uint32_t> row_of;
-  row_of.reserve(to.size());
-  for (std::uint32_t row = 0; row < to.size(); ++row) row_of.emplace(to[row], row);
-  for (std::size_t row = 0; row < from.size(); ++row) {
-    if (const auto found = row_of.find(from[row]); found != row_of.end()) rows[row] = found->second;
-  }
-  return rows;
+  return places;
 }
 
 void require_modes(std::size_t given, std::size_t needed) {

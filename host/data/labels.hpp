@@ -2,6 +2,8 @@
 
 // Labels, and maps from the numbers under one set of labels to those under another.
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -17,6 +19,12 @@ namespace tenfill {
 /// The place in `to` of each label of `from`; kUnknownRow for one that is absent.
 std::vector<std::uint32_t> match_ids(const std::vector<std::string>& from,
                                      const std::vector<std::string>& to);
+
+/// It refers to the labels, which must outlive it.
+using PlacesOfLabels = tsl::robin_map<std::string_view, std::uint32_t>;
+PlacesOfLabels places_of(const std::vector<std::string>& labels);
+std::vector<std::uint32_t> match_ids(const std::vector<std::string>& from,
+                                     const PlacesOfLabels& to);
 
 /// Such a map for each mode.
 struct IdMap {

@@ -136,7 +136,7 @@ std::vector<std::string> next_times(const Timeline& timeline, const Mode& times,
     ticks.push_back(timeline.ticks[latest] + ahead);
   }
   const auto is_near = [](double a, double b) { return std::abs(a - b) < 0.5; };
-  if (!std::ranges::equal(ticks, ticks_of_others(timeline, times.labels, labels), is_near)) {
+  if (!std::ranges::equal(ticks, TimeFinder(timeline, times.labels)(labels), is_near)) {
     throw InputError(fmt::format(
         "the times do not show how they go on after {:.40}; ask for the later ones by name",
         times.labels[latest]));

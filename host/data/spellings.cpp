@@ -28,31 +28,36 @@ std::vector<std::string> values_of(const std::vector<std::string>& labels) {
 
 }  // namespace
 
-std::vector<std::uint32_t> find_ids(const std::vector<std::string>& labels,
-                                    const std::vector<std::string>& known, Ids ids) {
-  std::vector<std::uint32_t> places = match_ids(labels, known);
-  if (ids == Ids::kText || is_known(places)) return places;
+const PlacesOfLabels& IdFinder::by_spelling() const {
+  return by_spelling_.get([&] { return places_of(known_); });
+}
 
-  const std::vector<std::string> values = values_of(labels);
-  struct Owner {
-    std::uint32_t place = kUnknownRow;
-    std::size_t count = 0;
+std::vector<std::uint32_t> IdFinder::operator()(const std::vector<std::string>& labels) const {
+  if (labels == known_) return match_ids(labels, known_);
+  std::vector<std::uint32_t> places = match_ids(labels, by_spelling());
+  if (ids_ == Ids::kText || is_known(places)) return places;
+
+  const auto index_values = [&] {
+    tsl::robin_map<std::string, std::uint32_t> owners;
+    owners.reserve(known_.size());
+    for (std::uint32_t place = 0; std::string& value : values_of(known_)) {
+      if (auto [found, is_new] = owners.emplace(std::move(value), place++); !is_new)
+        found.value() = kUnknownRow;
+    }
+    return owners;
   };
-  tsl::robin_map<std::string_view, Owner> owners;
-  for (std::size_t n = 0; n < labels.size(); ++n) {
-    if (places[n] == kUnknownRow && !values[n].empty()) owners[values[n]];
-  }
-  if (owners.empty()) return places;
-  const std::vector<std::string> known_values = values_of(known);
-  for (std::uint32_t place = 0; place < known.size(); ++place) {
-    if (auto found = owners.find(known_values[place]); found != owners.end())
-      found.value() = {place, found->second.count + 1};
-  }
+  const std::vector<std::string> values = values_of(labels);
   for (std::size_t n = 0; n < labels.size(); ++n) {
     if (places[n] != kUnknownRow || values[n].empty()) continue;
-    if (const Owner& owner = owners.at(values[n]); owner.count == 1) places[n] = owner.place;
+    const auto& owners = by_value_.get(index_values);
+    if (const auto found = owners.find(values[n]); found != owners.end()) places[n] = found->second;
   }
   return places;
+}
+
+std::vector<std::uint32_t> find_ids(const std::vector<std::string>& labels,
+                                    const std::vector<std::string>& known, Ids ids) {
+  return IdFinder(known, ids)(labels);
 }
 
 IdMap find_labels(const Labels& labels, const Labels& known, Ids ids) {

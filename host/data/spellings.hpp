@@ -10,10 +10,32 @@
 
 #include "data/labels.hpp"
 #include "runtime/context.hpp"
+#include "runtime/lazy.hpp"
 
 namespace tenfill {
 
-/// The place in `known` of each of `labels`, or kUnknownRow. Under Ids::kText, values do not count.
+/// Finds labels among known ones, which must outlive it. Its tables are made when first needed.
+class IdFinder {
+ public:
+  /// Under Ids::kText, values do not count.
+  IdFinder(const std::vector<std::string>& known, Ids ids) : known_(known), ids_(ids) {}
+
+  /// The place of each of the labels, or kUnknownRow.
+  std::vector<std::uint32_t> operator()(const std::vector<std::string>& labels) const;
+
+  /// Whether one is spelt just so.
+  bool has(std::string_view label) const { return by_spelling().contains(label); }
+
+ private:
+  const PlacesOfLabels& by_spelling() const;
+
+  const std::vector<std::string>& known_;
+  Ids ids_;
+  Lazy<PlacesOfLabels> by_spelling_;
+  Lazy<tsl::robin_map<std::string, std::uint32_t>> by_value_;  ///< kUnknownRow if several have it.
+};
+
+/// The place in `known` of each of `labels`, or kUnknownRow.
 std::vector<std::uint32_t> find_ids(const std::vector<std::string>& labels,
                                     const std::vector<std::string>& known, Ids ids);
 

@@ -174,36 +174,42 @@ std::uint32_t origin_of(const Timeline& timeline, const Mode& times) {
   return timeline.slot_mode ? (tick + 1) * static_cast<std::uint32_t>(timeline.period) - 1 : tick;
 }
 
-std::vector<double> ticks_of_others(const Timeline& timeline,
-                                    const std::vector<std::string>& labels,
-                                    const std::vector<std::string>& others) {
+TimeFinder::TimeFinder(const Timeline& timeline, const std::vector<std::string>& labels)
+    : timeline_(timeline),
+      labels_(labels),
+      keys_(keys_of_times(labels).value_or(std::vector<double>())),
+      ids_(ids_in_order(keys_)),
+      step_(TickLength(labels).length) {}
+
+double TimeFinder::tick_of(double key) const {
+  const auto after =
+      std::ranges::upper_bound(ids_, key, {}, [&](std::uint32_t id) { return keys_[id]; });
+  if (after == ids_.begin()) return NAN;
+  const std::uint32_t before = after[-1];
+  const double tick = timeline_.ticks[before];
+  if (key == keys_[before]) return tick;
+  if (after == ids_.end()) return tick + std::max(1.0, std::round((key - keys_[before]) / step_));
+  return std::lerp(tick, timeline_.ticks[*after],
+                   (key - keys_[before]) / (keys_[*after] - keys_[before]));
+}
+
+// How a label is read depends on those beside it, so the others are read together with a few of the
+// timeline's own. If those then mean what they did not, the others are of another kind.
+std::vector<double> TimeFinder::operator()(const std::vector<std::string>& others) const {
+  constexpr std::size_t kMostKnown = 32;
   std::vector<double> ticks(others.size(), NAN);
-  // How one label is read depends on all the others, so both lists are read as one.
-  std::vector<std::string> all = labels;
-  all.insert(all.end(), others.begin(), others.end());
+  const std::size_t count = std::min(kMostKnown, ids_.size());
+  const auto id_at = [&](std::size_t n) {
+    return ids_[n * (ids_.size() - 1) / std::max<std::size_t>(count - 1, 1)];
+  };
+  std::vector<std::string> all = others;
+  for (std::size_t n = 0; n < count; ++n) all.push_back(labels_[id_at(n)]);
   const TimeKeys keys = keys_of_times(all);
-  if (!keys) return ticks;
-  const std::vector<std::uint32_t> ids = ids_in_order({keys->data(), keys->data() + labels.size()});
-  const auto key_of = [&](std::uint32_t id) { return (*keys)[id]; };
-  std::optional<TickLength> step;
-  for (std::size_t n = 0; n < others.size(); ++n) {
-    const double key = (*keys)[labels.size() + n];
-    const auto after = std::ranges::upper_bound(ids, key, {}, key_of);
-    if (after == ids.begin()) continue;
-    const std::uint32_t before = after[-1];
-    if (key == key_of(before)) {
-      ticks[n] = timeline.ticks[before];
-      continue;
-    }
-    if (after == ids.end()) {
-      if (!step) step.emplace(labels);
-      ticks[n] =
-          timeline.ticks[before] + std::max(1.0, std::round((key - key_of(before)) / step->length));
-      continue;
-    }
-    ticks[n] = std::lerp(static_cast<double>(timeline.ticks[before]), timeline.ticks[*after],
-                         (key - key_of(before)) / (key_of(*after) - key_of(before)));
+  if (!keys || count == 0) return ticks;
+  for (std::size_t n = 0; n < count; ++n) {
+    if ((*keys)[others.size() + n] != keys_[id_at(n)]) return ticks;
   }
+  for (std::size_t n = 0; n < others.size(); ++n) ticks[n] = tick_of((*keys)[n]);
   return ticks;
 }
 

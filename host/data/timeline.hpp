@@ -48,11 +48,24 @@ inline std::uint32_t folded(std::uint32_t tick, Fold fold, std::size_t period) {
 
 Groups folded_groups(const Timeline& timeline, Fold fold);
 
-/// Where each of `others` lies among `labels`, which are those of the timeline's mode. Between two
-/// of them that is a tick with a fraction, and after the last it is the nearest later tick. It is NaN
-/// before the first, and for a label that is no such time.
-std::vector<double> ticks_of_others(const Timeline& timeline, const std::vector<std::string>& labels,
-                                    const std::vector<std::string>& others);
+/// Places other times among `labels`, which are those of the timeline's mode. Both must outlive it.
+class TimeFinder {
+ public:
+  TimeFinder(const Timeline& timeline, const std::vector<std::string>& labels);
+
+  /// Between two labels, a time has a tick with a fraction, and after the last it has the nearest
+  /// later tick. It has NaN before the first, and so has a label that is no such time.
+  std::vector<double> operator()(const std::vector<std::string>& others) const;
+
+ private:
+  double tick_of(double key) const;
+
+  const Timeline& timeline_;
+  const std::vector<std::string>& labels_;
+  std::vector<double> keys_;        ///< Empty if the labels have no order.
+  std::vector<std::uint32_t> ids_;  ///< In order of time.
+  double step_;
+};
 
 /// The last id in time that has entries. `times` is the timeline's mode.
 std::uint32_t latest_id(const Timeline& timeline, const Mode& times);

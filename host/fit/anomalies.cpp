@@ -8,15 +8,14 @@
 #include "model/expectations.hpp"
 #include "model/extremes.hpp"
 #include "model/predictor.hpp"
+#include "model/ready_parts.hpp"
 #include "tenfill/answers.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
 
-Expectations expect(const Model& model, const TensorPart& part, const AnomalyOptions& options,
-                    const std::optional<TensorPart>& observed = {}) {
-  Predictor predictor(model, part.labels, options.threads, observed);
+Expectations expect(Predictor predictor, const TensorPart& part, const AnomalyOptions& options) {
   predictor.set_level(options.level);
   Expectations expected = {.intervals = Buffer<Interval>(part.entries.size())};
   expected.predictions = predictor(part, expected.intervals);
@@ -53,8 +52,9 @@ class Jury {
         return std::ranges::binary_search(wild_, entry.index, {}, &Entry::index);
       });
     }
-    const Expectations own =
-        expect(fitted_to_others(), all_.with(judged_), options_, all_.with(others_));
+    const Model refitted = fitted_to_others();
+    const Expectations own = expect({refitted, all_.labels, options_.threads, all_.with(others_)},
+                                    all_.with(judged_), options_);
     for (std::size_t n = 0; n < places.size(); ++n) {
       expected_.predictions[places[n]] = own.predictions[n];
       expected_.intervals[places[n]] = own.intervals[n];
@@ -113,10 +113,10 @@ Anomalies anomalies(const Model& model, const AnomalyOptions& options) {
   return list_anomalies(all, jury.expected(), options.count);
 }
 
-Anomalies anomalies(const Model& model, const Tensor& entries, const AnomalyOptions& options) {
+Anomalies anomalies(const ReadyModel& ready, const Tensor& entries, const AnomalyOptions& options) {
   const TensorPart part(entries);
-  Expectations expected = expect(model, part, options);
-  if (model.observations) expected.resolution = resolution_of(model.observations->entries);
+  Expectations expected = expect({ready, part.labels, options.threads}, part, options);
+  if (ready.model().observations) expected.resolution = ready.parts().resolution();
   return list_anomalies(part, expected, options.count);
 }
 

@@ -128,6 +128,7 @@ Checkpoints::Checkpoints(const FitContext& context, CheckpointOptions options, S
   if (!used_) return;
   if (team.leads()) verdicts_ = open(fingerprints);
   verdicts_ = joined<Verdict>(team, verdicts_);
+  is_of_version_1_ = on_any_rank(team, team.leads() && ModelReader(path_).version() == 1);
 }
 
 bool Checkpoints::exist(const Context& context, const CheckpointOptions& options,

@@ -45,6 +45,9 @@ class Checkpoints {
   /// A failure leaves the last checkpoint whole, and is only a warning: the fit is worth more.
   void save(const Snapshot& snapshot, const Geometry& geometry);
 
+  /// Whether the run goes on from a file of that version.
+  bool is_of_version_1() const { return is_of_version_1_; }
+
   /// Empty unless the file was read or written.
   std::filesystem::path used_path() const { return used_ ? path_ : ""; }
 
@@ -66,6 +69,7 @@ class Checkpoints {
   Stopwatch since_saving_;
   std::size_t resumed_at_ = 0;
   bool is_to_load_ = false;
+  bool is_of_version_1_ = false;
   bool used_ = false;
   bool warned_ = false;
 };

@@ -148,7 +148,12 @@ DesignChoice choose_designs(const Context& context, const Parts& parts,
                             const std::optional<Timeline>& timeline,
                             const std::vector<Design>& designs, bool may_correct,
                             const TrainOptions& options) {
-  constexpr double kLeastHelp = 0.97;
+  // Sparse data lose much by quick fits, so there the correction must help more.
+  const bool has_close_neighbours =
+      timeline && (parts.gaps == nullptr ||
+                   !is_sparse(parts.train_count,
+                              static_cast<double>(parts.gaps->series.size()) * parts.gaps->ticks));
+  const double least_help = timeline ? 0.9 : 0.97;
   // A short fit on a sample says little of a full one, so the plainest view is left only for a
   // clear gain.
   constexpr double kClearlyBetter = 0.9;
@@ -158,8 +163,8 @@ DesignChoice choose_designs(const Context& context, const Parts& parts,
   parallel_for(designs.size(), context.threads,
                [&](std::size_t n) { errors[n] = rehearsal.try_out(designs[n], options); });
   const auto alone = std::ranges::min_element(errors, {}, &DesignErrors::alone);
-  if (may_correct && (timeline || std::ranges::min(errors, {}, &DesignErrors::corrected).corrected <
-                                      kLeastHelp * alone->alone))
+  const double corrected = std::ranges::min(errors, {}, &DesignErrors::corrected).corrected;
+  if (may_correct && (has_close_neighbours || corrected < least_help * alone->alone))
     return {best_corrected(designs, errors), true};
   return {
       {designs[alone->alone < kClearlyBetter * errors.front().alone ? alone - errors.begin() : 0]}};

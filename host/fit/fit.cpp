@@ -18,7 +18,8 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 using Set = std::shared_ptr<Parameters>;
 
 struct State {
-  Set current, previous;
+  Set current;
+  Set previous;  ///< Under kBayes, the mean of the draws so far.
   Hyperparameters settings;  ///< Those that led here.
   Outcome outcome;
   double error = kInfinity;  ///< On validation or, without validation entries, on training.
@@ -30,6 +31,7 @@ std::span<const float> first_parameters(const Start& start) {
 
 std::unique_ptr<Steering> make_steering(const Problem& problem, const Start& start,
                                         const Recipe& recipe, int threads) {
+  if (recipe.solver == Solver::kBayes) return make_drawing_steering(problem, recipe, threads);
   if (recipe.solver == Solver::kAls)
     return make_shrinkage_steering(problem, recipe, first_parameters(start), start.strengths,
                                    threads);
@@ -49,6 +51,7 @@ class Fit {
         stopping_(recipe, steering_->patience()) {
     while (sets_.size() < parameter_sets(recipe, backend.overlaps_trials()))
       sets_.emplace_back(backend.allocate());
+    if (recipe.solver == Solver::kBayes) centres_ = free_set();
     if (start.snapshot) {
       restore(*start.snapshot);
     } else {
@@ -66,7 +69,7 @@ class Fit {
     advance();
     const HistoryPoint& point = history_.emplace_back(history_point());
     if (!best_ || !has_validation() || adopted_.error < best_error_) {
-      best_ = adopted_.current;
+      best_ = centres_ ? adopted_.previous : adopted_.current;
       best_error_ = adopted_.error;
       kept_ = history_.size() - 1;
     }
@@ -129,6 +132,8 @@ class Fit {
 
   /// One round: every candidate starts from the adopted state, and the best result is adopted.
   void advance() {
+    if (centres_)
+      backend_.upload(steering_->centres_for(backend_.download(*adopted_.current)), *centres_);
     const std::size_t steps =
         std::min(steering_->round_steps(), recipe_.max_iterations - iteration_);
     const std::vector<Hyperparameters> candidates = steering_->candidates();
@@ -176,6 +181,11 @@ class Fit {
         trial.push_back(
             {state.current.get(), state.previous.get(), next.get(), update, steering_->priors()});
         state.previous = std::exchange(state.current, next);
+        if (!centres_) continue;
+        state.previous = free_set();
+        trial.back().centres = centres_.get();
+        trial.back().mean = state.previous.get();
+        trial.back().draw = steering_->draw(iteration_ + n);
       }
     }
     const std::vector<Outcome> outcomes = backend_.run(trials);
@@ -223,6 +233,7 @@ class Fit {
   std::unique_ptr<Steering> steering_;
   StoppingRule stopping_;
   std::vector<Set> sets_;
+  Set centres_;  ///< Only under kBayes.
   State adopted_;
   std::size_t iteration_ = 0;
   float smoothing_ = 0.3F;
@@ -242,7 +253,7 @@ std::size_t parameter_sets(const Recipe& recipe, bool overlapped_trials) {
   constexpr std::size_t kWinnerAndChallenger = 2;
   const std::size_t trials = most_trials(recipe);
   return 2 * (overlapped_trials ? trials : std::min(trials, kWinnerAndChallenger)) +
-         kAdoptedAndBest;
+         kAdoptedAndBest + (recipe.solver == Solver::kBayes ? 1 : 0);
 }
 
 FitResult fit(const FitContext& context, Backend& backend, const Problem& problem, Start start,

@@ -23,6 +23,22 @@ TrainOptions options_for_data(const TrainOptions& given, const View& view, bool 
   return is_signed ? for_signed_factors(options) : options;
 }
 
+Course course_for(const TrainOptions& given, const Problem& data, const Checkpoints& checkpoints) {
+  if (asks_for_plain_model(given)) return Course::kPlain;
+  const bool has_few_entries = is_sparse(data.train_count(), data.whole_geometry().cells());
+  // The verdicts of such a file are those of the one course that there was.
+  return has_few_entries && !checkpoints.is_of_version_1() ? Course::kSparse : Course::kDense;
+}
+
+/// The mean of the draws goes on improving a little for long, so large data get fewer.
+std::size_t affordable_draws(const Problem& data, std::size_t rank) {
+  constexpr std::size_t kBudget = 1'500'000'000;
+  constexpr std::size_t kEntriesForOneRow = 16;
+  const std::size_t work =
+      (data.train_count() + kEntriesForOneRow * data.whole_geometry().rows()) * (rank + 1);
+  return 2 * std::clamp<std::size_t>(kBudget / work / 2, 12, 100);
+}
+
 /// New rows need some steps. More would undo what early stopping gained.
 TrainOptions options_for_refit(const MemberFit& fitted, bool is_signed) {
   constexpr double kMomentum = 0.8;
@@ -32,10 +48,12 @@ TrainOptions options_for_refit(const MemberFit& fitted, bool is_signed) {
                                        Solver::kAls, Weights::kEqual});
     options.extrapolation = Extrapolation::kProjected;
   }
-  const bool is_alternating = options.solver == Solver::kAls;
+  const std::size_t kept = fitted.result.kept.iteration;
   options.max_iterations = fitted.refit_iterations.value_or(
-      std::min<std::size_t>(is_alternating ? 4 : 30, fitted.result.kept.iteration));
-  if (!is_alternating) options.lambda = fitted.result.kept.lambda;
+      std::min<std::size_t>(is_alternating(options.solver) ? 4 : 30, kept));
+  // Its mean must be made anew, from draws that come in pairs.
+  if (options.solver == Solver::kBayes) options.max_iterations = 2 * divide_up(kept, 4);
+  if (!is_alternating(options.solver)) options.lambda = fitted.result.kept.lambda;
   if (options.solver == Solver::kNag) options.momentum = options.momentum.value_or(kMomentum);
   options.tolerance = 0;
   // `auto` must not start a GPU for a short refit, but may leave one that has become too small.
@@ -53,6 +71,7 @@ Factors factors_of(const Problem& problem, FitResult& result, const WarmStart* w
 
 Tuning tuning_of(const Recipe& recipe, const FitResult& result, double unit) {
   Tuning tuning = {recipe.is_signed, recipe.loss, recipe.weights, result.kept.lambda};
+  tuning.is_drawn = recipe.solver == Solver::kBayes;
   if (result.strengths) tuning.strengths = scaled(*result.strengths, unit);
   return tuning;
 }
@@ -104,9 +123,10 @@ MemberFit fit_member(const FitContext& context, const Parts& parts,
   const Prepared prepared(context, parts, presentation, options.seed);
   const bool is_signed =
       prepared.problem().has_negative_values || (warm != nullptr && warm->member.tuning.is_signed);
-  const TrainOptions implied =
-      warm != nullptr ? options_near(warm->member, options, parts.valid_count > 0, is_signed)
-                      : options_for_data(options, presentation.view, is_signed);
+  const TrainOptions implied = warm != nullptr
+                                   ? options_near(warm->member, options, parts.valid_count > 0,
+                                                  warm->frozen[0].empty(), is_signed)
+                                   : options_for_data(options, presentation.view, is_signed);
   Problem data = prepared.problem();
   data.geometry.is_signed = is_signed;
   data.layouts = std::make_shared<LayoutCache>();
@@ -119,20 +139,22 @@ MemberFit fit_member(const FitContext& context, const Parts& parts,
 
   const Team::Traffic earlier_traffic = context.team.traffic();
   Stopwatch stopwatch;
-  Choice choice =
-      choose(context, data, prepared.seeds(), implied,
-             asks_for_plain_model(options) ? TieBreak::kMae : TieBreak::kRmse, checkpoints);
+  Choice choice = choose(context, data, prepared.seeds(), implied,
+                         course_for(options, data, checkpoints), checkpoints);
   MemberFit fitted = {.options = with_candidate(implied, choice.winner),
                       .candidates = std::move(choice.candidates),
                       .footing = {data.shard, data.unit},
                       .wild = prepared.wild(),
                       .fit_seconds = stopwatch.lap()};
 
+  if (fitted.options.solver == Solver::kBayes && !says_when_to_stop(options))
+    fitted.options.max_iterations = affordable_draws(data, choice.winner.rank);
   const Recipe recipe = recipe_of(fitted.options, is_signed);
   fitted.options.tolerance = recipe.tolerance;
   Problem problem = with_recipe(std::move(data), recipe);
   PlacedBackend placed = place_backend(context, problem, recipe);
-  problem.layouts = nullptr;  // Frees those that only other candidates used.
+  // That frees those that only other candidates used. Draws still need their pattern.
+  if (!problem.draws) problem.layouts = nullptr;
   if (choice.snapshot && keeps_frozen_rows(problem, start, *choice.snapshot)) {
     start.snapshot = std::move(choice.snapshot);
     fitted.resumed_at = checkpoints.resumed_at();

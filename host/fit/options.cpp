@@ -42,7 +42,19 @@ void check_preset(Preset preset, const TrainOptions& options) {
   require(options.particles.value_or(1) == 1 || preset != Preset::kM3, "⟦particles⟧");
 }
 
+void check_drawing(const TrainOptions& options) {
+  const auto require = [](bool agrees, const char* option) {
+    if (!agrees) throw InputError(fmt::format("⟦solver bayes⟧ does not go with {}", option));
+  };
+  require(options.form == Form::kPairwise, "any ⟦model⟧ but pairwise");
+  require(options.bias, "⟦no-bias⟧");
+  require(!options.lambda, "⟦lambda⟧");
+  require(!options.momentum && !options.extrapolation, "⟦momentum⟧ or ⟦extrapolation⟧");
+  require(options.particles.value_or(1) == 1, "⟦particles⟧");
+}
+
 void check_combination(const TrainOptions& options) {
+  if (options.solver == Solver::kBayes) check_drawing(options);
   const std::string solver = name_of(options.solver);
   if ((options.solver == Solver::kMu || options.solver == Solver::kSgd) &&
       options.momentum.value_or(0) > 0) {
@@ -70,7 +82,7 @@ void check_combination(const TrainOptions& options) {
 
 /// Empty if there is none.
 std::string obstacle_to_signs(const TrainOptions& options) {
-  if (options.solver != Solver::kAuto && options.solver != Solver::kAls)
+  if (options.solver != Solver::kAuto && !is_alternating(options.solver))
     return fmt::format("⟦solver {}⟧ cannot fit; use ⟦solver als⟧ or the default",
                        name_of(options.solver));
   if (options.weights == Weights::kLevel) return "⟦weights level⟧ cannot weigh; leave it out";
@@ -92,9 +104,12 @@ TrainOptions implied_options(TrainOptions options) {
       options.solver = Solver::kNag;
     }
   }
-  const bool papers_solver = options.solver != Solver::kAuto && options.solver != Solver::kAls;
-  if (papers_solver && options.form == Form::kAuto) options.form = Form::kPairwise;
-  if (options.form != Form::kAuto) options.rank = options.rank.value_or(kDefaultRank);
+  const bool papers_solver = options.solver != Solver::kAuto && !is_alternating(options.solver);
+  if ((papers_solver || options.solver == Solver::kBayes) && options.form == Form::kAuto)
+    options.form = Form::kPairwise;
+  options.chooses_rank = options.chooses_rank && options.form == Form::kCp && !options.rank;
+  if (options.form != Form::kAuto && !options.chooses_rank)
+    options.rank = options.rank.value_or(kDefaultRank);
   options.loss = options.loss.value_or(Loss::kSquared);
   if (options.weights == Weights::kAuto &&
       (papers_solver || options.loss == Loss::kAbsolute || options.path == Path::kTables)) {
@@ -105,7 +120,7 @@ TrainOptions implied_options(TrainOptions options) {
 
 TrainOptions for_signed_factors(TrainOptions options) {
   require_signs(options);
-  options.solver = Solver::kAls;
+  if (options.solver == Solver::kAuto) options.solver = Solver::kAls;
   options.weights = Weights::kEqual;
   return options;
 }
@@ -131,9 +146,11 @@ void require_signs(const TrainOptions& options) {
 
 TrainOptions with_candidate(TrainOptions options, const Candidate& candidate) {
   options.form = candidate.form;
+  options.chooses_rank = false;
   options.rank = candidate.rank;
   options.solver = candidate.solver;
   options.weights = candidate.weights;
+  if (candidate.solver == Solver::kBayes) return options;
   options.extrapolation = options.extrapolation.value_or(
       candidate.solver == Solver::kAls ? Extrapolation::kProjected : Extrapolation::kGeometric);
   return options;
@@ -149,7 +166,8 @@ void validate(const TrainOptions& options) {
   require_range("⟦max-seconds⟧", options.max_seconds.value_or(0), 0.0, 1e9);
   require_range<std::size_t>("⟦run-length⟧", options.run_length.value_or(1), 1, kMaxIds);
   require_range("⟦checkpoint-seconds⟧", options.checkpoint.seconds, 0.0, 1e9);
-  if (options.run_length && options.holdout != Holdout::kRuns && options.holdout != Holdout::kFuture) {
+  if (options.run_length && options.holdout != Holdout::kRuns &&
+      options.holdout != Holdout::kFuture) {
     throw InputError("⟦run-length⟧ needs ⟦holdout runs⟧ or ⟦holdout future⟧");
   }
   if (options.bounds &&

@@ -41,23 +41,26 @@ Buffer<float> initial_parameters(const Problem& problem, const RowSeeds& seeds, 
   const Geometry& geometry = problem.geometry;
   const auto rank = static_cast<double>(std::max(geometry.pairwise_rank, geometry.cp_rank));
   // Least squares would put the whole difference from the mean into the axis that it solves first.
-  const double level =
-      problem.alternating ? problem.sum / static_cast<double>(problem.train_count()) : 1;
+  const double level = problem.alternating ? problem.mean() : 1;
   const double term_share = (geometry.is_signed ? 1 : level) * (1 - kBiasShare) /
                             (geometry.pairwise_rank > 0 && geometry.cp_rank > 0 ? 2 : 1);
-  const double pair_factor = std::sqrt(term_share / (kAxes * rank));
+  // Draws bring their own noise, so they start small.
+  const double pair_factor = problem.draws ? 0.1 * std::pow(problem.variance(), 0.25)
+                                           : std::sqrt(term_share / (kAxes * rank));
   const double cp_factor = std::cbrt(term_share / rank);
 
   // Factors must differ for the columns to part ways, but a row with few entries never unlearns
   // its noise. So the spread grows with the count, and is half at ten entries for each factor.
-  const auto spread_for = [&](double count) { return count / (count + 10 * rank); };
+  const auto spread_for = [&](double count) { return problem.draws ? 2 : count / (count + 10 * rank); };
 
+  const double middle = problem.draws ? 0 : 1;
   const Shape shape = problem.whole_geometry().shape;
   const auto draw = [&](std::size_t axis, double spread, Random& random, double size,
                         std::span<float> factors) {
     for (std::size_t column = 0; column < factors.size(); ++column) {
-      const double share = geometry.is_signed ? signed_draw(shape, axis, column, random)
-                                              : random.uniform(1 - spread, 1 + spread);
+      const double share = geometry.is_signed && !problem.draws
+                               ? signed_draw(shape, axis, column, random)
+                               : random.uniform(middle - spread, middle + spread);
       factors[column] = static_cast<float>(size * share);
     }
   };

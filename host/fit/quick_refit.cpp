@@ -179,8 +179,11 @@ std::vector<MemberFit> refit_quickly(const FitContext& context, Tensor& tensor,
                                      const Request& request, const std::vector<Index>& wild) {
   const ModelUpdate& update = *request.update;
   const TensorPart all(tensor);
-  if (!can_follow(context, all, request, wild)) return {};
-  const bool fits_all_rows = are_all_rows_due(update.warm.front().member, all.entries.size());
+  const Member& first = update.warm.front().member;
+  const bool fits_all_rows = are_all_rows_due(first, all.entries.size());
+  // A few steps on all rows would undo what the mean of many draws has gained.
+  if ((fits_all_rows && first.tuning.is_drawn) || !can_follow(context, all, request, wild))
+    return {};
   return refit_each(context, all, update, [&](const FitContext& own, WarmStart start) {
     return fits_all_rows ? refit_all_rows(own, start, tensor, request, wild)
                          : refit_some_rows(own, std::move(start), all, request, wild);

@@ -13,7 +13,8 @@ namespace tenfill {
 inline constexpr std::uint32_t kEntriesOfGrownRow = 64;
 
 /// The tensor has the old entries and the new ones, which `request.update` describes. Those at
-/// `wild` are left out. It gives nothing if the members cannot follow the new entries.
+/// `wild` are left out. It gives nothing if the members cannot follow the new entries, or if draws
+/// are due.
 std::vector<MemberFit> refit_quickly(const FitContext& context, Tensor& tensor,
                                      const Request& request, const std::vector<Index>& wild);
 

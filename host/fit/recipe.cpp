@@ -10,7 +10,7 @@ Recipe recipe_of(const TrainOptions& options, bool is_signed) {
           .extrapolation = options.extrapolation.value_or(Extrapolation::kGeometric),
           .rank = options.rank.value_or(kDefaultRank),
           .bias = options.bias,
-          .is_signed = is_signed,
+          .is_signed = is_signed || options.solver == Solver::kBayes,
           .lambda = options.lambda,
           .momentum = options.momentum,
           .particles = options.particles,
@@ -28,7 +28,8 @@ Problem with_recipe(Problem problem, const Recipe& recipe) {
                       .bias = recipe.bias,
                       .cp_rank = recipe.form == Form::kPairwise ? 0 : recipe.rank,
                       .is_signed = recipe.is_signed};
-  problem.alternating = recipe.solver == Solver::kAls;
+  problem.alternating = is_alternating(recipe.solver);
+  problem.draws = recipe.solver == Solver::kBayes;
   problem.weighting = recipe.weights == Weights::kLevel ? Weighting::kLevel : Weighting::kEqual;
   if (recipe.loss == Loss::kAbsolute) problem.weighting = Weighting::kAbsolute;
   return problem;

@@ -29,7 +29,7 @@ struct Recipe {
   std::uint64_t seed = 0;  ///< Of the swarm.
 };
 
-/// The options must leave no choice. `is_signed` needs Solver::kAls and equal weights.
+/// The options must leave no choice. `is_signed` needs an alternating solver and equal weights.
 Recipe recipe_of(const TrainOptions& options, bool is_signed);
 
 /// The same data, for the recipe's model and method.

@@ -17,6 +17,7 @@ MemberFit refit_rows(const FitContext& context, const WarmStart& start, const Te
   const Tuning& tuning = start.member.tuning;
   // Tables would count in the cells of the frozen rows, which have no entries here.
   const TrainOptions steps = {
+      .solver = tuning.is_drawn ? Solver::kAls : Solver::kAuto,
       .max_iterations = tuning.strengths || tuning.is_signed ? kAlternatingSteps : kOtherSteps,
       .tolerance = 0,
       .device =

@@ -3,17 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
-#include "fit/device.hpp"
-#include "fit/fit.hpp"
 #include "fit/options.hpp"
+#include "fit/row_sample.hpp"
 #include "fit/steering.hpp"
 #include "plan.hpp"
-#include "runtime/collectives.hpp"
-#include "runtime/stopwatch.hpp"
-#include "tenfill/names.hpp"
 
 namespace tenfill {
 namespace {
+
+/// The error of the first rounds says more about the random start than about the candidate.
+constexpr std::size_t kLeastRounds = 6;
+
+/// A candidate is still in the running if its error is within this factor of the leader's.
+constexpr double kClose = 1.02;
+
+std::size_t telling_rounds(const Problem& data) {
+  return std::max(kLeastRounds, telling_steps(data));
+}
 
 /// The numbers in a row of the first candidates. The search ends at twice as many, so it begins
 /// narrower if there would then be more parameters than entries.
@@ -35,244 +41,195 @@ Candidate first_candidate(const TrainOptions& options, std::size_t width) {
           options.weights == Weights::kAuto ? Weights::kEqual : options.weights};
 }
 
-double predict_at(const Geometry& geometry, std::span<const float> parameters, const Index& index) {
-  const auto row_on = [&](std::size_t axis) {
-    return &parameters[(geometry.first_row(axis) + index[axis]) * geometry.stride()];
-  };
-  const float* i = row_on(0);
-  const float* j = row_on(1);
-  const float* k = row_on(2);
-  double sum = 0;
-  for (std::size_t r = 0; r < geometry.columns(); ++r) {
-    if (r < geometry.pairwise_rank) sum += i[r] * j[r] + (i[r] + j[r]) * k[r];
-    if (r == geometry.pairwise_rank) sum += i[r] + j[r] + k[r];
-    if (r > geometry.pairwise_rank) sum += i[r] * j[r] * k[r];
-  }
-  return sum;
-}
-
-/// The standard error of the validation RMSE at these parameters, as a share of it.
-double rmse_uncertainty(const Problem& problem, std::span<const float> parameters) {
-  double squares = 0;
-  double fourth_powers = 0;
-  for (const Entry& entry : problem.valid) {
-    const double error =
-        predict_at(problem.geometry, parameters, entry.index) - problem.scaled(entry.value);
-    squares += error * error;
-    fourth_powers += error * error * error * error;
-  }
-  squares = total(problem.team(), squares);
-  fourth_powers = total(problem.team(), fourth_powers);
-  return std::sqrt(fourth_powers / (squares * squares) -
-                   1 / static_cast<double>(problem.valid_count())) /
-         2;
-}
-
-double least_mae(std::span<const HistoryPoint> history) {
-  return std::ranges::min(history, {}, &HistoryPoint::valid_mae).valid_mae.value_or(NAN);
-}
-
 /// Changes one thing at a time, and keeps each change that lowers the validation error.
 class Search {
  public:
-  Search(const FitContext& context, const Problem& data, const RowSeeds& seeds,
-         const TrainOptions& options, TieBreak tie_break, Checkpoints& checkpoints)
-      : context_(context.without_progress()),
-        data_(data),
-        seeds_(seeds),
-        options_(options),
-        tie_break_(tie_break),
-        checkpoints_(checkpoints),
-        width_(first_width(data)),
-        rounds_(std::max(kLeastRounds, telling_steps(data))),
-        leader_(first_candidate(options, width_)) {}
+  /// `whole` is `data`, or what that is a sample of.
+  Search(Contest& contest, const Problem& whole, const TrainOptions& options)
+      : contest_(contest), whole_(whole), options_(options), width_(first_width(whole)) {}
 
-  Choice run() {
-    if (leaves_a_choice(options_) && data_.valid_count() > 0) {
-      try_out(leader_);
-      if (options_.form == Form::kAuto) try_forms();
-      const bool level = options_.weights == Weights::kAuto && affords_weights();
-      if (level) try_out({leader_.form, leader_.rank, leader_.solver, Weights::kLevel});
-      if (!options_.rank) try_ranks(level);
-      if (options_.solver == Solver::kAuto) try_papers_solver();
+  void for_any_data() {
+    contest_.try_out(leader());
+    if (options_.form == Form::kAuto) try_forms();
+    const bool level = options_.weights == Weights::kAuto && affords_weights();
+    if (level) try_level();
+    if (!options_.rank) try_ranks(level);
+    if (options_.solver == Solver::kAuto) try_papers_solver();
+  }
+
+  /// The forms by least squares, and draws. Returns the best form's candidate.
+  Candidate try_methods(bool with_level) {
+    contest_.try_out(leader());
+    if (options_.form == Form::kAuto) try_forms();
+    if (with_level && options_.weights == Weights::kAuto) try_level();
+    const Candidate best = leader();
+    try_draws();
+    return best;
+  }
+
+  /// Draws need no choice of weights or rank.
+  void try_draws() {
+    if (!options_.bias || options_.path == Path::kTables) return;
+    contest_.try_out({Form::kPairwise, options_.rank.value_or(width_ - 1), Solver::kBayes,
+                      first_candidate(options_, width_).weights});
+  }
+
+  /// Other ranks are tried only if least squares comes close to the draws.
+  void for_small_sparse_data() {
+    const Candidate rival = try_methods(/*with_level=*/true);
+    constexpr double kWithinReach = 1.005;
+    if (options_.rank || rival.valid_error > kWithinReach * leader().valid_error) return;
+    if (!contest_.try_out(at_width(rival, width_ / 2)))
+      contest_.try_out(at_width(rival, 2 * width_));
+  }
+
+  /// Begins with the narrow leader, and doubles its columns while that helps, and while the entries
+  /// are not far fewer than the parameters.
+  void grow() {
+    constexpr std::size_t kParametersForOneEntry = 4;
+    contest_.try_out(leader());
+    if (options_.weights == Weights::kAuto) try_level();
+    for (std::size_t width = width_; !options_.rank && width <= 2 * width_; width *= 2) {
+      const bool is_too_wide =
+          width * whole_.whole_geometry().rows() > kParametersForOneEntry * whole_.train_count();
+      if ((width > width_ && is_too_wide) || !contest_.try_out(at_width(leader(), width))) return;
     }
-    take_up_checkpoint();
-    if (best_) set_clock(*best_);
-    return {leader_, tried_, std::move(best_), cut_short_};
+  }
+
+  /// One more component at a time, and later a quarter more, until twice in a row that does not
+  /// pay.
+  void climb_ranks() {
+    constexpr std::size_t kMostRank = 64;
+    Candidate next = leader();
+    for (int failures = 0; failures < 2 && next.rank <= kMostRank;
+         next.rank += next.rank < 10 ? 1 : next.rank / 4)
+      failures = contest_.try_out(next) ? 0 : failures + 1;
   }
 
  private:
-  /// A rival must gain this share, since it is chosen on the very entries that show the gain.
-  static constexpr double kLeastGain = 1e-3;
+  const Candidate& leader() const { return contest_.leader(); }
 
-  /// The error of the first rounds says more about the random start than about the candidate.
-  static constexpr std::size_t kLeastRounds = 6;
-
-  Recipe recipe_for(const Candidate& candidate) const {
-    return recipe_of(with_candidate(options_, candidate), data_.geometry.is_signed);
-  }
-
-  Problem problem_of(const Candidate& candidate) const {
-    return with_recipe(data_, recipe_for(candidate));
+  static Candidate at_width(const Candidate& like, std::size_t width) {
+    return {like.form, rank_for(like.form, width), like.solver, like.weights};
   }
 
   void try_forms() {
     for (const Form form : {Form::kCp, Form::kPairwise}) {
-      try_out(
-          {form, options_.rank.value_or(rank_for(form, width_)), leader_.solver, leader_.weights});
+      contest_.try_out({form, options_.rank.value_or(rank_for(form, width_)), leader().solver,
+                        leader().weights});
     }
+  }
+
+  void try_level() {
+    contest_.try_out({leader().form, leader().rank, leader().solver, Weights::kLevel});
   }
 
   /// Weights would cost a large dense tensor its matrix products.
   bool affords_weights() const {
-    return settle_path(problem_of(leader_), options_.path) != Path::kTables;
+    return settle_path(contest_.problem_of(leader()), options_.path) != Path::kTables;
   }
 
   /// Twice the columns or, if that does not help, half.
   void try_ranks(bool level) {
-    const Candidate first = leader_;
-    const auto at_width = [&](std::size_t width, Weights weights) {
-      return Candidate{first.form, rank_for(first.form, width), first.solver, weights};
-    };
-    try_out(at_width(2 * width_, first.weights));
+    const Candidate first = leader();
+    contest_.try_out(at_width(first, 2 * width_));
     // More columns can fit more noise, so small data give the weights a second chance.
-    if (level && first.weights == Weights::kEqual && rounds_ > kLeastRounds)
-      try_out(at_width(2 * width_, Weights::kLevel));
-    if (leader_.rank == first.rank) try_out(at_width(width_ / 2, first.weights));
+    if (level && first.weights == Weights::kEqual && contest_.rules().rounds > kLeastRounds)
+      contest_.try_out(at_width({first.form, 0, first.solver, Weights::kLevel}, 2 * width_));
+    if (leader().rank == first.rank) contest_.try_out(at_width(first, width_ / 2));
   }
 
   /// The paper's solver is made for the pairwise model, so it is tried only if that model is close.
   void try_papers_solver() {
-    constexpr double kClose = 1.02;
-    const bool in_the_running = std::ranges::any_of(tried_, [&](const Candidate& candidate) {
-      return candidate.form == Form::kPairwise &&
-             candidate.valid_error <= kClose * leader_.valid_error;
-    });
+    const bool in_the_running =
+        std::ranges::any_of(contest_.tried(), [&](const Candidate& candidate) {
+          return candidate.form == Form::kPairwise &&
+                 candidate.valid_error <= kClose * leader().valid_error;
+        });
     if (!in_the_running) return;
-    try_out({Form::kPairwise, options_.rank.value_or(kDefaultRank), Solver::kNag,
-             options_.weights == Weights::kAuto ? Weights::kEqual : options_.weights});
+    contest_.try_out({Form::kPairwise, options_.rank.value_or(kDefaultRank), Solver::kNag,
+                      options_.weights == Weights::kAuto ? Weights::kEqual : options_.weights});
   }
 
-  bool may_win_by_mae(const Candidate& candidate) const {
-    return tie_break_ == TieBreak::kMae && candidate.weights == Weights::kLevel &&
-           leader_.weights == Weights::kEqual;
-  }
-
-  /// A probe ends early if it would not catch up with the leader even at its latest pace.
-  bool is_enough(const Candidate& candidate, std::span<const double> errors) const {
-    const std::size_t half = rounds_ / 2;
-    if (errors.size() >= rounds_) return true;
-    if (!best_ || errors.size() <= half || may_win_by_mae(candidate)) return false;
-    const double pace =
-        (errors[errors.size() - 1 - half] - errors.back()) / static_cast<double>(half);
-    return errors.back() - pace * static_cast<double>(rounds_ - errors.size()) >
-           leader_.valid_error;
-  }
-
-  double seconds() const {
-    return of_first_rank(context_.team, earlier_seconds_ + stopwatch_.seconds());
-  }
-
-  /// The fit's clock counts the whole search.
-  void set_clock(Snapshot& snapshot) const {
-    const double others = seconds() - snapshot.history.back().seconds;
-    for (HistoryPoint& point : snapshot.history) point.seconds += others;
-  }
-
-  /// The checkpoint holds the leader's fit, so the verdicts must have shown who leads.
-  void take_up_checkpoint() {
-    std::optional<Snapshot> saved =
-        checkpoints_.load(problem_of(leader_).geometry, recipe_for(leader_));
-    if (!saved) return;
-    earlier_seconds_ = saved->history.back().seconds;
-    best_ = std::move(saved);
-  }
-
-  void save_checkpoint(std::optional<StopReason> stop) {
-    if (!best_ || !checkpoints_.is_due(stop)) return;
-    set_clock(*best_);
-    checkpoints_.save(*best_, problem_of(leader_).geometry);
-  }
-
-  /// A rival that does not fit into memory is left out.
-  std::optional<Probe> run_probe(const Candidate& candidate) {
-    context_.on_candidate(candidate);
-    Recipe recipe = recipe_for(candidate);
-    const Problem problem = problem_of(candidate);
-    const std::optional<PlacedBackend> placed = best_ ? place_if_it_fits(context_, problem, recipe)
-                                                      : place_backend(context_, problem, recipe);
-    if (!placed) return std::nullopt;
-    if (recipe.max_seconds) *recipe.max_seconds -= seconds();
-    const ProbeRules rules = {
-        .is_enough = [&](auto errors) { return is_enough(candidate, errors); },
-        .wins =
-            [&](const Probe& rival, const auto& best_parameters) {
-              return beats_the_leader(candidate, rival, best_parameters);
-            }};
-    return probe(context_, *placed->backend, problem,
-                 {initial_parameters(problem, seeds_, context_.threads)}, recipe, rules);
-  }
-
-  bool beats_the_leader(const Candidate& candidate, const Probe& rival,
-                        const std::function<Buffer<float>()>& best_parameters) const {
-    const double error = leader_.valid_error;
-    if (!best_ || rival.error < (1 - kLeastGain) * error) return true;
-    return may_win_by_mae(candidate) && least_mae(rival.history) < least_mae(best_->history) &&
-           rival.error < error * (1 + rmse_uncertainty(problem_of(candidate), best_parameters()));
-  }
-
-  void follow(const Verdict& verdict) {
-    if (verdict.candidate.iterations > 0) tried_.push_back(verdict.candidate);
-    if (verdict.took_the_lead) leader_ = verdict.candidate;
-  }
-
-  void try_out(Candidate candidate) {
-    if (cut_short_) return;
-    std::vector<Verdict>& verdicts = checkpoints_.verdicts();
-    if (const std::size_t turn = turns_++; turn < verdicts.size()) {
-      if (describe(verdicts[turn].candidate) != describe(candidate))
-        checkpoints_.refuse("its search took another course");
-      follow(verdicts[turn]);
-      return;
-    }
-    take_up_checkpoint();
-    std::optional<Probe> result = run_probe(candidate);
-    Verdict verdict = {candidate};
-    if (result) {
-      verdict.candidate.iterations = result->history.back().iteration;
-      verdict.candidate.valid_error = result->error;
-      verdict.took_the_lead = result->snapshot.has_value();
-      cut_short_ = result->cut_short.has_value();
-      // A probe that was cut short says too little to be kept.
-      if (cut_short_) save_checkpoint(result->cut_short);
-      if (verdict.took_the_lead) best_ = std::move(result->snapshot);
-    }
-    follow(verdicts.emplace_back(verdict));
-    if (!cut_short_) save_checkpoint(std::nullopt);
-  }
-
-  FitContext context_;
-  const Problem& data_;
-  const RowSeeds& seeds_;
+  Contest& contest_;
+  const Problem& whole_;
   const TrainOptions& options_;
-  TieBreak tie_break_;
-  Checkpoints& checkpoints_;
   std::size_t width_;
-  std::size_t rounds_;  ///< Of a probe.
-  Stopwatch stopwatch_;
-  double earlier_seconds_ = 0;  ///< Of the run that left a checkpoint.
-  std::size_t turns_ = 0;
-  Candidate leader_;
-  std::optional<Snapshot> best_;  ///< The leader's.
-  std::vector<Candidate> tried_;
-  bool cut_short_ = false;
 };
+
+/// Each rank is fitted until it converges, and must gain a hundredth. Without noise the errors are
+/// all about 0, so the gain must also show beside the spread of the values.
+ContestRules rules_for_ranks(const Problem& data) {
+  return {.rounds = 8 * telling_rounds(data),
+          .least_gain = 0.01,
+          .least_absolute_gain = 0.002 * data.unit * std::sqrt(data.variance())};
+}
+
+Choice choose_rank(const FitContext& context, const Problem& data, const RowSeeds& seeds,
+                   const TrainOptions& options, Checkpoints& checkpoints) {
+  const bool can_tell = data.valid_count() > 0;
+  Candidate first = first_candidate(options, 2);
+  if (!can_tell) first.rank = kDefaultRank;
+  Contest contest(context, data, seeds, options, rules_for_ranks(data), checkpoints, first);
+  if (can_tell) Search(contest, data, options).climb_ranks();
+  return std::move(contest).result();
+}
+
+Choice choose_for_sparse_data(const FitContext& context, const Problem& data, const RowSeeds& seeds,
+                              const TrainOptions& options, Checkpoints& checkpoints) {
+  constexpr std::size_t kPaceRounds = 3;
+  constexpr std::size_t kSmallRounds = 16;
+  const ContestRules rules = {
+      .rounds = kLeastRounds, .pace_rounds = kPaceRounds, .lead_of_draws = 0.015};
+  const Candidate first = first_candidate(options, first_width(data));
+  const std::optional<RowSample> sample = RowSample::of(data, options.seed, context.threads);
+  if (!sample) {
+    Contest contest(context, data, seeds, options,
+                    {std::min(kSmallRounds, telling_rounds(data)), kPaceRounds}, checkpoints,
+                    first);
+    Search(contest, data, options).for_small_sparse_data();
+    return std::move(contest).result();
+  }
+  // It takes little time, so a run that is resumed makes it again. Each rank of a team does, alone,
+  // and so none may look at its clock.
+  TrainOptions on_sample = options;
+  on_sample.device = {Device::Kind::kCpu};
+  on_sample.max_seconds.reset();
+  FitContext alone = {context.alone()};
+  alone.on_candidate = context.on_candidate;
+  Checkpoints none(alone, {}, {}, {});
+  Contest trial(alone, sample->problem(), sample->seeds(), on_sample, rules, none, first);
+  Candidate narrow = Search(trial, data, options).try_methods(/*with_level=*/false);
+  const Choice of_sample = std::move(trial).result();
+
+  // The other axes have far fewer entries in the sample, so it says little of the weights or the
+  // rank.
+  narrow.rank = options.rank.value_or(rank_for(narrow.form, first_width(data) / 2));
+  Contest contest(context, data, seeds, options, rules, checkpoints, narrow);
+  Search search(contest, data, options);
+  search.grow();
+  if (of_sample.winner.solver == Solver::kBayes) search.try_draws();
+  Choice choice = std::move(contest).result();
+  for (auto place = choice.candidates.begin(); Candidate candidate : of_sample.candidates) {
+    candidate.is_on_sample = true;
+    place = choice.candidates.insert(place, candidate) + 1;
+  }
+  return choice;
+}
 
 }  // namespace
 
 Choice choose(const FitContext& context, const Problem& data, const RowSeeds& seeds,
-              const TrainOptions& options, TieBreak tie_break, Checkpoints& checkpoints) {
-  return Search(context, data, seeds, options, tie_break, checkpoints).run();
+              const TrainOptions& options, Course course, Checkpoints& checkpoints) {
+  if (options.chooses_rank) return choose_rank(context, data, seeds, options, checkpoints);
+  const bool can_choose = leaves_a_choice(options) && data.valid_count() > 0;
+  if (can_choose && course == Course::kSparse)
+    return choose_for_sparse_data(context, data, seeds, options, checkpoints);
+  Contest contest(context, data, seeds, options,
+                  {.rounds = telling_rounds(data), .breaks_ties_by_mae = course == Course::kPlain},
+                  checkpoints, first_candidate(options, first_width(data)));
+  if (can_choose) Search(contest, data, options).for_any_data();
+  return std::move(contest).result();
 }
 
 Candidate largest_candidate(const Problem& data, const TrainOptions& options) {

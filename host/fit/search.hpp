@@ -1,32 +1,21 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "fit/checkpoints.hpp"
-#include "fit/fit_context.hpp"
-#include "fit/parameters.hpp"
+#include "fit/contest.hpp"
 
 namespace tenfill {
 
-/// What decides between level and equal weights if their RMSEs are within a standard error.
-enum class TieBreak : std::uint8_t {
-  kRmse,
-  kMae,  ///< A part of the plain models' method, whose numbers are fixed.
-};
-
-struct Choice {
-  Candidate winner;
-  std::vector<Candidate> candidates;  ///< Those that were tried.
-  std::optional<Snapshot> snapshot;   ///< Where the winner's probe or the checkpoint ended.
-  bool cut_short = false;             ///< By an interruption or by the time limit.
+/// Which candidates a search tries, and in what order. docs/method.md lists them.
+enum class Course : std::uint8_t {
+  kPlain,   ///< A part of the plain models' method, whose numbers are fixed.
+  kDense,   ///< The same, but the RMSE alone decides.
+  kSparse,  ///< With kBayes, and on a sample of large data.
 };
 
 /// Settles what the implied options leave open, by short fits that are scored on the validation
-/// entries of `data`. Without any, it takes the first candidate. Candidates that the checkpoints
-/// have a verdict on are not tried again. The factors are signed if the geometry of `data` is.
+/// entries of `data`. Without any, it takes the first candidate. The factors are signed if the
+/// geometry of `data` is.
 Choice choose(const FitContext& context, const Problem& data, const RowSeeds& seeds,
-              const TrainOptions& options, TieBreak tie_break, Checkpoints& checkpoints);
+              const TrainOptions& options, Course course, Checkpoints& checkpoints);
 
 /// The candidate that takes the most memory.
 Candidate largest_candidate(const Problem& data, const TrainOptions& options);

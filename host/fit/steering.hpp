@@ -39,6 +39,10 @@ class Steering {
   virtual std::span<const Prior> priors() const { return {}; }
   virtual std::optional<Strengths> strengths() const { return std::nullopt; }
 
+  /// Only a solver that draws has these two. Each round begins with the centres for the latest draw.
+  virtual Buffer<float> centres_for(std::span<const float> /*rows*/) { return {}; }
+  virtual Draw draw(std::size_t /*iteration*/) const { return {}; }
+
   /// Takes the error that each candidate reached.
   virtual void learn(std::span<const double> errors, const Attempt& best) = 0;
 
@@ -84,5 +88,9 @@ std::unique_ptr<Steering> make_shrinkage_steering(const Problem& problem, const 
                                                   std::span<const float> start,
                                                   const std::optional<Strengths>& strengths,
                                                   int threads);
+
+/// For kBayes.
+std::unique_ptr<Steering> make_drawing_steering(const Problem& problem, const Recipe& recipe,
+                                                int threads);
 
 }  // namespace tenfill

@@ -140,7 +140,7 @@ RowFlags rows_not_covered(const Context& context, const Member& member, const Te
 }
 
 TrainOptions options_near(const Member& member, TrainOptions options, bool has_validation,
-                          bool is_signed) {
+                          bool has_all_entries, bool is_signed) {
   // Without validation, nothing else would stop the fit from overfitting.
   constexpr std::size_t kMostUnwatchedIterations = 100;
   constexpr double kMomentum = 0.9;
@@ -153,6 +153,9 @@ TrainOptions options_near(const Member& member, TrainOptions options, bool has_v
   options.rank = factors.term_rank();
   options.bias = factors.has_biases();
   if (!options.loss && options.weights != Weights::kLevel) options.loss = tuning.loss;
+  if (options.solver == Solver::kAuto && tuning.is_drawn && has_all_entries && !options.lambda &&
+      !options.momentum && !options.extrapolation)
+    options.solver = Solver::kBayes;
   if (options.solver == Solver::kAuto && (is_signed || (tuning.strengths && !options.particles)))
     options.solver = Solver::kAls;
   if (options.solver == Solver::kAuto && options.form == Form::kPairwise)
@@ -164,7 +167,7 @@ TrainOptions options_near(const Member& member, TrainOptions options, bool has_v
                             options.solver == Solver::kAuto ? Solver::kAls : options.solver,
                             options.weights == Weights::kAuto ? tuning.weights : options.weights});
   // The lambda of one kind of solver means nothing to the other.
-  if (!options.lambda && !options.particles && !tuning.strengths && options.solver != Solver::kAls)
+  if (!options.lambda && !options.particles && !tuning.strengths && !is_alternating(options.solver))
     options.lambda = tuning.lambda;
   if (options.solver == Solver::kNag && !options.particles)
     options.momentum = options.momentum.value_or(kMomentum);

@@ -31,7 +31,7 @@ RowFlags rows_not_covered(const Context& context, const Member& member, const Te
 
 /// Implied options for a short fit near the member, which leave no choice. Throws InputError.
 TrainOptions options_near(const Member& member, TrainOptions options, bool has_validation,
-                          bool is_signed);
+                          bool has_all_entries, bool is_signed);
 
 /// The member's rows, and their mean for each new one.
 Start start_at(const Member& member, const Prepared& prepared, const Problem& problem, int threads);

@@ -1,7 +1,6 @@
 #include <fmt/ranges.h>
 
 #include <span>
-#include <utility>
 
 #include "io/labels_text.hpp"
 #include "io/output_file.hpp"
@@ -14,18 +13,20 @@ namespace tenfill {
 std::filesystem::path write_ktensor(const Model& model, const std::filesystem::path& path) {
   constexpr std::size_t kFlushBytes = 1 << 20;
   check_output_kind(path, FileKind::kKtensor);
-  const auto [rank, factors] = to_kruskal(model);
+  const auto [rank, factors, weights] = to_kruskal(model);
   const Labels labels = model.labels();
   const std::vector<std::size_t> shape = sizes_of(labels);
   OutputFile file = OutputFile::replacing(path);
   std::string text = fmt::format("ktensor\n{}\n{}\n{}\n{}\n", shape.size(), fmt::join(shape, " "),
-                                 rank, fmt::join(std::vector(rank, 1), " "));
+                                 rank, fmt::join(weights, " "));
   for (std::size_t mode = 0; mode < shape.size(); ++mode) {
     text += fmt::format("matrix\n2\n{} {}\n", shape[mode], rank);
     for (std::size_t row = 0; row < shape[mode]; ++row) {
       text +=
           fmt::format("{}\n", fmt::join(std::span(factors[mode]).subspan(row * rank, rank), " "));
-      if (text.size() >= kFlushBytes) file.write(std::exchange(text, {}));
+      if (text.size() < kFlushBytes) continue;
+      file.write(text);
+      text.clear();
     }
   }
   file.write(text);

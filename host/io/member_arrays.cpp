@@ -143,6 +143,7 @@ void write_tuning(const Tuning& tuning, const std::string& prefix, ModelWriter& 
   if (tuning.valid_mae) file.add_one(prefix + "valid_mae", *tuning.valid_mae);
   if (tuning.valid_nmae) file.add_one(prefix + "valid_nmae", *tuning.valid_nmae);
   if (tuning.chosen_on) file.add_one(prefix + "chosen_on", std::uint64_t{*tuning.chosen_on});
+  if (tuning.is_drawn) file.add_one(prefix + "drawn", std::uint8_t{1});
   if (!tuning.strengths) return;
   std::vector<double> strengths;
   for (const auto& terms : *tuning.strengths)
@@ -158,7 +159,8 @@ Tuning read_tuning(const ModelReader& file, const std::string& prefix) {
       .lambda = file.read_one<double>(prefix + "lambda"),
       .valid_mae = file.read_one<double>(prefix + "valid_mae"),
       .valid_nmae = file.read_one<double>(prefix + "valid_nmae"),
-      .chosen_on = file.read_one<std::uint64_t>(prefix + "chosen_on")};
+      .chosen_on = file.read_one<std::uint64_t>(prefix + "chosen_on"),
+      .is_drawn = file.read_one<std::uint8_t>(prefix + "drawn").value_or(0) != 0};
   if (!file.has(prefix + "strengths")) return tuning;
   const Array<double> numbers = file.read<double>(prefix + "strengths", 2);
   Strengths& strengths = tuning.strengths.emplace();

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "data/next_times.hpp"
 #include "data/spellings.hpp"
-#include "data/time_order.hpp"
 #include "io/digits.hpp"
 #include "io/ids.hpp"
 #include "io/settle_schema.hpp"
+#include "model/ready_parts.hpp"
 #include "tenfill/answers.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/limits.hpp"
@@ -16,33 +15,13 @@
 namespace tenfill {
 namespace {
 
-std::vector<std::string> trained_labels(const Mode& mode) {
-  std::vector<std::string> trained;
-  for (std::size_t id = 0; id < mode.labels.size(); ++id) {
-    if (mode.is_trained(id)) trained.push_back(mode.labels[id]);
-  }
-  return trained;
-}
-
-std::string latest_label(const Model& model, std::size_t mode) {
-  const Mode& own = model.modes[mode];
-  const std::vector<std::string> trained = trained_labels(own);
-  const TimeKeys keys = time_keys(trained);
-  if (!keys || trained.empty()) {
-    throw InputError(fmt::format(
-        "the ids of {}, such as {} and {}, have no order in time, so none is the latest; name one",
-        model.schema.name(mode), excerpt(own.labels.front()), excerpt(own.labels.back())));
-  }
-  // Of times that a double cannot tell apart, the last label is the latest.
-  return trained[keys->rend() - std::max_element(keys->rbegin(), keys->rend()) - 1];
-}
-
-std::string next_label(const Model& model, std::size_t mode) {
-  if (!model.timeline || model.timeline->mode != mode) {
-    throw InputError(fmt::format("{} is not the time of a model that forecasts, so no id is the next",
-                                 model.schema.name(mode)));
-  }
-  return next_times(*model.timeline, model.modes[mode], 1).front();
+std::string latest_label(const ReadyModel& ready, std::size_t mode) {
+  if (const std::optional<std::string>& latest = ready.parts().vocabulary.latest(mode))
+    return *latest;
+  const std::vector<std::string>& labels = ready.model().modes[mode].labels;
+  throw InputError(fmt::format(
+      "the ids of {}, such as {} and {}, have no order in time, so none is the latest; name one",
+      ready.model().schema.name(mode), excerpt(labels.front()), excerpt(labels.back())));
 }
 
 }  // namespace
@@ -62,20 +41,20 @@ std::string parse_id(std::string_view text, std::size_t mode, const Schema& like
   throw InputError(fault.what());
 }
 
-std::string label_for(const Model& model, std::size_t mode, std::string_view text) {
-  const std::vector<std::string>& labels = model.modes.at(mode).labels;
-  if (std::ranges::find(labels, text) != labels.end()) return std::string(text);
-  if (text == "latest") return latest_label(model, mode);
-  if (text == "next") return next_label(model, mode);
-  const std::string label = parse_id(text, mode, model.schema);
-  const std::uint32_t place = find_ids({label}, labels, model.schema.ids).front();
-  return place != kUnknownRow ? labels[place] : label;
+std::string label_for(const ReadyModel& ready, std::size_t mode, std::string_view text) {
+  const Vocabulary& vocabulary = ready.parts().vocabulary;
+  if (vocabulary.ids(mode).has(text)) return std::string(text);
+  if (text == "latest") return latest_label(ready, mode);
+  if (text == "next") return vocabulary.next(mode);
+  const std::string label = parse_id(text, mode, ready.model().schema);
+  const std::uint32_t place = vocabulary.ids(mode)({label}).front();
+  return place != kUnknownRow ? ready.model().modes[mode].labels[place] : label;
 }
 
-std::optional<std::vector<std::string>> labels_for_each(const Model& model, std::size_t mode, std::string_view text) {
-  const Mode& own = model.modes.at(mode);
-  if (text != "each" || std::ranges::count(own.labels, text) > 0) return std::nullopt;
-  return trained_labels(own);
+std::optional<std::vector<std::string>> labels_for_each(const ReadyModel& ready, std::size_t mode,
+                                                        std::string_view text) {
+  if (text != "each" || ready.parts().vocabulary.ids(mode).has(text)) return std::nullopt;
+  return trained_labels(ready.model().modes[mode]);
 }
 
 std::string note_on_spellings(const Model& model, const Labels& labels) {

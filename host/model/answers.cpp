@@ -7,27 +7,11 @@
 #include "data/next_times.hpp"
 #include "model/modes.hpp"
 #include "model/predictor.hpp"
+#include "model/ready_parts.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
-
-/// The keys of the series that have a value, and the last tick at which one does.
-struct ObservedSeries {
-  std::vector<std::uint64_t> keys;
-  std::uint32_t last_tick = 0;
-};
-
-ObservedSeries observed_series(const TensorPart& part, const Timeline& timeline,
-                               const SeriesKeys& keys, int threads) {
-  const SeriesValues values = values_by_series(part, timeline, keys, threads);
-  ObservedSeries observed;
-  for (const SeriesRange& series : values.series) {
-    observed.keys.push_back(series.key);
-    observed.last_tick = std::max(observed.last_tick, values.points_of(series).back().tick);
-  }
-  return observed;
-}
 
 /// Puts the labels of the next slices into `labels`, and returns each slice's ids in those.
 std::vector<Cell> next_slices(const Model& model, const Timeline& timeline, std::uint32_t last_tick,
@@ -54,11 +38,11 @@ std::vector<Cell> next_slices(const Model& model, const Timeline& timeline, std:
 
 }  // namespace
 
-Answers answer(const Model& model, Queries queries, std::optional<double> level, int threads) {
+Answers answer(const ReadyModel& ready, Queries queries, std::optional<double> level, int threads) {
   const std::size_t count = queries.cells.size();
   Answers answers = {std::move(queries.labels), std::move(queries.cells),
                      std::vector<Prediction>(count), std::vector<Interval>(level ? count : 0)};
-  Predictor predictor(model, answers.labels, threads);
+  Predictor predictor(ready, answers.labels, threads);
   if (level) predictor.set_level(*level);
   const std::size_t forecasts =
       predictor(Predictor::listed(answers.cells), {answers.predictions, answers.intervals});
@@ -66,33 +50,37 @@ Answers answer(const Model& model, Queries queries, std::optional<double> level,
   return answers;
 }
 
-Answers forecast(const Model& model, std::size_t steps, std::optional<double> level, int threads) {
+Answers forecast(const ReadyModel& ready, std::size_t steps, std::optional<double> level,
+                 int threads) {
+  const Model& model = ready.model();
   constexpr double kMostCells = 2e8;  // Each takes about 70 bytes.
   if (steps == 0 || steps > kMostForecastSteps)
-    throw InputError(fmt::format("⟦steps⟧ must be from 1 to {}", fmt::group_digits(kMostForecastSteps)));
+    throw InputError(
+        fmt::format("⟦steps⟧ must be from 1 to {}", fmt::group_digits(kMostForecastSteps)));
   if (!model.observations) {
     throw InputError(
-        "a forecast needs a model that holds its data; train without ⟦factors-only⟧, ⟦model⟧ and ⟦solver⟧");
+        "a forecast needs a model that holds its data; train without ⟦factors-only⟧, ⟦model⟧ and "
+        "⟦solver⟧");
   }
   if (!model.timeline)
-    throw InputError("the model has no time to forecast along; name one with ⟦time⟧ when you train");
+    throw InputError(
+        "the model has no time to forecast along; name one with ⟦time⟧ when you train");
   const Timeline& timeline = *model.timeline;
   Queries queries = {model.labels()};
-  const SeriesKeys keys(sizes_of(model.modes), timeline);
-  const ObservedSeries observed =
-      observed_series({queries.labels, *model.observations}, timeline, keys, threads);
-  if (static_cast<double>(observed.keys.size()) * static_cast<double>(steps) > kMostCells) {
-    throw InputError(fmt::format("{} series for so many ⟦steps⟧ are over 200 million cells; ask for fewer",
-                                 fmt::group_digits(observed.keys.size())));
+  const auto& [keys, observed, last_tick] = ready.parts().observed_series(threads);
+  if (static_cast<double>(observed.size()) * static_cast<double>(steps) > kMostCells) {
+    throw InputError(
+        fmt::format("{} series for so many ⟦steps⟧ are over 200 million cells; ask for fewer",
+                    fmt::group_digits(observed.size())));
   }
-  const std::vector<Cell> slices = next_slices(model, timeline, observed.last_tick, steps, queries.labels);
-  queries.cells.reserve(observed.keys.size() * steps);
-  for (const std::uint64_t key : observed.keys) {
-    const Cell series = keys.ids_of(key);
+  const std::vector<Cell> slices = next_slices(model, timeline, last_tick, steps, queries.labels);
+  queries.cells.reserve(observed.size() * steps);
+  for (const SeriesRange& one : observed) {
+    const Cell series = keys.ids_of(one.key);
     for (const Cell& slice : slices)
       std::ranges::transform(series, slice, queries.cells.emplace_back().begin(), std::plus());
   }
-  return answer(model, std::move(queries), level, threads);
+  return answer(ready, std::move(queries), level, threads);
 }
 
 }  // namespace tenfill

@@ -5,10 +5,10 @@
 namespace tenfill {
 
 Ensemble::Ensemble(std::span<const Member> members, const std::vector<std::size_t>& sizes,
-                   const std::vector<bool>& has_unknown, const std::optional<Timeline>& timeline) {
+                   bool meets_unknown_ids, const std::optional<Timeline>& timeline) {
   for (const Member& member : members) {
     members_.push_back(
-        {member, {member, sizes, has_unknown, timeline}, LevelFinder(member.view.transform)});
+        {member, {member, sizes, meets_unknown_ids, timeline}, LevelFinder(member.view.transform)});
   }
 }
 

@@ -21,7 +21,7 @@ class Ensemble {
 
   /// The members must outlive it. The other arguments are those of MemberRows.
   Ensemble(std::span<const Member> members, const std::vector<std::size_t>& sizes,
-           const std::vector<bool>& has_unknown, const std::optional<Timeline>& timeline);
+           bool meets_unknown_ids, const std::optional<Timeline>& timeline);
 
   /// In the data's units, for cells in the model's ids. Each has a tick, or kNoTick.
   void predict(std::span<const Cell> cells, const std::uint32_t* ticks, double* means) const;

@@ -25,7 +25,7 @@ void write_line(const Factors& factors, const MemberRows::Row& i, const MemberRo
 
 EnsembleBase::EnsembleBase(std::span<const Member> members, const std::vector<std::size_t>& sizes,
                            const Timeline& order, const std::vector<Rescaling>& transform)
-    : ensemble_(members, sizes, std::vector(sizes.size(), false), order), level_of_(transform) {
+    : ensemble_(members, sizes, /*meets_unknown_ids=*/false, order), level_of_(transform) {
   for (const auto& [member, rows, level_of] : ensemble_.members()) {
     const Factors& factors = member.factors;
     const std::vector<MemberRows::Row>& columns = rows.rows_in_time(rows.fastest_axis());

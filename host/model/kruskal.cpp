@@ -1,5 +1,8 @@
 #include "tenfill/kruskal.hpp"
 
+#include <cmath>
+#include <numeric>
+
 #include "model/check.hpp"
 #include "model/modes.hpp"
 #include "model/view.hpp"
@@ -22,6 +25,54 @@ void append_row(const Factors& factors, std::size_t axis, std::size_t row, std::
   }
   for (std::size_t owner = 0; owner < kAxes && factors.has_biases(); ++owner)
     to.push_back(owner == axis ? factors.biases[axis][row] : 1);
+}
+
+/// The length of each column, with the sign of its sum.
+std::vector<double> signed_lengths(const std::vector<float>& matrix, std::size_t rank) {
+  std::vector<double> sums(rank);
+  std::vector<double> lengths(rank);
+  for (std::size_t first = 0; first < matrix.size(); first += rank) {
+    for (std::size_t r = 0; r < rank; ++r) {
+      sums[r] += matrix[first + r];
+      lengths[r] += double{matrix[first + r]} * matrix[first + r];
+    }
+  }
+  for (std::size_t r = 0; r < rank; ++r) lengths[r] = std::copysign(std::sqrt(lengths[r]), sums[r]);
+  return lengths;
+}
+
+/// The columns of all modes but the first get a positive sum. A model that is 0 keeps one
+/// component.
+Kruskal normalised(const std::vector<std::vector<float>>& factors, std::size_t rank,
+                   std::size_t modes) {
+  constexpr double kRounding = 1e-7;
+  std::vector<std::vector<double>> lengths;
+  std::vector<double> weights(rank, 1);
+  for (const std::vector<float>& matrix : factors) {
+    std::ranges::transform(weights, lengths.emplace_back(signed_lengths(matrix, rank)),
+                           weights.begin(), std::multiplies());
+  }
+  for (std::size_t r = 0; r < rank; ++r) {
+    if (weights[r] < 0) lengths[0][r] = -lengths[0][r];
+    weights[r] = std::abs(weights[r]);
+  }
+  std::vector<std::size_t> kept(rank);
+  std::iota(kept.begin(), kept.end(), 0);
+  std::ranges::sort(kept, {}, [&](std::size_t r) { return std::pair(-weights[r], r); });
+  while (kept.size() > 1 && weights[kept.back()] <= kRounding * weights[kept.front()])
+    kept.pop_back();
+
+  Kruskal kruskal = {kept.size(), std::vector<std::vector<float>>(modes)};
+  for (const std::size_t r : kept) kruskal.weights.push_back(weights[r]);
+  for (std::size_t mode = 0; mode < modes; ++mode) {
+    for (std::size_t first = 0; first < factors[mode].size(); first += rank) {
+      for (const std::size_t r : kept) {
+        kruskal.factors[mode].push_back(
+            weights[r] > 0 ? static_cast<float>(factors[mode][first + r] / lengths[mode][r]) : 0);
+      }
+    }
+  }
+  return kruskal;
 }
 
 }  // namespace
@@ -48,13 +99,8 @@ Kruskal to_kruskal(const Model& model) {
     for (std::size_t row = 0; row < shape[axis]; ++row)
       append_row(member.factors, axis, row, factors[axis]);
   }
-  // A spare axis has one row, which is a weight for each column.
-  const std::size_t rank = factors[0].size() / shape[0];
-  for (; factors.size() > model.modes.size(); factors.pop_back()) {
-    for (std::size_t at = 0; at < factors[0].size(); ++at)
-      factors[0][at] *= factors.back()[at % rank];
-  }
-  return {rank, std::move(factors)};
+  // A spare axis has one row, which goes into the weights whole.
+  return normalised(factors, factors[0].size() / shape[0], model.modes.size());
 }
 
 }  // namespace tenfill

@@ -2,18 +2,18 @@
 
 #include <cmath>
 
-#include "data/spellings.hpp"
-
 namespace tenfill {
 
-Locator::Locator(const Model& model, const Labels& labels, const std::optional<Timeline>& order)
+Locator::Locator(const Model& model, const Vocabulary& vocabulary, const Labels& labels,
+                 const std::optional<Timeline>& order)
     : terms_(labels.size()), has_order_(order.has_value()) {
   require_modes(labels.size(), model.modes.size());
   if (order && order->slot_mode) step_ = static_cast<std::uint32_t>(order->period);
   for (std::size_t n = 0; n < labels.size(); ++n) {
     const Mode& mode = model.modes[n];
-    auto& ids = to_model_.ids.emplace_back(find_ids(labels[n], mode.labels, model.schema.ids));
-    if (order && is_time(*order, n)) terms_[n] = terms_of(model, labels, *order, n);
+    auto& ids = to_model_.ids.emplace_back(vocabulary.ids(n)(labels[n]));
+    if (order && is_time(*order, n))
+      terms_[n] = terms_of(model.timeline ? &vocabulary : nullptr, labels, *order, n);
     for (std::size_t place = 0; place < ids.size(); ++place) {
       if (ids[place] == kUnknownRow || mode.is_trained(ids[place])) continue;
       ids[place] = kUnknownRow;
@@ -23,7 +23,7 @@ Locator::Locator(const Model& model, const Labels& labels, const std::optional<T
   }
 }
 
-std::vector<Locator::Term> Locator::terms_of(const Model& model, const Labels& labels,
+std::vector<Locator::Term> Locator::terms_of(const Vocabulary* of_real_time, const Labels& labels,
                                              const Timeline& order, std::size_t mode) const {
   // A time that is this close to a tick differs only by a clock's jitter, or by rounding.
   constexpr double kOnTick = 1e-3;
@@ -38,8 +38,8 @@ std::vector<Locator::Term> Locator::terms_of(const Model& model, const Labels& l
       terms[n].tick = mode == order.mode ? order.ticks[ids[n]] * step_ : ids[n];
     }
   }
-  if (others.empty() || mode != order.mode || !model.timeline) return terms;
-  const std::vector<double> ticks = ticks_of_others(order, model.modes[mode].labels, others);
+  if (others.empty() || mode != order.mode || of_real_time == nullptr) return terms;
+  const std::vector<double> ticks = of_real_time->times()(others);
   for (std::size_t n = 0, other = 0; n < ids.size(); ++n) {
     const double tick = ids[n] == kUnknownRow ? ticks[other++] : NAN;
     if (!(tick * step_ < kFarthestTick)) continue;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/member_rows.hpp"
+#include "model/vocabulary.hpp"
 
 namespace tenfill {
 
@@ -24,7 +25,10 @@ struct LocatedCells {
 class Locator {
  public:
   /// `order` is the model's timeline, or what stands in for it. Throws InputError.
-  Locator(const Model& model, const Labels& labels, const std::optional<Timeline>& order);
+  Locator(const Model& model, const Labels& labels, const std::optional<Timeline>& order)
+      : Locator(model, Vocabulary(model), labels, order) {}
+  Locator(const Model& model, const Vocabulary& vocabulary, const Labels& labels,
+          const std::optional<Timeline>& order);
 
   /// Rewrites the cells, and sets all else.
   void operator()(LocatedCells& located) const;
@@ -41,8 +45,8 @@ class Locator {
     float fraction = 0;
   };
 
-  std::vector<Term> terms_of(const Model& model, const Labels& labels, const Timeline& order,
-                             std::size_t mode) const;
+  std::vector<Term> terms_of(const Vocabulary* of_real_time, const Labels& labels,
+                             const Timeline& order, std::size_t mode) const;
 
   IdMap to_model_;
   std::vector<std::vector<Term>> terms_;  ///< For each mode; empty but for those of time.

@@ -17,7 +17,7 @@ std::vector<Calibration> calibrate_members(const Context& context, const Model& 
   if (count == 0) return {};
   const std::size_t modes = model.modes.size();
   const Locator locator(model, held_out.labels, {});
-  const Ensemble ensemble(model.members, sizes_of(model.modes), std::vector(modes, true), {});
+  const Ensemble ensemble(model.members, sizes_of(model.modes), /*meets_unknown_ids=*/true, {});
   std::vector<std::vector<Miss>> misses(1 + modes);
   const auto add_miss = [&](std::size_t kind, const Cell& cell, float value) {
     double mean = 0;
@@ -35,7 +35,8 @@ std::vector<Calibration> calibrate_members(const Context& context, const Model& 
     if (has_known_ids) add_miss(0, cell, entry.value);
     for (std::size_t mode = 0; mode < modes; ++mode) {
       // Few entries all serve for each mode.
-      const bool hides = has_known_ids && (share > kEntriesForOneHiding || draw % kEntriesForOneHiding == 0);
+      const bool hides =
+          has_known_ids && (share > kEntriesForOneHiding || draw % kEntriesForOneHiding == 0);
       if (!hides && cell[mode] != kUnknownRow) continue;
       Cell hidden = cell;
       hidden[mode] = kUnknownRow;

@@ -5,16 +5,14 @@
 namespace tenfill {
 
 MemberRows::MemberRows(const Member& member, const std::vector<std::size_t>& sizes,
-                       const std::vector<bool>& has_unknown,
-                       const std::optional<Timeline>& timeline)
+                       bool meets_unknown_ids, const std::optional<Timeline>& timeline)
     : view_(member.view),
       factors_(member.factors),
       rows_of_(member.view),
       period_(timeline ? timeline->period : 0) {
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     const std::vector<std::size_t>& modes = view_.axes[axis].modes;
-    if (modes.size() != 1 || has_unknown[modes[0]] ||
-        std::ranges::count(factors_.counts[axis], 0) > 0)
+    if (modes.size() != 1 || meets_unknown_ids || std::ranges::count(factors_.counts[axis], 0) > 0)
       stand_ins_[axis] = stand_in_for(axis, sizes);
     if (timeline && modes.size() == 1 && is_time(*timeline, modes[0]))
       in_time_[axis] = arrange_in_time(axis, sizes, *timeline);

@@ -21,10 +21,9 @@ class MemberRows {
     float bias;
   };
 
-  /// `sizes` are those of the modes, and `has_unknown` says in which of them an id may be unknown.
-  /// Without a timeline, no cell may have a tick.
-  MemberRows(const Member& member, const std::vector<std::size_t>& sizes,
-             const std::vector<bool>& has_unknown, const std::optional<Timeline>& timeline);
+  /// `sizes` are those of the modes. Without a timeline, no cell may have a tick.
+  MemberRows(const Member& member, const std::vector<std::size_t>& sizes, bool meets_unknown_ids,
+             const std::optional<Timeline>& timeline);
 
   /// A tick takes the place of the cell's ids in the modes of time. `room` holds the row's numbers
   /// if they have to be worked out.

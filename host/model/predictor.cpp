@@ -4,50 +4,23 @@
 #include <cmath>
 
 #include "correction/low_end.hpp"
-#include "model/check.hpp"
-#include "model/forecasting.hpp"
-#include "model/local_predictor.hpp"
-#include "model/modes.hpp"
+#include "model/ready_parts.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
-namespace {
-
-std::optional<Timeline> checked_order(const Model& model) {
-  check_sizes(model);
-  if (!model.correction) return model.timeline;
-  return order_of(sizes_of(model.modes), model.timeline, *model.correction);
-}
-
-std::vector<bool> modes_with_unknown(const IdMap& to_model) {
-  std::vector<bool> has_unknown(to_model.ids.size());
-  for (std::size_t mode = 0; mode < has_unknown.size(); ++mode)
-    has_unknown[mode] = !is_known(to_model.ids[mode]);
-  return has_unknown;
-}
-
-}  // namespace
 
 Predictor::Predictor(const Model& model, const Labels& labels, int threads,
                      const std::optional<TensorPart>& observed)
-    : model_(model),
-      threads_(threads),
-      order_(checked_order(model)),
-      locator_(model, labels, order_),
-      ensemble_(model.members, sizes_of(model.modes), modes_with_unknown(locator_.to_model()),
-                order_),
-      observed_(observed) {
-  if (!observed && model.observations) {
-    own_labels_ = model.labels();
-    observed_.emplace(own_labels_, *model.observations);
-  }
-  if (model.correction && !observed_)
-    throw InputError("the model's correction needs its observations, which were not loaded");
-  if (order_) keys_ = keys_of(model, *order_);
-  if (model.timeline) origin_ = origin_of(*model.timeline, model.modes[model.timeline->mode]);
-}
+    : Predictor(std::make_shared<ReadyParts>(model, observed), labels, threads) {}
 
-Predictor::~Predictor() = default;
+Predictor::Predictor(std::shared_ptr<const ReadyParts> parts, const Labels& labels, int threads)
+    : parts_(std::move(parts)),
+      model_(parts_->model),
+      threads_(threads),
+      locator_(model_, parts_->vocabulary, labels, parts_->order) {
+  if (model_.correction && parts_->count_observed() == 0)
+    throw InputError("the model's correction needs its observations, which were not loaded");
+}
 
 void Predictor::set_level(double level) {
   member_margins_.emplace(model_, level);
@@ -55,15 +28,15 @@ void Predictor::set_level(double level) {
 }
 
 std::optional<KeyedValues> Predictor::observed() const {
-  if (!local_) return std::nullopt;
-  return KeyedValues{local_->layout.keys, local_->values};
+  const LocalPredictor* local = parts_->local_if_made();
+  if (local == nullptr) return std::nullopt;
+  return KeyedValues{local->layout.keys, local->values};
 }
 
 std::size_t Predictor::cells_at_once() const {
   constexpr std::size_t kLeast = 1 << 20;
   constexpr std::size_t kMost = std::size_t{1} << 31;
-  return std::clamp(model_.correction && observed_ ? 2 * observed_->entries.size() : 0, kLeast,
-                    kMost);
+  return std::clamp(model_.correction ? 2 * parts_->count_observed() : 0, kLeast, kMost);
 }
 
 GateAnswers Predictor::answers_of(const Gate& gate, const AnswerSpans& output) const {
@@ -74,36 +47,28 @@ GateAnswers Predictor::answers_of(const Gate& gate, const AnswerSpans& output) c
 
 void Predictor::correct(const SeriesQueries& queries, bool keeps_observed,
                         const AnswerSpans& output) {
-  if (!model_.correction || !observed_) return;
-  if (!local_) {
-    local_ =
-        std::make_unique<LocalPredictor>(model_.members, sizes_of(model_.modes), model_.timeline,
-                                         *model_.correction, *observed_, threads_);
-  }
+  if (!model_.correction) return;
   GateAnswers answers = answers_of(model_.correction->gate, output);
   answers.keeps_observed = keeps_observed;
-  local_->corrector.for_batches(queries, threads_, answers);
+  parts_->local(threads_).corrector.for_batches(queries, threads_, answers);
 }
 
 void Predictor::forecast(const SeriesQueries& queries, const AnswerSpans& output) {
-  if (!model_.timeline || !observed_) return;
-  if (!forecasting_)
-    forecasting_ = std::make_unique<Forecasting>(model_, *model_.timeline, *observed_, threads_);
-  const std::optional<Forecaster>& forecaster = forecasting_->forecaster;
+  const Forecasting& forecasting = parts_->forecasting(threads_);
+  const std::optional<Forecaster>& forecaster = forecasting.forecaster;
   if (!forecaster) return;
   forecaster->for_batches(queries, threads_, answers_of(forecaster->gate(), output));
   for (const SeriesRange& series : queries.series)
-    mind_few_values(*forecaster, series.key, queries.points_of(series), output);
+    mind_few_values(*forecaster, forecasting.values, series.key, queries.points_of(series), output);
 }
 
 // The gate has hardly met a series with far fewer values than the others, and does not answer one
 // without any. Either is about as uncertain as one of unknown ids.
-void Predictor::mind_few_values(const Forecaster& forecaster, std::uint64_t key,
-                                std::span<const Point<std::uint32_t>> queries,
+void Predictor::mind_few_values(const Forecaster& forecaster, const SeriesValues& values,
+                                std::uint64_t key, std::span<const Point<std::uint32_t>> queries,
                                 const AnswerSpans& output) const {
   constexpr std::size_t kUsualForOneOwn = 20;
   constexpr std::size_t kEnough = 24;
-  const SeriesValues& values = forecasting_->values;
   const std::size_t count = values.points_of(key).size();
   if (count >= kEnough || kUsualForOneOwn * count * values.series.size() >= values.points.size())
     return;
@@ -124,12 +89,13 @@ void Predictor::mind_few_values(const Forecaster& forecaster, std::uint64_t key,
 
 void Predictor::list_located(const LocatedCells& located, std::size_t first, Pending& all,
                              Pending& own) const {
-  if (!keys_) return;
+  const std::optional<SeriesKeys>& keys = parts_->keys;
+  if (!keys) return;
   for (std::size_t n = 0; n < located.count; ++n) {
     const std::uint32_t tick = all.ticks[first + n] = located.ticks[n];
     const bool has_place = located.has_known_series[n] && tick != kNoTick;
-    all.keys[first + n] = has_place ? keys_->key_of(located.cells[n]) : kNoSeries;
-    (tick > origin_ ? own.future : own.present) += has_place ? 1 : 0;
+    all.keys[first + n] = has_place ? keys->key_of(located.cells[n]) : kNoSeries;
+    (tick > parts_->origin ? own.future : own.present) += has_place ? 1 : 0;
     if (located.fractions[n] != 0 && tick != kNoTick)
       own.between.push_back(
           {first + n, located.cells[n], tick, located.fractions[n], located.has_known_series[n]});
@@ -139,7 +105,8 @@ void Predictor::list_located(const LocatedCells& located, std::size_t first, Pen
 void Predictor::answer_by_members(const LocatedCells& located, std::size_t first,
                                   const AnswerSpans& output) const {
   std::array<double, LocatedCells::kMost> means;
-  ensemble_.predict({located.cells.data(), located.count}, located.ticks.data(), means.data());
+  parts_->ensemble().predict({located.cells.data(), located.count}, located.ticks.data(),
+                             means.data());
   for (std::size_t n = 0; n < located.count; ++n) {
     const float value = output.predictions[first + n].value = within(model_.bounds, means[n]);
     if (!member_margins_ || output.intervals.empty()) continue;
@@ -153,8 +120,8 @@ Predictor::Pending Predictor::ask_members(const LocatedSource& source,
                                           const AnswerSpans& output) const {
   constexpr std::size_t kGrain = 1 << 13;
   const std::size_t count = output.predictions.size();
-  Pending pending = {Buffer<std::uint64_t>(keys_ ? count : 0),
-                     Buffer<std::uint32_t>(keys_ ? count : 0)};
+  Pending pending = {Buffer<std::uint64_t>(parts_->keys ? count : 0),
+                     Buffer<std::uint32_t>(parts_->keys ? count : 0)};
   std::vector<Pending> of_tasks(divide_up(count, kGrain));
   parallel_ranges(count, kGrain, threads_, [&](std::size_t begin, std::size_t end) {
     Pending own;
@@ -181,18 +148,19 @@ Predictor::Pending Predictor::ask_members(const LocatedSource& source,
 }
 
 SeriesQueries Predictor::queries_of(const Pending& pending, bool of_future) const {
-  return by_series<std::uint32_t>(pending.keys.size(), keys_ ? keys_->count() : 0, threads_,
-                                  [&](std::uint32_t n, Point<std::uint32_t>& point) {
-                                    point = {pending.ticks[n], n};
-                                    return (point.tick > origin_) == of_future ? pending.keys[n]
-                                                                               : kNoSeries;
-                                  });
+  return by_series<std::uint32_t>(
+      pending.keys.size(), parts_->keys ? parts_->keys->count() : 0, threads_,
+      [&](std::uint32_t n, Point<std::uint32_t>& point) {
+        point = {pending.ticks[n], n};
+        return (point.tick > parts_->origin) == of_future ? pending.keys[n] : kNoSeries;
+      });
 }
 
 Predictor::Pending Predictor::predict_at_ticks(const LocatedSource& source, bool keeps_observed,
                                                const AnswerSpans& output) {
   Pending pending = ask_members(source, output);
-  if (pending.future > 0 && observed_) forecast(queries_of(pending, /*of_future=*/true), output);
+  if (pending.future > 0 && parts_->count_observed() > 0)
+    forecast(queries_of(pending, /*of_future=*/true), output);
   if (pending.present == 0 || !model_.correction) return pending;
   const SeriesQueries queries = queries_of(pending, /*of_future=*/false);
   pending.keys = Buffer<std::uint64_t>();

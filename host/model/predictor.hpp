@@ -9,18 +9,16 @@
 #include "model/gate_answers.hpp"
 #include "model/locator.hpp"
 #include "model/member_margins.hpp"
+#include "tenfill/answers.hpp"
 
 namespace tenfill {
 
 class Forecaster;
-struct Forecasting;
-struct LocalPredictor;
 
 /// The one way from a model to its predictions. The model must outlive it.
 ///
 /// A correction works on whole panels, so ask for as many cells at once as memory allows. No
-/// prediction depends on what else is asked for. The correction and the forecaster take a while to
-/// set up, so each is made when a cell first needs it.
+/// prediction depends on what else is asked for.
 class Predictor {
  public:
   /// Sets `cells` to those from the place `first` on. Several threads call it.
@@ -29,13 +27,13 @@ class Predictor {
   /// The cells must outlive it.
   static CellSource listed(std::span<const Cell> cells);
 
-  /// Cells will be given as places in `labels`. `observed` stands in for the model's observations
-  /// while it has none, and must outlive the predictor. Throws InputError.
+  /// Cells will be given as places in `labels`. Throws InputError.
+  Predictor(const ReadyModel& ready, const Labels& labels, int threads)
+      : Predictor(ready.parts_, labels, threads) {}
+
+  /// Any `observed` stands in for the model's observations, and must outlive the predictor.
   Predictor(const Model& model, const Labels& labels, int threads,
-            const std::optional<TensorPart>& observed = {});
-  Predictor(const Predictor&) = delete;
-  Predictor& operator=(const Predictor&) = delete;
-  ~Predictor();
+            const std::optional<TensorPart>& observed);
 
   /// The share of the values that intervals are to hold, before any is asked for. Throws
   /// InputError.
@@ -58,6 +56,8 @@ class Predictor {
   std::size_t cells_at_once() const;
 
  private:
+  Predictor(std::shared_ptr<const ReadyParts> parts, const Labels& labels, int threads);
+
   /// Sets `located`, whose count is given, to the cells from the place `first` on.
   using LocatedSource = std::function<void(std::size_t first, LocatedCells& located)>;
 
@@ -90,26 +90,19 @@ class Predictor {
   SeriesQueries queries_of(const Pending& pending, bool of_future) const;
   void correct(const SeriesQueries& queries, bool keeps_observed, const AnswerSpans& output);
   void forecast(const SeriesQueries& queries, const AnswerSpans& output);
-  void mind_few_values(const Forecaster& forecaster, std::uint64_t key,
+  void mind_few_values(const Forecaster& forecaster, const SeriesValues& values, std::uint64_t key,
                        std::span<const Point<std::uint32_t>> queries,
                        const AnswerSpans& output) const;
   void interpolate(const std::vector<Between>& cells, const AnswerSpans& output);
 
   GateAnswers answers_of(const Gate& gate, const AnswerSpans& output) const;
 
+  std::shared_ptr<const ReadyParts> parts_;
   const Model& model_;
   int threads_;
-  std::optional<Timeline> order_;
   Locator locator_;
-  Ensemble ensemble_;
-  std::optional<SeriesKeys> keys_;  ///< If there is an order. With a correction they are its own.
-  std::uint32_t origin_ = kNoTick;  ///< Later ticks are the future.
-  Labels own_labels_;
-  std::optional<TensorPart> observed_;
   double level_ = 0;
   std::optional<MemberMargins> member_margins_;
-  std::unique_ptr<LocalPredictor> local_;
-  std::unique_ptr<Forecasting> forecasting_;
 };
 
 }  // namespace tenfill

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "model/predictor.hpp"
+#include "model/ready_parts.hpp"
 #include "tenfill/answers.hpp"
 #include "tenfill/error.hpp"
 
@@ -49,27 +50,26 @@ class RankedLists {
 /// Tells which cells RankOptions::only_unseen leaves out. The model must outlive it.
 class SeenCells {
  public:
-  SeenCells(const Model& model, const Observations& observations, std::size_t ranked_mode,
+  SeenCells(const ReadyParts& parts, const Observations& observations, std::size_t ranked_mode,
             int threads)
-      : model_(model), observations_(observations), prefixes_(observations.prefixes) {
+      : model_(parts.model), observations_(observations), prefixes_(observations.prefixes) {
     constexpr double kRepeatedFrom = 1.5;  // Values of a series, on average.
-    if (!model.timeline || is_time(*model.timeline, ranked_mode)) return;
-    const Labels labels = model.labels();
-    const SeriesKeys& keys = keys_.emplace(sizes_of(labels), *model.timeline);
-    series_ = values_by_series({labels, observations}, *model.timeline, keys, threads).series;
+    if (!model_.timeline || is_time(*model_.timeline, ranked_mode)) return;
+    observed_ = &parts.observed_series(threads);
     is_by_series_ = static_cast<double>(observations.entries.size()) <
-                    kRepeatedFrom * static_cast<double>(series_.size());
+                    kRepeatedFrom * static_cast<double>(observed_->series.size());
   }
 
   /// The cell has the model's ids.
   bool has(const Cell& cell) const {
-    if (!keys_ || !model_.timeline || (!is_by_series_ && is_known(cell)))
+    if (observed_ == nullptr || (!is_by_series_ && is_known(cell)))
       return is_known(cell) && has_entry(cell);
     const auto is_unknown = [&](const SeriesKeys::Digit& digit) {
       return cell[digit.mode] == kUnknownRow;
     };
-    return std::ranges::none_of(keys_->digits(), is_unknown) &&
-           std::ranges::binary_search(series_, keys_->key_of(cell), {}, &SeriesRange::key);
+    return std::ranges::none_of(observed_->keys.digits(), is_unknown) &&
+           std::ranges::binary_search(observed_->series, observed_->keys.key_of(cell), {},
+                                      &SeriesRange::key);
   }
 
  private:
@@ -86,8 +86,7 @@ class SeenCells {
   const Model& model_;
   const Observations& observations_;
   CellPlaces prefixes_;
-  std::optional<SeriesKeys> keys_;
-  std::vector<SeriesRange> series_;
+  const ReadyParts::ObservedSeries* observed_ = nullptr;
   bool is_by_series_ = false;
 };
 
@@ -112,14 +111,14 @@ std::vector<std::size_t> best_among(const std::vector<std::size_t>& places,
 
 }  // namespace
 
-Answers rank(const Model& model, Labels slice, std::size_t mode, const RankOptions& options) {
+Answers rank(const ReadyModel& ready, Labels slice, std::size_t mode, const RankOptions& options) {
   Answers answers = {std::move(slice)};
-  Predictor predictor(model, answers.labels, options.threads);
+  Predictor predictor(ready, answers.labels, options.threads);
   if (mode >= answers.labels.size()) throw InputError("the mode to rank does not exist");
   if (options.level) predictor.set_level(*options.level);
   std::optional<SeenCells> seen;
   if (options.only_unseen)
-    seen.emplace(model, observations_for_unseen(model), mode, options.threads);
+    seen.emplace(ready.parts(), observations_for_unseen(ready.model()), mode, options.threads);
   const RankedLists lists(answers.labels, mode, predictor.to_model().ids[mode]);
 
   const std::size_t length = lists.length();
@@ -154,13 +153,13 @@ Answers rank(const Model& model, Labels slice, std::size_t mode, const RankOptio
   return answers;
 }
 
-std::vector<RankedCell> top(const Model& model, const Labels& slice, std::size_t mode,
+std::vector<RankedCell> top(const ReadyModel& ready, const Labels& slice, std::size_t mode,
                             std::size_t count, bool highest) {
   for (std::size_t other = 0; other < slice.size(); ++other) {
     if (mode >= slice.size() || (other != mode && slice[other].size() != 1))
       throw InputError("a ranking needs one id in each of the other modes");
   }
-  const Answers answers = rank(model, slice, mode, {count, highest});
+  const Answers answers = rank(ready, slice, mode, {count, highest});
   std::vector<RankedCell> ranked(answers.cells.size());
   for (std::size_t n = 0; n < ranked.size(); ++n)
     ranked[n] = {answers.cells[n], answers.predictions[n]};

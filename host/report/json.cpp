@@ -40,7 +40,7 @@ Json json_of(const Baselines& baselines) {
           {"pair_mean", json_of(baselines.pair_mean)},
           {"interpolation", if_any(baselines.interpolation)},
           {"last_value", if_any(baselines.last_value)},
-{"seasonal", if_any(baselines.seasonal)}};
+          {"seasonal", if_any(baselines.seasonal)}};
 }
 
 Json json_of(const GapScores& gap) {
@@ -53,7 +53,7 @@ Json json_of(const GapScores& gap) {
           {"mae", gap.model.mae},
           {"interpolation", json_of(gap.interpolation)},
           {"last_value", json_of(gap.last_value)},
-{"seasonal", gap.seasonal ? json_of(*gap.seasonal) : Json()}};
+          {"seasonal", gap.seasonal ? json_of(*gap.seasonal) : Json()}};
 }
 
 Json json_of(const ModelSummary::Time& time) {
@@ -70,12 +70,9 @@ Json json_of(const std::vector<Direction>& directions) {
 }
 
 Json json_of(const TrainReport::Continuation& counts) {
-  return {{"new_ids", counts.new_ids},
-          {"kept_ids", counts.kept_ids},
-          {"new_entries", counts.new_entries},
-          {"started_afresh", counts.started_afresh},
-          {"quick", counts.is_quick},
-{"follows", counts.follows}};
+  return {{"new_ids", counts.new_ids},         {"kept_ids", counts.kept_ids},
+          {"new_entries", counts.new_entries}, {"started_afresh", counts.started_afresh},
+          {"quick", counts.is_quick},          {"follows", counts.follows}};
 }
 
 Json json_of(const TrainReport::Teamwork& teamwork) {
@@ -109,7 +106,8 @@ Json json_of(const HistoryPoint& point) {
 Json json_of(const Candidate& candidate) {
   return {{"model", name_of(candidate.form)},    {"rank", candidate.rank},
           {"solver", name_of(candidate.solver)}, {"weights", name_of(candidate.weights)},
-          {"iterations", candidate.iterations},  {"valid_error", candidate.valid_error}};
+          {"iterations", candidate.iterations},  {"valid_error", candidate.valid_error},
+          {"on_sample", candidate.is_on_sample}};
 }
 
 Json json_of(const Comparison::Run& run) {
@@ -220,7 +218,8 @@ Json outcome_of(const TrainReport& report) {
           {"valid", json_of(report.valid)},
           {"test", json_of(report.test)},
           {"baselines", json_of(report.baselines)},
-          {"season", report.baselines && report.baselines->seasonal ? Json(report.baselines->season) : Json()},
+          {"season", report.baselines && report.baselines->seasonal ? Json(report.baselines->season)
+                                                                    : Json()},
           {"by_gap", json_of(report.by_gap)}};
 }
 

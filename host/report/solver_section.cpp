@@ -53,6 +53,7 @@ class SolverSection {
     page.add_plots(plots);
     if (!report_.candidates.empty()) {
       page.add_heading("The models that were tried");
+      if (tried_only_ranks()) page.add_plots({errors_by_components()});
       page.add_table(candidates());
     }
     page.add_heading("The ids with the largest errors");
@@ -109,13 +110,36 @@ class SolverSection {
     return table;
   }
 
+  bool tried_only_ranks() const {
+    const Candidate& first = report_.candidates.front();
+    return report_.candidates.size() > 1 &&
+           std::ranges::all_of(report_.candidates, [&](const Candidate& one) {
+             return one.form == first.form && one.solver == first.solver &&
+                    one.weights == first.weights;
+           });
+  }
+
+  Plot errors_by_components() const {
+    Series curve = {"tried"};
+    Series chosen = {.name = "chosen", .style = Style::kMarks};
+    for (const Candidate& one : report_.candidates) {
+      curve.points.push_back({static_cast<double>(one.rank), one.valid_error});
+      if (one.rank == report_.options.rank) chosen.points = {curve.points.back()};
+    }
+    return {.title = "Error by rank",
+            .caption = "The rank is the least after which further components hardly help.",
+            .x = {"Rank"},
+            .y = {report_.options.loss == Loss::kAbsolute ? "Validation MAE" : "Validation RMSE"},
+            .series = {curve, chosen}};
+  }
+
   Table candidates() const {
     Table table = {
         {"Model", "Iterations",
          report_.options.loss == Loss::kAbsolute ? "Validation MAE" : "Validation RMSE"}};
     for (const Candidate& candidate : report_.candidates) {
-      table.push_back({describe(candidate), std::to_string(candidate.iterations),
-                       figure(candidate.valid_error)});
+      table.push_back({describe(candidate) + (candidate.is_on_sample ? ", on a sample" : ""),
+                       std::to_string(candidate.iterations), figure(candidate.valid_error)});
     }
     return table;
   }

@@ -106,12 +106,13 @@ struct Tuning {
   Loss loss = Loss::kSquared;
   Weights weights = Weights::kEqual;
   std::optional<double> lambda;
-  std::optional<Strengths> strengths;  ///< Only kAls has them.
+  std::optional<Strengths> strengths;  ///< Only kAls and kBayes have them.
   /// On validation, in the data's units. Far larger errors on new entries show a change in the
   /// data.
   std::optional<double> valid_mae, valid_nmae;
   std::optional<std::size_t>
       chosen_on;  ///< How many entries the data had when all this was chosen.
+  bool is_drawn = false;  ///< Whether kBayes made the factors.
 
   friend bool operator==(const Tuning&, const Tuning&) = default;
 };

@@ -18,7 +18,7 @@ inline constexpr auto kNames<Form> =
     std::to_array<std::string_view>({"auto", "pairwise", "cp", "full"});
 template <>
 inline constexpr auto kNames<Solver> =
-    std::to_array<std::string_view>({"nag", "mu", "als", "sgd", "auto"});
+    std::to_array<std::string_view>({"nag", "mu", "als", "sgd", "auto", "bayes"});
 template <>
 inline constexpr auto kNames<Loss> = std::to_array<std::string_view>({"squared", "absolute"});
 template <>

@@ -22,7 +22,13 @@ enum class Solver : std::uint8_t {
   kAls,  ///< Alternating least squares, which shrinks rows toward their axis's mean.
   kSgd,  ///< Projected gradient descent.
   kAuto,
+  kBayes,  ///< The mean of draws from the posterior of signed pairwise factors: for sparse data.
 };
+
+/// Whether it solves one axis after the other.
+constexpr bool is_alternating(Solver solver) {
+  return solver == Solver::kAls || solver == Solver::kBayes;
+}
 
 enum class Loss : std::uint8_t { kSquared, kAbsolute };
 

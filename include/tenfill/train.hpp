@@ -68,7 +68,8 @@ struct Candidate {
   Solver solver;
   Weights weights;
   std::size_t iterations = 0;
-  double valid_error = 0;  ///< The RMSE or, under the absolute loss, the MAE.
+  double valid_error = 0;     ///< The RMSE or, under the absolute loss, the MAE.
+  bool is_on_sample = false;  ///< Whether it was fitted and scored on only a part of the entries.
 };
 
 /// What is kAuto or not given is chosen on validation, as docs/method.md says. Giving or implying
@@ -105,6 +106,8 @@ struct TrainOptions {
   std::function<bool()> interrupted;  ///< Asked after each round; true keeps the best model so far.
   std::optional<Bounds> bounds;       ///< Of the predictions. Unless given, the data show them.
   bool factors_only = false;          ///< Leaves out the observations, and so the correction.
+  /// With Form::kCp and no rank: takes the least rank that validation needs, and not kDefaultRank.
+  bool chooses_rank = false;
 };
 
 enum class StopReason : std::uint8_t { kConverged, kMaxIterations, kMaxSeconds, kInterrupted };

@@ -32,9 +32,11 @@ class AlternatingBackend final : public HostBackend, AlternatingPasses {
   void extrapolate(const Step& step) override { point_ = look_ahead(step); }
 
   void solve(const Step& step, const Window& window) override {
-    if (dense_) outcome_.train = dense_->solve(step, window, point_, uncertainties_.data());
+    const WindowTarget target = {geometry_, step, window, point_, uncertainties_.data(),
+                                 step.centres != nullptr ? values_of(*step.centres) : nullptr};
+    if (dense_) outcome_.train = dense_->solve(target);
     if (!rows_) return;
-    const Errors errors = rows_->solve(step, window, point_, uncertainties_.data());
+    const Errors errors = rows_->solve(target);
     if (!dense_) outcome_.train = errors;
   }
 
@@ -57,6 +59,11 @@ class AlternatingBackend final : public HostBackend, AlternatingPasses {
         outcome_.moments[axis * stride + at % stride] += parts[at];
       }
     }
+  }
+
+  void average(const Step& step) override {
+    const Update backwards = {Extrapolation::kProjected, step.draw.share - 1};
+    point_ = look_ahead({step.next, step.previous, step.mean, backwards});
   }
 
   void score() override { outcome_.valid = score_(point_); }

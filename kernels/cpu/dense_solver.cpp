@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/row_queue.hpp"
+
 namespace tenfill::cpu {
 
 DenseSolver::DenseSolver(const Problem& problem, std::vector<std::uint32_t> counts, int threads)
@@ -70,8 +72,9 @@ Buffer<float> DenseSolver::full_gram(const float* point, const Window& window) c
   return gram;
 }
 
-Errors DenseSolver::solve(const Step& step, const Window& window, float* point,
-                          float* uncertainties) {
+Errors DenseSolver::solve(const WindowTarget& target) {
+  const Window& window = target.window;
+  const float* point = target.point;
   constexpr std::size_t kGrain = 64;
   const Errors errors =
       cube_.accumulate(point, std::array{Quantity::kResiduals}, window.axis, sums_.data());
@@ -84,16 +87,17 @@ Errors DenseSolver::solve(const Step& step, const Window& window, float* point,
   }
   const double cells = shard_.whole(geometry_).cells_per_row(window.axis);
   parallel_ranges(geometry_.shape[window.axis], kGrain, threads_, [&](auto begin, auto end) {
-    Buffer<float> equations(equations_size(window.width));
+    RowQueue queue(target, kDenseSweeps);
     for (std::size_t row = first + begin; row < first + end; ++row) {
       if (counts_[row] == 0) continue;
       const float share = std::max(static_cast<float>(counts_[row] / cells), kLeastGramShare);
-      std::ranges::transform(gram, equations.begin(), [&](float cell) { return share * cell; });
+      float* equations = queue.room();
+      std::ranges::transform(gram, equations, [&](float cell) { return share * cell; });
       *std::copy_n(&sums_[2 * row * stride + window.first], window.width, &equations[gram.size()]) =
           static_cast<float>(counts_[row]);
-      solve_row(geometry_, window, kDenseSweeps, &step.priors[window.axis * stride],
-                equations.data(), point + row * stride, uncertainties + row * stride);
+      queue.add(row, equations);
     }
+    queue.flush();
   });
   return errors;
 }

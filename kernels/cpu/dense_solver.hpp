@@ -12,8 +12,8 @@ class DenseSolver {
   /// It moves the rows that have a count.
   DenseSolver(const Problem& problem, std::vector<std::uint32_t> counts, int threads);
 
-  /// Moves the window of `point`, and returns the training errors from before.
-  Errors solve(const Step& step, const Window& window, float* point, float* uncertainties);
+  /// Moves the window, and returns the training errors from before.
+  Errors solve(const WindowTarget& target);
 
  private:
   std::vector<double> products(const float* point, std::size_t axis, const Window& window) const;

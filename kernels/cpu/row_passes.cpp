@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu/path.hpp"
+#include "cpu/row_queue.hpp"
 
 namespace tenfill::cpu {
 namespace {
@@ -69,7 +70,7 @@ RowPasses::RowPasses(const Problem& problem, int threads)
       rows_(problem, task_work(problem)),
       groups_(shared_layout<Groups>(problem, threads)),
       part_size_(part_size(problem)),
-      parts_(rows_.partial_rows * part_size_),
+      parts_(rows_.partial_rows * part_size_, 0.0F),
       rounds_(problem, kRoundBytes, threads),
       outbox_(rounds_.outbox_size(), 0.0F) {
   for (std::size_t axis = 0; axis < kAxes; ++axis)
@@ -89,50 +90,50 @@ void RowPasses::cut_tasks(RowSpan rows, std::size_t work, std::vector<Places>& t
 }
 
 template <class Work>
-Errors RowPasses::for_segments(std::size_t axis, std::span<const Places> tasks, const float* point,
+Errors RowPasses::for_segments(const Places& task, const Window& window, const float* point,
                                const Update& update, const Work& work) {
-  return parallel_sum(tasks.size(), threads_, [&](std::size_t task) {
-    Buffer<float> tile(kTileEntries * geometry_.stride());
-    Buffer<float> scratch(part_size_);
-    Errors errors;
-    for (std::size_t at = tasks[task].begin; at < tasks[task].end; ++at) {
-      const Segment& segment = rows_.segments[at];
-      const std::span entries((*groups_)[axis].data() + (segment.begin - axis * entries_),
-                              segment.count);
-      errors += work(segment,
-                     RowEntries{geometry_, point, segment.row, entries, weighting_,
-                                update.smoothing, tile.data()},
-                     segment.partial ? &parts_[segment.target * part_size_] : scratch.data());
-    }
-    return errors;
-  });
+  Buffer<float> tile(tile_size(geometry_), 0.0F);
+  const Neighbours* grouped = (*groups_)[window.axis].data();
+  Errors errors;
+  for (std::size_t at = task.begin; at < task.end; ++at) {
+    const Segment& segment = rows_.segments[at];
+    const std::span entries(grouped + (segment.begin - window.axis * entries_), segment.count);
+    errors += work(segment,
+                   RowEntries{geometry_, point, segment.row, entries, weighting_, update.smoothing,
+                              tile.data(), window.last},
+                   segment.partial ? &parts_[segment.target * part_size_] : nullptr);
+  }
+  return errors;
 }
 
-template <class Work>
-void RowPasses::for_split_rows(RowSpan rows, std::size_t size, const Work& work) {
+std::vector<RowToSolve> RowPasses::join_split_rows(RowSpan rows, std::size_t size) {
   const Places splits = rows_.split_rows_of(rows);
+  std::vector<RowToSolve> joined(splits.size());
   parallel_for(splits.size(), threads_, [&](std::size_t n) {
     const SplitRow& split = rows_.split_rows[splits.begin + n];
-    if (moving_counts_[split.row] == 0) return;
     float* total = &parts_[split.first_part * part_size_];
-    for (std::size_t part = 1; part < split.parts; ++part)
+    joined[n] = {split.row, total};
+    for (std::size_t part = 1; part < split.parts && moving_counts_[split.row] > 0; ++part)
       add(total + part * part_size_, total, size);
-    work(split.row, total);
   });
+  std::erase_if(joined, [&](const RowToSolve& one) { return moving_counts_[one.row] == 0; });
+  return joined;
 }
 
 Errors RowPasses::accumulate(const float* point, const Update& update, float* sums) {
   const std::size_t size = sums_stride(geometry_);
   Errors errors;
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    errors =
-        for_segments(axis, tasks_[axis], point, update,
-                     [&](const Segment& segment, const RowEntries& row, float* part) {
-                       return row_sums(row, segment.partial ? part : sums + segment.row * size);
-                     });
-    for_split_rows(geometry_.rows_of(axis), size, [&](std::size_t row, const float* total) {
-      std::copy_n(total, size, sums + row * size);
+    const Window whole = {axis, 0, geometry_.stride(), axis + 1 == kAxes};
+    errors = parallel_sum(tasks_[axis].size(), threads_, [&](std::size_t task) {
+      return for_segments(tasks_[axis][task], whole, point, update,
+                          [&](const Segment& segment, const RowEntries& row, float* part) {
+                            return row_sums(row,
+                                            segment.partial ? part : sums + segment.row * size);
+                          });
     });
+    for (const auto& [row, total] : join_split_rows(geometry_.rows_of(axis), size))
+      std::copy_n(total, size, sums + row * size);
   }
   return errors;
 }
@@ -145,65 +146,73 @@ Errors RowPasses::write_equations(std::span<const EquationRounds::Slice> slices,
         slices, [&](const EquationRounds::Slice& slice) { return slice.rows.end() <= row; });
     return &outbox_[offset + (row - rows.first) * size];
   };
+  const auto write = [&](const Segment& segment, const RowEntries& row, float* part) {
+    float* equations = segment.partial ? part : place_of(segment.row);
+    if (segment.count > 0 && moving_counts_[segment.row] > 0)
+      return row_equations(row, window, equations);
+    std::fill_n(equations, size, 0.0F);
+    return window.last ? row_errors(row) : Errors{};
+  };
   std::vector<Places> tasks;
   for (const EquationRounds::Slice& slice : slices) cut_tasks(slice.rows, kLeastTaskWork, tasks);
-  const Errors errors =
-      for_segments(window.axis, tasks, point, step.update,
-                   [&](const Segment& segment, const RowEntries& row, float* part) {
-                     float* equations = segment.partial ? part : place_of(segment.row);
-                     if (segment.count > 0 && moving_counts_[segment.row] > 0)
-                       return row_equations(row, window, equations);
-                     std::fill_n(equations, size, 0.0F);
-                     return window.last ? row_errors(row) : Errors{};
-                   });
+  const Errors errors = parallel_sum(tasks.size(), threads_, [&](std::size_t task) {
+    return for_segments(tasks[task], window, point, step.update, write);
+  });
   for (const EquationRounds::Slice& slice : slices) {
-    for_split_rows(slice.rows, size, [&](std::size_t row, const float* total) {
+    for (const auto& [row, total] : join_split_rows(slice.rows, size))
       std::copy_n(total, size, place_of(row));
-    });
   }
   return errors;
 }
 
-template <class Move>
-Errors RowPasses::solve_shared(const Step& step, const Window& window, float* point,
-                               const Move& move) {
-  constexpr std::size_t kGrain = 32;
+void RowPasses::solve_all(const WindowTarget& target, std::span<const RowToSolve> rows) const {
+  parallel_ranges(rows.size(), 4 * kRowsAtOnce, threads_, [&](std::size_t begin, std::size_t end) {
+    RowQueue queue(target, kSweeps);
+    for (std::size_t n = begin; n < end; ++n) queue.add(rows[n].row, rows[n].equations);
+    queue.flush();
+  });
+}
+
+Errors RowPasses::solve_shared(const WindowTarget& target) {
+  const Window& window = target.window;
   const std::size_t size = equations_size(window.width);
   Errors errors;
   rounds_.run(
       window, outbox_.data(),
-      [&](auto slices) { errors += write_equations(slices, step, window, point); },
+      [&](auto slices) { errors += write_equations(slices, target.step, window, target.point); },
       [&](const EquationRounds::Slice& own) {
-        parallel_ranges(own.rows.count, kGrain, threads_, [&](std::size_t begin, std::size_t end) {
-          for (std::size_t n = begin; n < end; ++n) {
-            const std::size_t row = own.rows.first + n;
-            if (moving_counts_[row] > 0) move(row, &outbox_[own.offset + n * size]);
-          }
-        });
+        std::vector<RowToSolve> rows;
+        for (std::size_t n = 0; n < own.rows.count; ++n) {
+          if (moving_counts_[own.rows.first + n] > 0)
+            rows.push_back({own.rows.first + n, &outbox_[own.offset + n * size]});
+        }
+        solve_all(target, rows);
       });
   rounds_.share_solutions(window.axis,
-                          point + geometry_.first_row(window.axis) * geometry_.stride());
+                          target.point + geometry_.first_row(window.axis) * geometry_.stride());
   return errors;
 }
 
-Errors RowPasses::solve(const Step& step, const Window& window, float* point,
-                        float* uncertainties) {
-  const std::size_t stride = geometry_.stride();
-  const auto move = [&](std::size_t row, float* equations) {
-    solve_row(geometry_, window, kSweeps, &step.priors[window.axis * stride], equations,
-              point + row * stride, uncertainties + row * stride);
-  };
-  if (rounds_.covers(window.axis)) return solve_shared(step, window, point, move);
-  const Errors errors =
-      for_segments(window.axis, tasks_[window.axis], point, step.update,
-                   [&](const Segment& segment, const RowEntries& row, float* equations) {
-                     if (moving_counts_[segment.row] == 0)
-                       return window.last ? row_errors(row) : Errors{};
-                     const Errors before = row_equations(row, window, equations);
-                     if (!segment.partial) move(segment.row, equations);
-                     return before;
-                   });
-  for_split_rows(geometry_.rows_of(window.axis), equations_size(window.width), move);
+Errors RowPasses::solve(const WindowTarget& target) {
+  const Window& window = target.window;
+  if (rounds_.covers(window.axis)) return solve_shared(target);
+  const std::vector<Places>& tasks = tasks_[window.axis];
+  const Errors errors = parallel_sum(tasks.size(), threads_, [&](std::size_t task) {
+    RowQueue queue(target, kSweeps);
+    const Errors before =
+        for_segments(tasks[task], window, target.point, target.step.update,
+                     [&](const Segment& segment, const RowEntries& row, float* part) {
+                       if (moving_counts_[segment.row] == 0)
+                         return window.last ? row_errors(row) : Errors{};
+                       float* equations = segment.partial ? part : queue.room();
+                       const Errors own = row_equations(row, window, equations);
+                       if (!segment.partial) queue.add(segment.row, equations);
+                       return own;
+                     });
+    queue.flush();
+    return before;
+  });
+  solve_all(target, join_split_rows(geometry_.rows_of(window.axis), equations_size(window.width)));
   return errors;
 }
 
@@ -215,7 +224,7 @@ RowScorer::RowScorer(const Problem& problem, int threads)
 Errors RowScorer::operator()(const float* point) const {
   return parallel_sum(entries_->tasks(), threads_, [&](std::size_t task) {
     const RowRange range = entries_->range(0, task);
-    Buffer<float> tile(kTileEntries * geometry_.stride());
+    Buffer<float> tile(tile_size(geometry_), 0.0F);
     Errors errors;
     for (std::size_t n = 0; n + 1 < range.starts.size(); ++n) {
       const std::span entries(range.entries + range.starts[n], range.entries + range.starts[n + 1]);

@@ -17,8 +17,8 @@ class RowPasses {
   /// Writes every row's tops and bottoms, and returns the training errors.
   Errors accumulate(const float* point, const Update& update, float* sums);
 
-  /// Moves the window of `point`. Returns the training errors from before, if it is the last one.
-  Errors solve(const Step& step, const Window& window, float* point, float* uncertainties);
+  /// Moves the window. Returns the training errors from before, if it is the last one.
+  Errors solve(const WindowTarget& target);
 
  private:
   struct Groups;
@@ -26,21 +26,22 @@ class RowPasses {
   /// Adds tasks of about `work` entries for the segments of these rows.
   void cut_tasks(RowSpan rows, std::size_t work, std::vector<Places>& tasks) const;
 
-  /// Calls `work(segment, its entries, scratch for equations)` for the tasks' segments.
+  /// Calls `work(segment, its entries, the place of its sums)` for a task's segments. That place is
+  /// null unless the row is split.
   template <class Work>
-  Errors for_segments(std::size_t axis, std::span<const Places> tasks, const float* point,
+  Errors for_segments(const Places& task, const Window& window, const float* point,
                       const Update& update, const Work& work);
 
-  /// Calls `work(row, its sums)` for the split ones of the rows, whose parts have `size` floats.
-  template <class Work>
-  void for_split_rows(RowSpan rows, std::size_t size, const Work& work);
+  /// Adds up the parts, which have `size` floats, of those rows that are split and that move.
+  std::vector<RowToSolve> join_split_rows(RowSpan rows, std::size_t size);
+
+  void solve_all(const WindowTarget& target, std::span<const RowToSolve> rows) const;
 
   /// Writes the equations of this rank's entries to the outbox, and returns their errors.
   Errors write_equations(std::span<const EquationRounds::Slice> slices, const Step& step,
                          const Window& window, const float* point);
 
-  template <class Move>
-  Errors solve_shared(const Step& step, const Window& window, float* point, const Move& move);
+  Errors solve_shared(const WindowTarget& target);
 
   Geometry geometry_;
   Weighting weighting_;

@@ -29,6 +29,10 @@ double apply(const Geometry& geometry, std::span<const std::uint32_t> counts, co
 /// to += from, for a multiple of 8 floats.
 void add(const float* from, float* to, std::size_t size);
 
+/// Writes the sum of some rows of a matrix, whose width is a multiple of 8.
+void sum_rows(const float* matrix, std::size_t width, std::span<const std::uint32_t> rows,
+              float* sum);
+
 // simd_multiply.cpp
 
 /// C = A B or C += A B, for skinny matrices. A is only broadcast, so it may be transposed for free.
@@ -156,23 +160,51 @@ struct RowEntries {
   std::span<const Neighbours> entries;
   Weighting weighting;
   float smoothing;
-  float* tile;  ///< Scratch for kTileEntries rows.
+  float* tile;              ///< Scratch of tile_size, which must hold numbers.
+  bool sums_errors = true;  ///< If not, only the weight is summed.
 };
+
+/// A slope, a value, a prediction and a weight for each entry.
+inline std::size_t tile_size(const Geometry& geometry) {
+  return kTileEntries * (geometry.stride() + 3);
+}
 
 Errors row_errors(const RowEntries& row);
 
 /// Writes the tops, and then the bottoms.
 Errors row_sums(const RowEntries& row, float* sums);
 
-/// The row must have an entry.
+/// The row must have an entry. The Gram matrix is symmetric, and is written only from its diagonal
+/// blocks of 8 x 8 to the right.
 Errors row_equations(const RowEntries& row, const Window& window, float* equations);
 
 // simd_solve.cpp
 
-/// Moves the window of a row, and writes its uncertainties. `priors`, `row` and `uncertainties`
-/// begin at column 0. The equations are overwritten.
-void solve_row(const Geometry& geometry, const Window& window, unsigned sweeps, const Prior* priors,
-               float* equations, float* row, float* uncertainties);
+/// What moving a window needs beside the equations. The arrays have all rows and columns.
+struct WindowTarget {
+  const Geometry& geometry;
+  const Step& step;
+  Window window;
+  float* point;
+  float* uncertainties;
+  const float* centres;  ///< Null unless the step draws.
+};
+
+/// Each column of a row waits for the one before it. So rows are solved together, one in each lane.
+inline constexpr std::size_t kRowsAtOnce = 16;
+
+struct RowToSolve {
+  std::size_t row;
+  const float* equations;
+};
+
+inline std::size_t solver_scratch_size(std::size_t width) {
+  return (width + 4) * width * kRowsAtOnce;
+}
+
+/// Moves the window of at most kRowsAtOnce rows, and writes their uncertainties.
+void solve_rows(const WindowTarget& target, std::span<const RowToSolve> rows, unsigned sweeps,
+                float* scratch);
 
 /// Adds one row for each of the `moment_counts`. The sums are in float, so take few at a time.
 void add_moments(std::size_t stride, std::span<const float> counts, const Prior* priors,

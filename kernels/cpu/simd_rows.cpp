@@ -17,15 +17,21 @@ namespace {
 using Widest = hn::CappedTag<float, 16>;
 using Aligned = hn::CappedTag<float, Geometry::kRowAlignment>;
 
-/// Walks a row's entries a tile at a time, and keeps their slopes, predictions and weights.
-template <class Tag>
+/// Walks a row's entries a tile at a time, and keeps their slopes, predictions and weights. The
+/// loops over a narrow row are mostly overhead, unless its `Stride` is a constant; else that is 0.
+template <class Tag, std::size_t Stride = 0>
 class Tiles {
  public:
   using Vec = hn::Vec<Tag>;
   static constexpr Tag kTag{};
   static constexpr std::size_t kLanes = hn::MaxLanes(kTag);
 
-  explicit Tiles(const RowEntries& row) : row_(row), stride_(row.geometry.stride()) {}
+  explicit Tiles(const RowEntries& row)
+      : row_(row),
+        stride_(row.geometry.stride()),
+        values_(row.tile + kTileEntries * stride_),
+        predictions_(values_ + kTileEntries),
+        weights_(predictions_ + kTileEntries) {}
 
   HWY_NOINLINE Errors errors() {
     while (next</*KeepSlopes=*/false>()) {
@@ -34,28 +40,27 @@ class Tiles {
   }
 
   HWY_NOINLINE Errors sums(float* sums) {
-    std::fill_n(sums, 2 * stride_, 0.0F);
+    const bool weighted = row_.weighting != Weighting::kEqual;
+    std::fill_n(sums, 2 * row_size(), 0.0F);
     while (next()) {
-      for (std::size_t at = 0; at < stride_; at += kLanes) {
+      for (std::size_t at = 0; at < row_size(); at += kLanes) {
         Vec top = hn::Zero(kTag);
         Vec bottom = hn::Zero(kTag);
         for (std::size_t n = 0; n < count_; ++n) {
-          const Vec slope = hn::Set(kTag, weights_[n]) * load(row_.tile + n * stride_ + at);
+          const Vec slope =
+              hn::Set(kTag, weighted ? weights_[n] : 1) * load(row_.tile + n * row_size() + at);
           top = hn::MulAdd(hn::Set(kTag, values_[n]), slope, top);
           bottom = hn::MulAdd(hn::Set(kTag, predictions_[n]), slope, bottom);
         }
         hn::StoreU(load(sums + at) + top, kTag, sums + at);
-        hn::StoreU(load(sums + stride_ + at) + bottom, kTag, sums + stride_ + at);
+        hn::StoreU(load(sums + row_size() + at) + bottom, kTag, sums + row_size() + at);
       }
     }
     return errors_;
   }
 
   HWY_NOINLINE Errors equations(const Window& window, float* gram) {
-    // The matrix is symmetric, but copying one half costs more than computing it for a few entries.
-    constexpr std::size_t kLeastMirrored = 32;
-    const bool mirrored = row_.entries.size() >= kLeastMirrored;
-    const std::size_t width = window.width;
+    const std::size_t width = Stride != 0 ? Stride : window.width;
     const auto diagonal = [](std::size_t row) { return row / kLanes * kLanes; };
     float* slopes = row_.tile + window.first;
     float* descent = gram + width * width;
@@ -63,7 +68,7 @@ class Tiles {
     for (bool first = true; next(); first = false) {
       add_descent(slopes, width, descent);
       for (std::size_t row = 0; row < width; row += kGramRows) {
-        std::size_t at = mirrored ? diagonal(row) : 0;
+        std::size_t at = diagonal(row);
         for (; at + kGramVectors * kLanes <= width; at += kGramVectors * kLanes) {
           add_gram_tile<kGramVectors>(slopes + row, slopes + at, first, gram + row * width + at,
                                       width);
@@ -71,10 +76,6 @@ class Tiles {
         if (at < width)
           add_gram_tile<1>(slopes + row, slopes + at, first, gram + row * width + at, width);
       }
-    }
-    for (std::size_t row = 0; mirrored && row < width; ++row) {
-      for (std::size_t at = 0; at < diagonal(row); ++at)
-        gram[row * width + at] = gram[at * width + row];
     }
     descent[width] = static_cast<float>(errors_.weight);
     return errors_;
@@ -85,6 +86,8 @@ class Tiles {
   static constexpr std::size_t kGramVectors =
       HWY_MAX_BYTES >= 64 ? 2 : 1;  ///< Half of the registers.
   using PerEntry = std::array<float, kTileEntries>;
+
+  HWY_INLINE std::size_t row_size() const { return Stride != 0 ? Stride : stride_; }
 
   static HWY_INLINE Vec load(const float* from) { return hn::LoadU(kTag, from); }
 
@@ -102,8 +105,8 @@ class Tiles {
   /// own . slope plus the terms of p and q alone. One vector holds the bias between the two kinds.
   template <bool KeepSlopes>
   HWY_INLINE void gather() {
-    const std::size_t stride = stride_;
-    const std::size_t mixed = row_.geometry.pairwise_rank / kLanes * kLanes;
+    const std::size_t stride = row_size();
+    const std::size_t mixed = Stride == kLanes ? 0 : row_.geometry.pairwise_rank / kLanes * kLanes;
     const Vec bias_lane = hn::Set(kTag, static_cast<float>(row_.geometry.pairwise_rank % kLanes));
     const auto is_pair = hn::Iota(kTag, 0) < bias_lane;
     const auto is_bias = hn::Iota(kTag, 0) == bias_lane;
@@ -147,6 +150,10 @@ class Tiles {
   }
 
   HWY_INLINE void weigh() {
+    if (row_.weighting == Weighting::kEqual && !row_.sums_errors) {
+      errors_.weight += static_cast<double>(count_);
+      return;
+    }
     const Vec one = hn::Set(kTag, 1);
     std::array<Vec, 4> sums = {hn::Zero(kTag), hn::Zero(kTag), hn::Zero(kTag), hn::Zero(kTag)};
     for (std::size_t n = 0; n < count_; n += kLanes) {
@@ -155,7 +162,7 @@ class Tiles {
       const Vec error = hn::IfThenElseZero(present, hn::Abs(load(&values_[n]) - prediction));
       Vec weight = one;
       if (row_.weighting == Weighting::kLevel)
-        weight = hn::Set(kTag, 3) / (one + prediction + prediction);
+        weight = hn::Set(kTag, 3) / (one + hn::ZeroIfNegative(prediction + prediction));
       if (row_.weighting == Weighting::kAbsolute) {
         weight = one / hn::Max(error, hn::Set(kTag, row_.smoothing));
       }
@@ -164,8 +171,9 @@ class Tiles {
       sums = {sums[0] + error * error, sums[1] + error, sums[2] + weight * error * error,
               sums[3] + weight};
     }
-    errors_ += {lane_sum(kTag, sums[0]), lane_sum(kTag, sums[1]), lane_sum(kTag, sums[2]),
-                lane_sum(kTag, sums[3])};
+    errors_.weight += lane_sum(kTag, sums[3]);
+    if (row_.sums_errors)
+      errors_ += {lane_sum(kTag, sums[0]), lane_sum(kTag, sums[1]), lane_sum(kTag, sums[2])};
   }
 
   /// Also multiplies the slopes by the root of their weight, as the Gram matrix needs them.
@@ -174,7 +182,7 @@ class Tiles {
     PerEntry roots;
     PerEntry shares;
     for (std::size_t n = 0; n < count_; n += kLanes) {
-      const Vec weight = load(&weights_[n]);
+      const Vec weight = weighted ? load(&weights_[n]) : hn::Set(kTag, 1);
       if (weighted) hn::StoreU(hn::Sqrt(weight), kTag, &roots[n]);
       hn::StoreU(weight * (load(&values_[n]) - load(&predictions_[n])), kTag, &shares[n]);
     }
@@ -184,7 +192,8 @@ class Tiles {
       Vec other = hn::Zero(kTag);
       float* slope = slopes + at;
 #pragma GCC unroll 2
-      for (std::size_t n = 0, count = count_, stride = stride_; n < count; ++n, slope += stride) {
+      for (std::size_t n = 0, count = count_, stride = row_size(); n < count;
+           ++n, slope += stride) {
         const Vec more = hn::MulAdd(hn::Set(kTag, shares[n]), load(slope), other);
         other = sum;
         sum = more;
@@ -200,7 +209,7 @@ class Tiles {
     std::array<Vec, kGramRows * Vectors> sums;
 #pragma GCC unroll 16
     for (Vec& sum : sums) sum = hn::Zero(kTag);
-    for (std::size_t at = 0, end = count_ * stride_; at < end; at += stride_) {
+    for (std::size_t at = 0, end = count_ * row_size(); at < end; at += row_size()) {
 #pragma GCC unroll 16
       for (std::size_t n = 0; n < sums.size(); ++n) {
         sums[n] = hn::MulAdd(hn::Set(kTag, down[at + n / Vectors]),
@@ -217,14 +226,17 @@ class Tiles {
   const RowEntries& row_;
   std::size_t stride_;
   std::size_t done_ = 0, count_ = 0;  ///< The entries before this tile, and in it.
-  PerEntry values_{}, predictions_{}, weights_{};
+  float *values_, *predictions_, *weights_;
   Errors errors_;
 };
 
 /// Calls `work` with the widest vectors that a row is a multiple of.
 template <class Work>
 Errors with_tiles(const RowEntries& row, const Work& work) {
-  if (row.geometry.stride() % Tiles<Widest>::kLanes == 0) return work(Tiles<Widest>(row));
+  const std::size_t stride = row.geometry.stride();
+  if (stride == 8) return work(Tiles<Aligned, 8>(row));
+  if (stride == 16) return work(Tiles<Widest, 16>(row));
+  if (stride % Tiles<Widest>::kLanes == 0) return work(Tiles<Widest>(row));
   return work(Tiles<Aligned>(row));
 }
 

@@ -110,6 +110,17 @@ void add(const float* from, float* to, std::size_t size) {
   }
 }
 
+void sum_rows(const float* matrix, std::size_t width, std::span<const std::uint32_t> rows,
+              float* sum) {
+  constexpr std::size_t kAhead = 8;
+  std::fill_n(sum, width, 0.0F);
+  for (std::size_t n = 0; n < rows.size(); ++n) {
+    const float* ahead = matrix + rows[std::min(n + kAhead, rows.size() - 1)] * width;
+    for (std::size_t at = 0; at < width; at += 16) __builtin_prefetch(ahead + at);
+    add(matrix + rows[n] * width, sum, width);
+  }
+}
+
 }  // namespace
 }  // namespace tenfill::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -120,6 +131,7 @@ namespace tenfill::cpu {
 HWY_EXPORT(extrapolate);
 HWY_EXPORT(apply);
 HWY_EXPORT(add);
+HWY_EXPORT(sum_rows);
 
 void extrapolate(const float* current, const float* previous, float* point, std::size_t size,
                  const Update& update, float lowest) {
@@ -133,6 +145,11 @@ double apply(const Geometry& geometry, std::span<const std::uint32_t> counts, co
 
 void add(const float* from, float* to, std::size_t size) {
   HWY_DYNAMIC_DISPATCH(add)(from, to, size);
+}
+
+void sum_rows(const float* matrix, std::size_t width, std::span<const std::uint32_t> rows,
+              float* sum) {
+  HWY_DYNAMIC_DISPATCH(sum_rows)(matrix, width, rows, sum);
 }
 
 }  // namespace tenfill::cpu

@@ -65,7 +65,7 @@ class AlternatingBackend final : public DeviceBackend, AlternatingPasses {
   }
 
   void solve(const Step& /*step*/, const Window& window) override {
-    const WindowTarget target(geometry_, window, priors_.data(), point_.data(),
+    const WindowTarget target(geometry_, window, step_.data(), priors_.data(), point_.data(),
                               uncertainties_.data());
     if (dense_) dense_->solve(stream_, window.axis, target, train_parts_.data());
     if (!rows_) return;
@@ -76,6 +76,10 @@ class AlternatingBackend final : public DeviceBackend, AlternatingPasses {
   void measure(const Step& /*step*/) override {
     measurer_(stream_, step_.data(), priors_.data(), point_.data(), uncertainties_.data(),
               moments_.data());
+  }
+
+  void average(const Step& /*step*/) override {
+    cuda::average(geometry_, step_.data(), point_.data(), stream_);
   }
 
   void score() override { score_(stream_, point_.data(), valid_parts_.data()); }

@@ -10,17 +10,19 @@ namespace tenfill::cuda {
 
 /// What moving a window needs beside the equations. All pointers are to device memory.
 struct WindowTarget {
-  WindowTarget(const Geometry& geometry, const Window& window, const Prior* all_priors, float* rows,
+  WindowTarget(const Geometry& geometry, const Window& window, const DeviceStep* own_step, const Prior* all_priors, float* rows,
                float* all_uncertainties)
       : columns(geometry),
         first(static_cast<unsigned>(window.first)),
         width(static_cast<unsigned>(window.width)),
+        step(own_step),
         priors(all_priors + window.axis * geometry.stride() + window.first),
         point(rows),
         uncertainties(all_uncertainties) {}
 
   Columns columns;
   unsigned first, width;
+  const DeviceStep* step;
   const Prior* priors;  ///< Of the window.
   float* point;
   float* uncertainties;
@@ -50,13 +52,15 @@ class WarpRow {
         width_(target.width),
         lowest_(target.columns.lowest),
         start_(row * target.columns.stride + target.first) {
+    const float* centres = target.step->centres;
 #pragma unroll
     for (unsigned own = 0; own < kOwned; ++own) {
       const unsigned c = column(own);
       if (c >= width_) continue;
       const Prior prior = target.priors[c];
       x_[own] = target.point[start_ + c];
-      const float descent = equations.descent[c] - prior.strength * (x_[own] - prior.mean) -
+      const float mean = centres != nullptr ? prior.mean + centres[start_ + c] : prior.mean;
+      const float descent = equations.descent[c] - prior.strength * (x_[own] - mean) -
                             equations.weight * (prior.curvature * x_[own] + prior.pull);
       descent_[own] = descent / equations.share;
       prior_diagonal_[own] =
@@ -92,11 +96,16 @@ class WarpRow {
   }
 
   __device__ void store(const WindowTarget& target) const {
+    const Draw& draw = target.step->draw;
+    const std::uint64_t upward = draw.deviation != 0 ? upward_columns(draw, start_) : 0;
 #pragma unroll
     for (unsigned own = 0; own < kOwned; ++own) {
       if (column(own) >= width_) continue;
-      target.point[start_ + column(own)] = x_[own];
-      target.uncertainties[start_ + column(own)] = inverse_[own] / equations_.share;
+      const float uncertainty = inverse_[own] / equations_.share;
+      const float move = draw.deviation * sqrtf(uncertainty);
+      target.point[start_ + column(own)] =
+          fmaxf(lowest_, x_[own] + ((upward >> column(own)) % 2 == 1 ? move : -move));
+      target.uncertainties[start_ + column(own)] = uncertainty;
     }
   }
 

@@ -145,7 +145,7 @@ __device__ float weigh(const SegmentGrid& grid, float value, float prediction,
   float root = 1;
   if (grid.weighting != Weighting::kEqual) {
     root = rsqrtf(grid.weighting == Weighting::kLevel
-                      ? (1 + 2 * prediction) * (1.0F / 3)
+                      ? (1 + 2 * fmaxf(prediction, 0)) * (1.0F / 3)
                       : fmaxf(grid.step->update.smoothing, fabsf(value - prediction)));
 #pragma unroll
     for (unsigned quad = 0; quad < Width / 4; ++quad) {

@@ -25,6 +25,18 @@ __global__ void __launch_bounds__(kThreads)
   store_quad(x, point + at);
 }
 
+__global__ void __launch_bounds__(kThreads)
+    average_kernel(const DeviceStep* step, std::size_t size, float* point) {
+  const std::size_t at = 4 * thread_number();
+  if (at >= size) return;
+  Quad x = *reinterpret_cast<const Quad*>(point + at);
+  const Quad earlier = load_quad(step->previous + at);
+#pragma unroll
+  for (unsigned n = 0; n < 4; ++n) x[n] += (1 - step->draw.share) * (earlier[n] - x[n]);
+  store_quad(x, point + at);
+  store_quad(x, step->mean + at);
+}
+
 __device__ float move(float x, float top, float bottom, float count, const Update& update) {
   if (count == 0) return x;
   const float penalised = bottom + update.lambda * count * x;
@@ -89,6 +101,10 @@ void extrapolate(const Geometry& geometry, const DeviceStep* step, float* point,
                  const Stream& stream) {
   run_per_item(extrapolate_kernel, geometry.size() / 4, stream, step, geometry.size(),
                geometry.lowest(), point);
+}
+
+void average(const Geometry& geometry, const DeviceStep* step, float* point, const Stream& stream) {
+  run_per_item(average_kernel, geometry.size() / 4, stream, step, geometry.size(), point);
 }
 
 std::size_t training_error_parts(const Geometry& geometry) {

@@ -16,6 +16,9 @@ struct DeviceStep {
   const float* previous;
   float* next;
   Update update;
+  const float* centres;
+  float* mean;
+  Draw draw;
 };
 
 /// A Geometry's columns, for kernels.
@@ -50,6 +53,9 @@ struct Columns {
 
 void extrapolate(const Geometry& geometry, const DeviceStep* step, float* point,
                  const Stream& stream);
+
+/// Moves `point` to the mean of the draws, and writes that to `step->mean` too.
+void average(const Geometry& geometry, const DeviceStep* step, float* point, const Stream& stream);
 
 std::size_t training_error_parts(const Geometry& geometry);
 

@@ -120,7 +120,7 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
 
   double weight(const Entry& entry, const Update& update) const {
     if (problem_.weighting == Weighting::kEqual) return 1;
-    if (problem_.weighting == Weighting::kLevel) return 3 / (1 + 2 * predict(entry.index));
+    if (problem_.weighting == Weighting::kLevel) return 3 / (1 + 2 * std::max(predict(entry.index), 0.0));
     return 1 / std::max<double>(update.smoothing, std::abs(residual(entry)));
   }
 
@@ -212,15 +212,17 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
     return equations;
   }
 
-  void sweep(Equations equations, std::size_t row, const Window& window, const Prior* priors) {
+  void sweep(Equations equations, std::size_t row, const Window& window, const Step& step) {
+    const Prior* priors = &step.priors[window.axis * geometry_.stride() + window.first];
     const std::size_t first = row * geometry_.stride() + window.first;
     double* x = &point_[first];
     auto& [gram, descent, weight, sweeps] = equations;
     for (std::size_t c = 0; c < window.width; ++c) {
       const Prior& prior = priors[c];
       gram[c][c] += prior.strength + weight * prior.curvature;
+      const double centre = step.centres != nullptr ? values_of(*step.centres)[first + c] : 0;
       descent[c] -=
-          prior.strength * (x[c] - prior.mean) + weight * (prior.curvature * x[c] + prior.pull);
+          prior.strength * (x[c] - prior.mean - centre) + weight * (prior.curvature * x[c] + prior.pull);
       if (geometry_.is_live(window.first + c) && gram[c][c] > kLeastDiagonal)
         uncertainty_[first + c] = 1 / gram[c][c];
     }
@@ -231,6 +233,11 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
       x[c] += change;
       for (std::size_t d = 0; d < window.width; ++d) descent[d] -= change * gram[c][d];
     }
+    for (std::size_t c = 0; c < window.width; ++c) {
+      const double move = step.draw.deviation * std::sqrt(uncertainty_[first + c]);
+      const bool is_up = (upward_columns(step.draw, first) >> c) % 2 == 1;
+      x[c] = std::max<double>(geometry_.lowest(), is_up ? x[c] + move : x[c] - move);
+    }
   }
 
   void solve(const Step& step, const Window& window) override {
@@ -239,8 +246,7 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
     for (const Entry& entry : train_) entries_of[row_of(entry.index, window.axis)].push_back(entry);
     for (std::size_t row = 0; row < entries_of.size(); ++row) {
       if (entries_of[row].empty() || !moves(row)) continue;
-      sweep(equations_of(entries_of[row], window, step.update), row, window,
-            &step.priors[window.axis * geometry_.stride() + window.first]);
+      sweep(equations_of(entries_of[row], window, step.update), row, window, step);
     }
   }
 
@@ -261,6 +267,12 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
       add(outcome_.moments[place].by_row, 1);
       add(outcome_.moments[place].by_entry, problem_.counts[at / stride]);
     }
+  }
+
+  void average(const Step& step) override {
+    for (std::size_t at = 0; at < point_.size(); ++at)
+      point_[at] = std::lerp(values_of(*step.previous)[at], point_[at], double{step.draw.share});
+    values_of(*step.mean) = point_;
   }
 
   void score() override {

@@ -46,9 +46,8 @@ TEST(Timeline, StaysShortHoweverFarOneTimeLies) {
 
 TEST(Timeline, PlacesOtherTimesBetweenAndAfterItsOwn) {
   const Labels labels = {{{"10", "20", "30", "60"}}};
-  EXPECT_THAT(
-      ticks_of_others(timeline_of(labels, 0).value(), labels[0], {"15", "50", "5", "61", "92"}),
-      ElementsAre(0.5, testing::DoubleEq(4), testing::IsNan(), 6, 8));
+  EXPECT_THAT(TimeFinder(timeline_of(labels, 0).value(), labels[0])({"15", "50", "5", "61", "92"}),
+              ElementsAre(0.5, testing::DoubleEq(4), testing::IsNan(), 6, 8));
 }
 
 TEST(FindTimeline, FindsTheModeAndThePeriodWhereverTheTimeIs) {

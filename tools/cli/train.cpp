@@ -74,9 +74,10 @@ Setter set_bounds(std::optional<Bounds>& bounds) {
   };
 }
 
-Setter set_rank(std::optional<std::size_t>& rank) {
-  return [&rank](const std::string& text) {
-    if (text != "auto") rank = parse_count(text);
+Setter set_rank(TrainOptions& options) {
+  return [&options](const std::string& text) {
+    options.chooses_rank = text == "auto";
+    if (!options.chooses_rank) options.rank = parse_count(text);
   };
 }
 
@@ -250,13 +251,14 @@ std::vector<Option> options_for(TrainArguments& arguments) {
        rare({"--preset", "NAME", "One of the paper's models, m1 to m5", set_enum(options.preset)}),
        rare({"--model", "NAME", "auto, pairwise, cp or full [auto]", set_enum(options.form)}),
        rare({"--rank", "N",
-             fmt::format("Of each term [chosen; {} for a given model]", kDefaultRank),
-             set_rank(options.rank)}),
+             fmt::format("Of each term, or auto [chosen; {} for a given model]", kDefaultRank),
+             set_rank(options)}),
        rare({"--no-bias", "", "Leave out the biases", set_flag(options.bias, false)}),
        rare({"--loss", "NAME", "squared or absolute [squared]", set_enum(options.loss)}),
        rare({"--weights", "NAME", "Of the entries: auto, equal or level [auto]",
              set_enum(options.weights)}),
-       rare({"--solver", "NAME", "auto, als, nag, mu or sgd [auto]", set_enum(options.solver)}),
+       rare({"--solver", "NAME", "auto, als, bayes, nag, mu or sgd [auto]",
+             set_enum(options.solver)}),
        rare({"--extrapolation", "NAME", "geometric, clipped, velocity or projected [auto]",
              set_enum(options.extrapolation)}),
        rare({"--lambda", "X", "Regularisation [searched]", set_amount(options.lambda)}),

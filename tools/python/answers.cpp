@@ -24,33 +24,37 @@ Result<T> of_predictions(const Answers& answers, auto Prediction::* field) {
 }
 
 /// `ids` has a spelling for every mode but `mode`.
-Answers rank_ids(const Model& model, const std::vector<std::string>& ids, std::size_t mode,
+Answers rank_ids(const ReadyModel& ready, const std::vector<std::string>& ids, std::size_t mode,
                  std::size_t count, bool highest, bool only_unseen, std::optional<double> level,
                  int threads) {
+  const Model& model = ready.model();
   Labels slice;
   for (std::size_t n = 0; n < model.modes.size(); ++n) {
-    const auto each = n == mode ? model.modes[n].labels : labels_for_each(model, n, ids.at(n));
-    slice.push_back(each ? *each : std::vector{label_for(model, n, ids.at(n))});
+    const auto each = n == mode ? model.modes[n].labels : labels_for_each(ready, n, ids.at(n));
+    slice.push_back(each ? *each : std::vector{label_for(ready, n, ids.at(n))});
   }
-  return rank(model, std::move(slice), mode, {count, highest, only_unseen, level, threads});
+  return rank(ready, std::move(slice), mode, {count, highest, only_unseen, level, threads});
 }
 
 /// It takes the cells out of the queries.
-Answers answer_queries(const Model& model, Queries& queries, std::optional<double> level,
+Answers answer_queries(const ReadyModel& ready, Queries& queries, std::optional<double> level,
                        int threads) {
-  return answer(model, std::move(queries), level, threads);
+  return answer(ready, std::move(queries), level, threads);
 }
 
-Anomalies find_anomalies(const Model& model, const Tensor* entries, std::size_t count, double level,
-                         int threads) {
+Anomalies find_anomalies(const ReadyModel& ready, const Tensor* entries, std::size_t count,
+                         double level, int threads) {
   const AnomalyOptions options = {count, level, threads};
-  return entries != nullptr ? anomalies(model, *entries, options) : anomalies(model, options);
+  return entries != nullptr ? anomalies(ready, *entries, options)
+                            : anomalies(ready.model(), options);
 }
 
 }  // namespace
 
 void bind_answers(nb::module_& module) {
   using nb::arg;
+  nb::class_<ReadyModel>(module, "ReadyModel")
+      .def(nb::init<const Model&>(), nb::keep_alive<1, 2>());
   nb::class_<Answers>(module, "Answers")
       .def_ro("unknown", &Answers::unknown)
       .def("labels",

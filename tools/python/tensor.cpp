@@ -10,6 +10,7 @@ namespace {
 TrainOptions train_options(const Settings& settings) {
   TrainOptions options;
   settings.read("rank", options.rank);
+  options.chooses_rank = !options.rank;
   settings.read("model", options.form);
   settings.read("solver", options.solver);
   settings.read("loss", options.loss);
@@ -132,14 +133,15 @@ nb::dict arrays_of(const Model& model) {
   return arrays;
 }
 
-nb::list kruskal_factors(const Model& model) {
+/// The weights, and a list of the factors.
+nb::tuple components(const Model& model) {
   Kruskal kruskal = to_kruskal(model);
   nb::list factors;
   for (std::vector<float>& matrix : kruskal.factors) {
     const std::size_t rows = matrix.size() / kruskal.rank;
     factors.append(to_numpy(std::move(matrix), {rows, kruskal.rank}));
   }
-  return factors;
+  return nb::make_tuple(to_numpy(std::move(kruskal.weights)), factors);
 }
 
 }  // namespace
@@ -165,7 +167,7 @@ void bind_tensors(nb::module_& module) {
       .def("save", &save_model, WithoutGil())
       .def("queries", &queries_of_places)
       .def("arrays", &arrays_of)
-      .def("kruskal_factors", &kruskal_factors)
+      .def("components", &components)
       .def("write_ktensor", &write_ktensor, WithoutGil());
   module.def("while_device_starts", &while_device_starts);
   module.def("fit", &fit, arg("tensor"), arg("valid").none(), arg("start").none(), arg("settings"),

@@ -177,7 +177,7 @@ class Completer(RegressorMixin, Estimator):
         """
         check_is_fitted(self)
         steps = whole_number("steps", steps)
-        answers = _core.forecast(self._model, steps, level, self.threads or 0)
+        answers = _core.forecast(self._ready, steps, level, self.threads or 0)
         return to_frame(ids_of(answers, self._model.schema.id_names), numbers_of(answers, level))
 
     def anomalies(
@@ -196,7 +196,7 @@ class Completer(RegressorMixin, Estimator):
         settings = self._settings() | {"signed": True}
         entries = None if X is None else _tables.to_tensor(X, y, settings, schema)
         k = whole_number("k", k)
-        found = _core.anomalies(self._model, entries, k, level, self.threads or 0)
+        found = _core.anomalies(self._ready, entries, k, level, self.threads or 0)
         values = (schema.value_name or "value", found.values())
         numbers = [values, *numbers_of(found.expected, level), ("score", found.scores())]
         return to_frame(ids_of(found.expected, schema.id_names), numbers)
@@ -241,7 +241,7 @@ class Completer(RegressorMixin, Estimator):
             raise _core.InputError("top needs one id in each mode but one, and k from 0")
         texts = [spelling(value) for value in fixed]
         answers = _core.rank(
-            self._model, texts, free[0], k, bool(highest), bool(unseen), level, self.threads or 0
+            self._ready, texts, free[0], k, bool(highest), bool(unseen), level, self.threads or 0
         )
         places = answers.cells()
         each = [n for n, text in enumerate(texts) if text == "each" not in self.labels_[n]]
@@ -255,13 +255,16 @@ class Completer(RegressorMixin, Estimator):
     def to_tensorly(self) -> Any:
         """The model as a TensorLy CPTensor, whose rows follow `labels_`.
 
-        Biases and pairwise factors become further components, with ones in the other modes. If the
+        Its columns have the length 1, and its weights fall. Biases and pairwise factors become
+        further components, which are constant in the other modes. If the
         model is more than its factors, plain ones are fitted to its data, with a warning.
         """
         import tensorly
 
-        factors = [tensorly.tensor(factor) for factor in self._plain_model().kruskal_factors()]
-        return tensorly.cp_tensor.CPTensor((None, factors))
+        weights, factors = self._plain_model().components()
+        return tensorly.cp_tensor.CPTensor(
+            (tensorly.tensor(weights), [tensorly.tensor(factor) for factor in factors])
+        )
 
     def save_ktensor(self, path: FilePath) -> Path:
         """Writes those components as `ktensor` text, and returns the file that lists the ids."""
@@ -277,10 +280,18 @@ class Completer(RegressorMixin, Estimator):
         tags.input_tags.categorical = tags.input_tags.string = True
         return tags
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: part for name, part in super().__getstate__().items() if name != "_ready"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "_model" in state:
+            self._ready = _core.ReadyModel(self._model)
+
     def _answer(self, X: Any, level: float | None = None) -> _core.Answers:
         check_is_fitted(self)
         queries = _tables.to_queries(X, self._model.schema, self.threads)
-        return _core.answer(self._model, queries, level, self.threads or 0)
+        return _core.answer(self._ready, queries, level, self.threads or 0)
 
     @staticmethod
     def _warn_of_unknown(answers: _core.Answers) -> _core.Answers:
@@ -359,7 +370,7 @@ class Completer(RegressorMixin, Estimator):
 
     def _adopt(self, model: _core.Model, report: dict[str, Any]) -> None:
         names = model.schema.id_names
-        self._model = model
+        self._model, self._ready = model, _core.ReadyModel(model)
         self.history_: list[dict[str, Any]] = report.pop("history", [])
         self.report_ = report
         self.n_iter_ = report.get("iterations", 0)

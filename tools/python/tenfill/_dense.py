@@ -59,12 +59,12 @@ def _fill(
     chunks = [(first, cells[first : first + length]) for first in range(0, cells.size, length)]
     if not any(np.isnan(chunk).any() for _, chunk in chunks):
         return
-    model = completer._fit(read, array.size, None, None)._model
+    ready = completer._fit(read, array.size, None, None)._ready
     unknown = 0
     for first, chunk in chunks:
         missing = np.flatnonzero(np.isnan(chunk))
         rows = np.stack(np.unravel_index(first + missing, array.shape), axis=1).astype(np.uint32)
-        answers = _core.answer(model, model.queries(rows), None, completer.threads or 0)
+        answers = _core.answer(ready, completer._model.queries(rows), None, completer.threads or 0)
         chunk[missing] = answers.predictions()
         unknown += answers.unknown
     if unknown:

@@ -110,7 +110,9 @@ def time_commands(program: str, data: Input, folder: Path) -> Timings:
 
     def timed(words: str) -> float:
         command = [program, *words.split()]
-        return seconds_of(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))
+        return seconds_of(
+            lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        )
 
     return {f"tenfill {name}": timed(words) for name, words in commands.items() if words}
 

@@ -22,7 +22,11 @@ void set_fibre(const FibreSums& sums, const float* own, Fibre& fibre, std::size_
 }  // namespace
 
 BatchMaker::BatchMaker(const Layout& layout, const Base& base, float typical, const Batch::Use& use)
-    : layout_(layout), base_(base), typical_(typical), use_(use), batch_(layout.sources.gate_shape()) {
+    : layout_(layout),
+      base_(base),
+      typical_(typical),
+      use_(use),
+      batch_(layout.sources.gate_shape()) {
   for (Side& side : evidence_.sides) side.distance.fill(kNoNeighbour);
   for (Buffer<cpu::FadedSums>& sums : faded_) sums.resize(kStretch + 2 * kMargin);
 }
@@ -43,8 +47,7 @@ void BatchMaker::fade_around(const Sheet& sheet, const Place& place) {
                                                         std::size_t side) {
   const std::size_t n = batch_.count;
   Side& to = evidence_.sides[side];
-  const std::span crossings =
-      std::span(evidence_.crossings).first(layout_.sources.across_series);
+  const std::span crossings = std::span(evidence_.crossings).first(layout_.sources.across_series);
   const auto exists = [&](std::size_t point) {
     return point - place.row.begin < place.row.end - place.row.begin;
   };
@@ -132,9 +135,8 @@ void BatchMaker::add_other_days(const Sheet& sheet, const Place& place) {
 
 void BatchMaker::add(const Sheet& sheet, std::uint64_t key,
                      std::span<const Point<std::uint32_t>> queries) {
-  const std::size_t panel = sheet.place_of(key / layout_.panel_rows);
-  if (layout_.sources.looks_beside) find_beside(sheet, panel);
-  const std::size_t row = panel * layout_.panel_rows + key % layout_.panel_rows;
+  const std::size_t row = sheet.row_of(key, layout_);
+  if (layout_.sources.looks_beside) find_beside(sheet, row / layout_.panel_rows);
   if (!layout_.is_dense()) {
     ticks_.resize(queries.size());
     bases_.resize(queries.size());
@@ -151,7 +153,10 @@ void BatchMaker::add(const Sheet& sheet, std::uint64_t key,
     while (place.next < end && ticks[place.next] < place.tick) ++place.next;
     place.is_observed = place.next < end && ticks[place.next] == place.tick;
     const float base = layout_.is_dense() ? sheet.base[place.first_cell + place.tick] : bases_[at];
-    batch_.cells[batch_.count] = {key, queries[at], sheet.series[row].level, base,
+    batch_.cells[batch_.count] = {key,
+                                  queries[at],
+                                  sheet.series[row].level,
+                                  base,
                                   place.is_observed ? sheet.values[place.next] : NAN,
                                   place.row.range};
     evidence_.base[batch_.count] = base;

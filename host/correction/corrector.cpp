@@ -38,6 +38,32 @@ std::vector<std::uint64_t> with_those_beside(std::span<const std::uint64_t> pane
   return all;
 }
 
+/// Whether it pays to list the cells of these queries, and to leave the other columns alone.
+bool are_few(std::span<const SeriesRange> series, std::size_t panels, const Layout& layout) {
+  constexpr std::size_t kCellsForOneQuery = 50;
+  std::size_t queries = 0;
+  for (const SeriesRange& one : series) queries += one.end - one.begin;
+  return layout.is_dense() && kCellsForOneQuery * queries < panels * layout.panel_cells();
+}
+
+/// The places in the sheet of the queries' cells, and of the nearest value on each side of them.
+std::vector<std::size_t> cells_around(const Sheet& sheet, const SeriesQueries& queries,
+                                      std::span<const SeriesRange> series, const Layout& layout) {
+  std::vector<std::size_t> cells;
+  for (const SeriesRange& one : series) {
+    const std::size_t row = sheet.row_of(one.key, layout);
+    const std::span ticks(sheet.ticks.data() + sheet.rows[row].begin,
+                          sheet.ticks.data() + sheet.rows[row].end);
+    for (const auto& [tick, place] : queries.points_of(one)) {
+      const auto [own, after] = std::ranges::equal_range(ticks, tick);
+      cells.push_back(row * layout.ticks + tick);
+      if (own != ticks.begin()) cells.push_back(row * layout.ticks + own[-1]);
+      if (after != ticks.end()) cells.push_back(row * layout.ticks + *after);
+    }
+  }
+  return cells;
+}
+
 float mean_size(const Sheet& sheet) {
   // The values are about 1, so less than this is rounding.
   constexpr double kLeast = 1e-6;
@@ -63,7 +89,7 @@ Corrector::Corrector(const Layout& layout, const SeriesValues& observed, const B
   typical_ = mean_size(sample);
   normals_ = fit_normals(sample, layout, threads);
   if (sampled.size() * layout.panel_rows != layout.keys.count()) return;
-  cross(sample, sampled, layout, normals_, threads);
+  cross_panels(sample, sampled, layout, normals_, threads);
   whole_ = std::move(sample);
 }
 
@@ -114,9 +140,14 @@ void Corrector::for_batches(const SeriesQueries& queries, int threads,
       const std::size_t last = std::min(first + in_sheet, end);
       const std::span own(&panels.numbers[first], last - first);
       sheet.load(with_those_beside(own, layout_), layout_, observed_, base_, inner_threads);
-      cross(sheet, own, layout_, normals_, inner_threads);
       const std::span series(&queries.series[panels.starts[first]],
                              panels.starts[last] - panels.starts[first]);
+      if (are_few(series, own.size(), layout_)) {
+        cross_cells(sheet, cells_around(sheet, queries, series, layout_), layout_, normals_,
+                    inner_threads);
+      } else {
+        cross_panels(sheet, own, layout_, normals_, inner_threads);
+      }
       if (is_large) {
         add_in_parallel(sheet, queries, series, threads, use);
       } else {

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <cmath>
+#include <numeric>
 
 #include "cpu/correction.hpp"
 #include "cpu/simd.hpp"
@@ -9,13 +10,18 @@
 namespace tenfill {
 namespace {
 
-/// A batch of consecutive columns of an unfolding. It moves their cells to and from lanes.
+/// A batch of columns of an unfolding, in rising order. It moves their cells to and from lanes.
 class Tile {
  public:
-  Tile(const Unfolding& unfolding, std::size_t first, std::size_t columns)
-      : unfolding_(unfolding), count_(std::min(kBatchCells, columns - first)) {
-    cells_[0] = unfolding.first_cell(first);
-    for (std::size_t n = 1, place = first % unfolding.step; n < count_; ++n) {
+  Tile(const Unfolding& unfolding, std::span<const std::size_t> columns)
+      : unfolding_(unfolding), count_(columns.size()) {
+    // A division for each column would cost a short one as much as all else.
+    for (std::size_t n = 0, place = 0; n < count_; ++n) {
+      if (n == 0 || columns[n] != columns[n - 1] + 1) {
+        cells_[n] = unfolding.first_cell(columns[n]);
+        place = columns[n] % unfolding.step;
+        continue;
+      }
       const bool wraps = ++place == unfolding.step;
       cells_[n] = cells_[n - 1] + 1 + (wraps ? (unfolding.rows - 1) * unfolding.step : 0);
       if (wraps) place = 0;
@@ -69,7 +75,10 @@ Matrix sample_columns(const Buffer<float>& field, const Unfolding& unfolding) {
   std::vector<Lanes> rows(unfolding.rows);
   Eigen::Index count = 0;
   for (std::size_t n = 0; n < taken; ++n) {
-    const Tile tile(unfolding, n * tiles / taken * kBatchCells, columns);
+    const std::size_t first = n * tiles / taken * kBatchCells;
+    std::array<std::size_t, kBatchCells> numbers{};
+    std::iota(numbers.begin(), numbers.end(), first);
+    const Tile tile(unfolding, std::span(numbers).first(std::min(kBatchCells, columns - first)));
     tile.read(field, rows.data());
     for (std::size_t lane = 0; lane < tile.count(); ++lane, ++count) {
       float* column = sample.col(count).data();
@@ -139,7 +148,8 @@ Normal fit_normal(const Sheet& sheet, const Unfolding& unfolding, std::size_t fi
           {matrix.data(), matrix.data() + matrix.size()}};
 }
 
-void sum_columns(std::span<const Lanes> residuals, const Lanes* missing, std::span<FibreSums> to) {
+void sum_columns(std::span<const Lanes> residuals, const Lanes* missing,
+                 std::span<const std::size_t> columns, std::vector<FibreSums>& to) {
   Fibre sums{};
   for (std::size_t row = 0; row < residuals.size(); ++row) {
 #pragma omp simd
@@ -150,8 +160,8 @@ void sum_columns(std::span<const Lanes> residuals, const Lanes* missing, std::sp
       sums.sizes[n] += is_seen * std::abs(residuals[row][n]);
     }
   }
-  for (std::size_t n = 0; n < to.size(); ++n)
-    to[n] = {sums.count[n], sums.residuals[n], sums.sizes[n]};
+  for (std::size_t n = 0; n < columns.size(); ++n)
+    to[columns[n]] = {sums.count[n], sums.residuals[n], sums.sizes[n]};
 }
 
 void estimate(const Normal& normal, std::span<Lanes> cells, const Lanes* missing, std::size_t steps,
@@ -169,6 +179,36 @@ void estimate(const Normal& normal, std::span<Lanes> cells, const Lanes* missing
   }
 }
 
+void cross_columns(Sheet& sheet, std::size_t direction, const std::vector<std::size_t>& columns,
+                   const Layout& layout, const Normals& normals, int threads) {
+  constexpr std::size_t kTaskCells = 1 << 15;
+  const Unfolding& unfolding = layout.unfoldings[direction];
+  const std::size_t rows = unfolding.rows;
+  const std::size_t fields = count_fields(layout.sources, direction);
+  sheet.crossed.resize(normals.size());
+  Sheet::Crossed& crossed = sheet.crossed[direction];
+  crossed.columns.resize(sheet.base.size() / rows);
+  for (std::size_t field = 0; field < fields; ++field)
+    crossed.estimates[field].resize(sheet.base.size());
+  const std::size_t grain = round_up(divide_up(kTaskCells, rows), kBatchCells);
+  parallel_ranges(columns.size(), grain, threads, [&](std::size_t begin, std::size_t end) {
+    Buffer<Lanes> room(5 * rows);
+    const std::span<Lanes> cells(room.data(), rows);
+    Lanes* missing = &room[rows];
+    for (std::size_t first = begin; first < end; first += kBatchCells) {
+      const std::span own(&columns[first], std::min(kBatchCells, end - first));
+      const Tile tile(unfolding, own);
+      tile.read(sheet.missing, missing);
+      for (std::size_t field = 0; field < fields; ++field) {
+        tile.read(sheet.fields[field], cells.data());
+        if (field == kResidualField) sum_columns(cells, missing, own, crossed.columns);
+        estimate(normals[direction][field], cells, missing, layout.solver_steps, &room[2 * rows]);
+        tile.write(cells.data(), crossed.estimates[field]);
+      }
+    }
+  });
+}
+
 }  // namespace
 
 Normals fit_normals(const Sheet& sample, const Layout& layout, int threads) {
@@ -181,49 +221,29 @@ Normals fit_normals(const Sheet& sample, const Layout& layout, int threads) {
   return normals;
 }
 
-void cross(Sheet& sheet, std::span<const std::uint64_t> panels, const Layout& layout,
-           const Normals& normals, int threads) {
-  constexpr std::size_t kTaskCells = 1 << 15;
-  sheet.crossed.resize(normals.size());
-  // The places of the panels in the sheet, as runs of consecutive ones.
-  std::vector<std::pair<std::size_t, std::size_t>> runs;
-  for (const std::uint64_t panel : panels) {
-    const std::size_t place = sheet.place_of(panel);
-    if (runs.empty() || runs.back().second != place) runs.emplace_back(place, place);
-    ++runs.back().second;
-  }
+void cross_panels(Sheet& sheet, std::span<const std::uint64_t> panels, const Layout& layout,
+                  const Normals& normals, int threads) {
   for (std::size_t direction = 0; direction < normals.size(); ++direction) {
-    const Unfolding& unfolding = layout.unfoldings[direction];
-    const std::size_t rows = unfolding.rows;
-    const std::size_t fields = count_fields(layout.sources, direction);
-    Sheet::Crossed& crossed = sheet.crossed[direction];
-    crossed.columns.resize(sheet.base.size() / rows);
-    for (std::size_t field = 0; field < fields; ++field)
-      crossed.estimates[field].resize(sheet.base.size());
-    const auto cross_columns = [&](std::size_t begin, std::size_t end) {
-      Buffer<Lanes> room(5 * rows);
-      const std::span<Lanes> cells(room.data(), rows);
-      Lanes* missing = &room[rows];
-      for (std::size_t first = begin; first < end; first += kBatchCells) {
-        const Tile tile(unfolding, first, end);
-        tile.read(sheet.missing, missing);
-        for (std::size_t field = 0; field < fields; ++field) {
-          tile.read(sheet.fields[field], cells.data());
-          if (field == kResidualField)
-            sum_columns(cells, missing, {&crossed.columns[first], tile.count()});
-          estimate(normals[direction][field], cells, missing, layout.solver_steps, &room[2 * rows]);
-          tile.write(cells.data(), crossed.estimates[field]);
-        }
-      }
-    };
-    const std::size_t in_panel = layout.panel_cells() / rows;
-    for (const std::pair<std::size_t, std::size_t>& run : runs) {
-      const std::size_t first = run.first * in_panel;
-      parallel_ranges(
-          run.second * in_panel - first, round_up(divide_up(kTaskCells, rows), kBatchCells),
-          threads,
-          [&](std::size_t begin, std::size_t end) { cross_columns(first + begin, first + end); });
+    const std::size_t in_panel = layout.panel_cells() / layout.unfoldings[direction].rows;
+    std::vector<std::size_t> columns(panels.size() * in_panel);
+    for (std::size_t n = 0; n < panels.size(); ++n) {
+      const std::span own(&columns[n * in_panel], in_panel);
+      std::iota(own.begin(), own.end(), sheet.place_of(panels[n]) * in_panel);
     }
+    cross_columns(sheet, direction, columns, layout, normals, threads);
+  }
+}
+
+void cross_cells(Sheet& sheet, std::span<const std::size_t> cells, const Layout& layout,
+                 const Normals& normals, int threads) {
+  for (std::size_t direction = 0; direction < normals.size(); ++direction) {
+    std::vector<std::size_t> columns(cells.size());
+    std::ranges::transform(cells, columns.begin(), [&](std::size_t cell) {
+      return layout.unfoldings[direction].column_of(cell);
+    });
+    std::ranges::sort(columns);
+    columns.erase(std::ranges::unique(columns).begin(), columns.end());
+    cross_columns(sheet, direction, columns, layout, normals, threads);
   }
 }
 

@@ -20,7 +20,11 @@ using Normals = std::vector<std::array<Normal, kFields>>;
 Normals fit_normals(const Sheet& sample, const Layout& layout, int threads);
 
 /// Sets `sheet.crossed` for these of its panels, which are in rising order.
-void cross(Sheet& sheet, std::span<const std::uint64_t> panels, const Layout& layout,
-           const Normals& normals, int threads);
+void cross_panels(Sheet& sheet, std::span<const std::uint64_t> panels, const Layout& layout,
+                  const Normals& normals, int threads);
+
+/// The same, but only in the columns of these cells.
+void cross_cells(Sheet& sheet, std::span<const std::size_t> cells, const Layout& layout,
+                 const Normals& normals, int threads);
 
 }  // namespace tenfill

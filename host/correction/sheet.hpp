@@ -51,6 +51,11 @@ struct Sheet {
     return std::ranges::lower_bound(panels, panel) - panels.begin();
   }
 
+  /// Of a series in one of its panels.
+  std::size_t row_of(std::uint64_t key, const Layout& layout) const {
+    return place_of(key / layout.panel_rows) * layout.panel_rows + key % layout.panel_rows;
+  }
+
   /// Sets all but `crossed`, in the memory that it already has.
   void load(std::span<const std::uint64_t> some_panels, const Layout& layout,
             const SeriesValues& observed, const Base& predictions, int threads);

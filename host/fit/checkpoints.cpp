@@ -172,7 +172,7 @@ std::optional<Snapshot> Checkpoints::load(const Geometry& geometry, const Recipe
   for (std::size_t n = 0; n < kSetNames.size(); ++n) {
     snapshot.sets[n] = scatter_set(
         shard_, geometry,
-        file ? file->open_floats(kSetNames[n], shard_.whole(geometry).size()) : nullptr);
+        file ? file->open_list<float>(kSetNames[n], shard_.whole(geometry).size()) : nullptr);
   }
   resumed_at_ = snapshot.history.back().iteration;
   return snapshot;

@@ -111,16 +111,18 @@ class Rehearsal {
 };
 
 /// Those that come close to the best after the correction, in order. NHLFT-NAG is quick, and so
-/// comes first if it is about as good, but only then.
+/// comes first if it is about as good, but only then. A sample errs by a few percent. With only one
+/// member no average makes up for that, so the views that cost the least are given that much.
 std::vector<Design> best_corrected(const std::vector<Design>& designs,
-                                   const std::vector<DesignErrors>& errors) {
+                                   const std::vector<DesignErrors>& errors, bool has_one_member) {
   constexpr double kClose = 1.08;
   // Values that are not evened out are fitted under the very loss that the user will judge by.
   constexpr double kCloseIfUneven = 1.2;
-  constexpr double kAsGood = 1.01;
+  const double as_good = has_one_member ? 1.03 : 1.01;
   // Longer fits and an average improve the factors, so these count for more than a short fit shows.
   const auto merit = [&](std::size_t n) {
-    return std::cbrt(errors[n].alone * errors[n].corrected * errors[n].corrected);
+    return (has_one_member && designs[n].evening ? as_good : 1) *
+           std::cbrt(errors[n].alone * errors[n].corrected * errors[n].corrected);
   };
   std::vector<std::size_t> ranking(designs.size());
   std::iota(ranking.begin(), ranking.end(), 0);
@@ -131,7 +133,7 @@ std::vector<Design> best_corrected(const std::vector<Design>& designs,
   for (const std::size_t n : ranking) {
     const bool lacks_uneven =
         std::ranges::all_of(best, [](const Design& design) { return design.evening.has_value(); });
-    if (designs[n].suits_nag && errors[n].corrected <= kAsGood * least_corrected) {
+    if (designs[n].suits_nag && errors[n].corrected <= as_good * least_corrected) {
       best.insert(best.begin(), designs[n]);
     } else if (!designs[n].suits_nag &&
                merit(n) <=
@@ -165,7 +167,8 @@ DesignChoice choose_designs(const Context& context, const Parts& parts,
   const auto alone = std::ranges::min_element(errors, {}, &DesignErrors::alone);
   const double corrected = std::ranges::min(errors, {}, &DesignErrors::corrected).corrected;
   if (may_correct && (has_close_neighbours || corrected < least_help * alone->alone))
-    return {best_corrected(designs, errors), true};
+    return {best_corrected(designs, errors, count_members(parts.train_count, parts.gaps) == 1),
+            true};
   return {
       {designs[alone->alone < kClearlyBetter * errors.front().alone ? alone - errors.begin() : 0]}};
 }

@@ -19,7 +19,7 @@ using Set = std::shared_ptr<Parameters>;
 
 struct State {
   Set current;
-  Set previous;  ///< Under kBayes, the mean of the draws so far.
+  Set previous;              ///< Under kBayes, the mean of the draws so far.
   Hyperparameters settings;  ///< Those that led here.
   Outcome outcome;
   double error = kInfinity;  ///< On validation or, without validation entries, on training.
@@ -68,7 +68,8 @@ class Fit {
   void run_round() {
     advance();
     const HistoryPoint& point = history_.emplace_back(history_point());
-    if (!best_ || !has_validation() || adopted_.error < best_error_) {
+    // The mean of more draws is the better one, whatever a few validation entries say.
+    if (!best_ || !has_validation() || centres_ || adopted_.error < best_error_) {
       best_ = centres_ ? adopted_.previous : adopted_.current;
       best_error_ = adopted_.error;
       kept_ = history_.size() - 1;

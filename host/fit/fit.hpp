@@ -20,8 +20,9 @@ struct Start {
 };
 
 struct FitResult {
-  Buffer<float> parameters;  ///< The best on validation or, without validation entries, the last.
-  HistoryPoint kept;         ///< Their point of the history.
+  Buffer<float>
+      parameters;     ///< The best on validation or, of draws or without validation, the last.
+  HistoryPoint kept;  ///< Their point of the history.
   std::vector<HistoryPoint> history;
   std::optional<Strengths> strengths;
   StopReason stop_reason = StopReason::kConverged;

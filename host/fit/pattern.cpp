@@ -26,9 +26,7 @@ void orthonormalise(RowMatrix& matrix, Team& team, int threads) {
   Square gram = Eigen::Map<const Square>(products.data(), width, width);
   gram.diagonal() = (1 + kAboveRounding) * gram.diagonal().array() + 1e-20;
   const Square inverse = gram.llt().matrixU().solve(Square::Identity(width, width));
-  Buffer<float> result(matrix.numbers.size());
-  multiply_rows(matrix, {inverse.data(), products.size()}, result.data(), threads);
-  matrix.numbers = std::move(result);
+  multiply_rows(matrix, {inverse.data(), products.size()}, matrix.numbers.data(), threads);
 }
 
 /// For each row of one axis, the rows of another in which its entries lie.
@@ -77,7 +75,11 @@ class PatternMaker {
 
   RowMatrix zeros(std::size_t axis, std::size_t width) const {
     const std::size_t rows = problem_.geometry.shape[axis];
-    return {rows, width, Buffer<float>(rows * width, 0.0F)};
+    RowMatrix matrix = {rows, width, Buffer<float>(rows * width)};
+    parallel_ranges(rows, rows_of_task(rows), threads_, [&](std::size_t begin, std::size_t end) {
+      std::fill_n(&matrix.numbers[begin * width], (end - begin) * width, 0.0F);
+    });
+    return matrix;
   }
 
   /// Subspace iteration on the matrix of counts, whose rows and columns are each divided by the
@@ -177,11 +179,16 @@ void multiply_rows(const RowMatrix& left, std::span<const double> right, float* 
   Buffer<float> factors(right.size());
   std::ranges::transform(right, factors.begin(), [](double x) { return static_cast<float>(x); });
   const std::size_t width = right.size() / left.width;
-  parallel_ranges(
-      left.rows, rows_of_task(left.rows), threads, [&](std::size_t begin, std::size_t end) {
-        cpu::multiply({end - begin, left.width, width, &left.numbers[begin * left.width],
-                       left.width, 1, factors.data(), width, product + begin * width, width});
-      });
+  parallel_ranges(left.rows, rows_of_task(left.rows), threads,
+                  [&](std::size_t begin, std::size_t end) {
+                    Buffer<float> block(kBlockRows * width);
+                    for (std::size_t row = begin; row < end; row += kBlockRows) {
+                      const std::size_t rows = std::min(kBlockRows, end - row);
+                      cpu::multiply({rows, left.width, width, &left.numbers[row * left.width],
+                                     left.width, 1, factors.data(), width, block.data(), width});
+                      std::copy_n(block.begin(), rows * width, product + row * width);
+                    }
+                  });
 }
 
 }  // namespace tenfill

@@ -37,7 +37,7 @@ struct Pattern {
 std::vector<double> inner_products(const RowMatrix& left, const float* right, std::size_t width,
                                    Team& team, int threads);
 
-/// Writes `left` times the row-major matrix `right` to `product`.
+/// Writes `left` times the row-major matrix `right` to `product`, which may be `left` itself.
 void multiply_rows(const RowMatrix& left, std::span<const double> right, float* product,
                    int threads);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/view.hpp"
 #include "tenfill/error.hpp"
 #include "tenfill/kruskal.hpp"
 #include "tenfill/train.hpp"
@@ -9,7 +10,13 @@
 namespace tenfill {
 
 Model plain_model(Model model, int threads) {
-  if (is_kruskal(model)) {
+  constexpr std::size_t kMostIterations = 60;
+  constexpr double kTolerance = 2e-3;
+  // Bounds and a timeline only touch up the predictions of factors, which need no second fit.
+  const bool has_plain_factors = model.members.size() == 1 && !model.correction &&
+                                 model.members[0].factors.term_rank() > 0 &&
+                                 is_plain_view(model.members[0].view, model.modes.size());
+  if (is_kruskal(model) || (has_plain_factors && model.observations)) {
     model.observations.reset();
     model.timeline.reset();
     model.bounds = {};
@@ -30,6 +37,8 @@ Model plain_model(Model model, int threads) {
   return train({.tensor = std::move(tensor), .test = {0}},
                {.solver = Solver::kAls,
                 .loss = model.members.front().tuning.loss,
+                .max_iterations = kMostIterations,
+                .tolerance = kTolerance,
                 .threads = threads})
       .model;
 }

@@ -185,7 +185,8 @@ Start start_at(const Member& member, const Prepared& prepared, const Problem& pr
   constexpr double kShareForZeros = 0.01;
   constexpr double kLargest = 1e6;
   const Geometry& geometry = problem.geometry;
-  Start start = {initial_parameters(problem, prepared.seeds(), threads)};
+  Start start = {problem.alternating ? Buffer<float>(geometry.size(), 0.0F)
+                                     : initial_parameters(problem, prepared.seeds(), threads)};
   std::vector<bool> is_old(geometry.rows());
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
     for (std::size_t row = 0; row < prepared.own_rows(axis); ++row) {

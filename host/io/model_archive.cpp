@@ -60,24 +60,24 @@ std::filesystem::path ModelWriter::save_as_new(const std::filesystem::path& stem
   return path;
 }
 
-std::function<void(std::span<float>)> ModelReader::open_floats(std::string_view name,
-                                                               std::size_t count) const {
+std::function<void(std::span<char>)> ModelReader::open_bytes(std::string_view name,
+                                                             const std::string& header,
+                                                             std::size_t size) const {
   const ZipReader::Read read = for_array(name, [&] {
+    if (!has(name)) throw Fault("is absent");
     ZipReader::Read opened = zip_.open(member_name(name));
-    std::string header = floats_header(count);
-    header.resize(opened(header));
-    if (header != floats_header(count)) throw Fault("has another type or size");
+    std::string found = header;
+    found.resize(opened(found));
+    if (found != header || zip_.size_of(member_name(name)) != header.size() + size)
+      throw Fault("has another type or size");
     return opened;
   });
-  return [read, name, count](std::span<float> values) mutable {
+  return [read, name, size](std::span<char> bytes) mutable {
     for_array(name, [&] {
-      count -= values.size();
+      size -= bytes.size();
       std::array<char, 1> beyond{};
-      if (read({reinterpret_cast<char*>(values.data()), values.size_bytes()}) <
-              values.size_bytes() ||
-          (count == 0 && read(beyond) > 0)) {
+      if (read(bytes) < bytes.size() || (size == 0 && read(beyond) > 0))
         throw Fault("has another size than it says");
-      }
     });
   };
 }

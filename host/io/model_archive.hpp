@@ -114,11 +114,12 @@ class ModelReader {
   Array<T> read(std::string_view name, std::size_t dimensions) const {
     return for_array(name, [&] {
       if (!has(name)) throw Fault("is absent");
+      const Buffer<char> bytes = zip_.read(member_name(name));
       Array<T> array;
       if constexpr (std::is_same_v<T, std::string>) {
-        array = decode_strings(zip_.read(member_name(name)));
+        array = decode_strings({bytes.data(), bytes.size()});
       } else {
-        array = decode_numbers<T>(zip_.read(member_name(name)));
+        array = decode_numbers<T>({bytes.data(), bytes.size()});
       }
       if (array.shape.size() != dimensions) {
         throw Fault(fmt::format("has the shape {}, but must be {}-dimensional",
@@ -128,10 +129,19 @@ class ModelReader {
     });
   }
 
-  /// Reads what `add_floats` wrote, a part at a time. The last call checks that it was whole.
-  std::function<void(std::span<float>)> open_floats(std::string_view name, std::size_t count) const;
+  /// Reads a list of `count` numbers, a part at a time. The last call checks that it was whole.
+  template <class Number>
+  std::function<void(std::span<Number>)> open_list(std::string_view name, std::size_t count) const {
+    return [read = open_bytes(name, encode_numbers<Number>({count}, {}), count * sizeof(Number))](
+               std::span<Number> numbers) {
+      read({reinterpret_cast<char*>(numbers.data()), numbers.size_bytes()});
+    };
+  }
 
  private:
+  std::function<void(std::span<char>)> open_bytes(std::string_view name, const std::string& header,
+                                                  std::size_t size) const;
+
   ZipReader zip_;
 };
 

@@ -31,9 +31,11 @@ constexpr NumberType type_of(std::uint16_t /*number*/) { return {"<u2", "uint16"
 constexpr NumberType type_of(std::uint32_t /*number*/) { return {"<u4", "uint32"}; }
 constexpr NumberType type_of(std::uint64_t /*number*/) { return {"<u8", "uint64"}; }
 
+[[noreturn]] void not_unicode() { throw Fault("holds text that is not Unicode"); }
+
 std::string recoded(Recoder& recoder, std::string_view text) {
   std::optional<std::string> result = recoder(text);
-  if (!result) throw Fault("holds text that is not Unicode");
+  if (!result) not_unicode();
   return *std::move(result);
 }
 
@@ -119,15 +121,25 @@ std::string encode_numbers(const ArrayShape& shape, const std::vector<Number>& i
 }
 
 std::string encode_strings(const ArrayShape& shape, std::span<const std::string> items) {
-  Recoder widen("UTF-8", "UCS-4LE");
-  std::size_t item_bytes = kCharBytes;
-  for (const std::string& item : items)
-    item_bytes = std::max(item_bytes, recoded(widen, item).size());
-  std::string bytes = encode_header(fmt::format("<U{}", item_bytes / kCharBytes), shape);
+  // Every byte but a continuation byte begins a character.
+  const auto length_of = [](std::string_view item) -> std::size_t {
+    return std::ranges::count_if(item, [](char byte) { return (byte & 0xC0) != 0x80; });
+  };
+  std::size_t width = 1;
+  for (const std::string& item : items) width = std::max(width, length_of(item));
+  std::string padded;
+  padded.reserve(items.size() * width);
   for (const std::string& item : items) {
-    const std::string wide = recoded(widen, item);
-    bytes.append(wide).append(item_bytes - wide.size(), '\0');
+    if (!item.empty() && length_of({item.data(), 1}) == 0) not_unicode();
+    padded.append(item).append(width - length_of(item), '\0');
   }
+  std::string bytes = encode_header(fmt::format("<U{}", width), shape);
+  const std::size_t start = bytes.size();
+  bytes.resize(start + items.size() * width * kCharBytes);
+  std::string_view left = padded;
+  std::span<char> room = std::span(bytes).subspan(start);
+  Recoder("UTF-8", "UCS-4LE").convert(left, room);
+  if (!left.empty()) not_unicode();
   return bytes;
 }
 
@@ -139,9 +151,10 @@ Array<Number> decode_numbers(std::string_view bytes) {
     throw Fault(fmt::format("has the type {}, not {}", excerpt(header.type), kType.name));
   }
   std::vector<Number> items(item_count(header, sizeof(Number)));
-  for (std::size_t item = 0; item < items.size(); ++item) {
+  const std::size_t run = header.column_major ? 1 : items.size();
+  for (std::size_t item = 0; item < items.size(); item += run) {
     std::memcpy(&items[item], &header.data[stored_place(header, item) * sizeof(Number)],
-                sizeof(Number));
+                run * sizeof(Number));
   }
   return {header.shape, std::move(items)};
 }

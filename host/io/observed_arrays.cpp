@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <numeric>
 
 #include "data/cells.hpp"
@@ -29,20 +30,24 @@ void with_id_type(std::size_t ids, const Use& use) {
 }
 
 void write_series(const Observations& observations, std::size_t modes, ModelWriter& file) {
-  std::vector<std::uint32_t> ids;
-  std::vector<std::uint32_t> lengths;
-  std::uint64_t series = 0;
-  for (const Entry& entry : observations.entries) {
-    const std::uint64_t own = series_of(entry.index, modes);
-    if (std::exchange(series, own) != own || lengths.empty()) {
-      const Cell cell = cell_of(entry.index, modes, observations.prefixes);
-      ids.insert(ids.end(), cell.begin(), cell.begin() + modes - 1);
-      lengths.push_back(0);
-    }
-    ++lengths.back();
+  const std::span<const Entry> entries = observations.entries;
+  const auto begins_series = [&](std::size_t n) {
+    return n == 0 || series_of(entries[n].index, modes) != series_of(entries[n - 1].index, modes);
+  };
+  std::size_t count = 0;
+  for (std::size_t n = 0; n < entries.size(); ++n) count += begins_series(n) ? 1 : 0;
+  std::vector<std::uint32_t> ids(count * (modes - 1));
+  std::vector<std::uint32_t> lengths(count);
+  for (std::size_t first = 0, series = 0; series < count; first += lengths[series++]) {
+    const Cell cell = cell_of(entries[first].index, modes, observations.prefixes);
+    for (std::size_t mode = 0; mode + 1 < modes; ++mode)
+      ids[series * (modes - 1) + mode] = cell[mode];
+    std::size_t end = first + 1;
+    while (end < entries.size() && !begins_series(end)) ++end;
+    lengths[series] = static_cast<std::uint32_t>(end - first);
   }
-  file.add(kSeriesName, {lengths.size(), modes - 1}, ids);
-  file.add(kLengthsName, {lengths.size()}, lengths);
+  file.add(kSeriesName, {count, modes - 1}, ids);
+  file.add(kLengthsName, {count}, lengths);
 }
 
 void require_fitting(bool fits) {
@@ -50,11 +55,13 @@ void require_fitting(bool fits) {
 }
 
 /// The index of each series, with 0 for its last id.
-std::vector<Index> read_series(const ModelReader& file, const std::vector<Mode>& modes, std::vector<Cell>& prefixes) {
+std::vector<Index> read_series(const ModelReader& file, const std::vector<Mode>& modes,
+                               std::vector<Cell>& prefixes) {
   const std::size_t last = modes.size() - 1;
   const Array<std::uint32_t> ids = file.read<std::uint32_t>(kSeriesName, 2);
   require_fitting(ids.shape[1] == last);
   Tensor firsts;
+  firsts.entries.reserve(std::min<std::size_t>(ids.shape[0], ids.items.size() + 1));
   Cell cell{};
   for (std::size_t n = 0; n < ids.shape[0]; ++n) {
     const Cell before = cell;
@@ -71,38 +78,45 @@ std::vector<Index> read_series(const ModelReader& file, const std::vector<Mode>&
   return series;
 }
 
+/// Threads take turns to read a block of the last ids and of the values, and each makes entries of
+/// its own. `ends` has the end of each series among the entries.
 template <class Id>
-void spread_series(const std::vector<Index>& series, const std::vector<std::uint32_t>& lengths,
-                   const std::vector<Id>& last_ids, const std::vector<Mode>& modes, std::span<Entry> entries, int threads) {
-  constexpr std::size_t kTasks = 64;
-  std::vector<std::size_t> starts(lengths.size());
-  std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), std::size_t{0});
+void read_entries(const ModelReader& file, const std::vector<Index>& series,
+                  const std::vector<std::size_t>& ends, const std::vector<Mode>& modes,
+                  Buffer<Entry>& entries, int threads) {
+  constexpr std::size_t kEntriesForOneSpare = 16;
+  const std::size_t count = ends.back();
+  const auto read_ids = file.open_list<Id>(kLastIdsName, count);
+  const auto read_values = file.open_list<float>(kValuesName, count);
+  // Room for an update costs nothing until it is used.
+  entries.reserve(count + count / kEntriesForOneSpare);
+  entries.resize(count);
   const std::size_t axis = last_axis(modes.size());
-  parallel_ranges(series.size(), divide_up(series.size(), kTasks), threads, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t n = begin; n < end; ++n) {
-      const std::span ids(&last_ids[starts[n]], lengths[n]);
-      require_fitting(std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end() && ids.back() < modes.back().labels.size());
-      Entry* entry = &entries[starts[n]];
-      for (const Id id : ids) {
-        entry->index = series[n];
-        entry++->index[axis] = id;
+  std::mutex mutex;
+  std::size_t taken = 0;
+  parallel_for(divide_up(count, kBlockValues), threads, [&](std::size_t /*task*/) {
+    std::unique_lock lock(mutex);
+    const std::size_t first = std::exchange(taken, std::min(count, taken + kBlockValues));
+    Buffer<Id> ids(taken - first);
+    Buffer<float> values(ids.size());
+    read_ids(ids);
+    read_values(values);
+    lock.unlock();
+    require_fitting(std::ranges::max(ids) < modes.back().labels.size());
+    bool is_sound = true;
+    for (std::size_t n = 0, own = std::ranges::upper_bound(ends, first) - ends.begin();
+         n < ids.size(); ++own) {
+      const std::size_t begin = n;
+      for (const std::size_t end = std::min(ids.size(), ends[own] - first); n < end; ++n) {
+        Entry& entry = entries[first + n] = {series[own], values[n]};
+        entry.index[axis] = ids[n];
+        is_sound &= std::isfinite(values[n]) && (n == begin || ids[n - 1] < ids[n]);
       }
     }
+    require_fitting(is_sound);
   });
-}
-
-void read_values(const ModelReader& file, std::span<Entry> entries) {
-  const std::function<void(std::span<float>)> read = file.open_floats(kValuesName, entries.size());
-  for (std::vector<float> block; !entries.empty(); entries = entries.subspan(block.size())) {
-    block.resize(std::min(kBlockValues, entries.size()));
-    read(block);
-    bool are_finite = true;
-    for (std::size_t n = 0; n < block.size(); ++n) {
-      entries[n].value = block[n];
-      are_finite = are_finite && std::isfinite(block[n]);
-    }
-    require_fitting(are_finite);
-  }
+  for (std::size_t first = kBlockValues; first < count; first += kBlockValues)
+    require_fitting(entries[first - 1].index < entries[first].index);
 }
 
 }  // namespace
@@ -138,22 +152,18 @@ std::size_t count_observations(const ModelReader& file) {
   return count;
 }
 
-Observations read_observations(const ModelReader& file, const std::vector<Mode>& modes, int threads) {
-  constexpr std::size_t kEntriesForOneSpare = 16;
+Observations read_observations(const ModelReader& file, const std::vector<Mode>& modes,
+                               int threads) {
   const std::vector<std::uint32_t> lengths = file.read<std::uint32_t>(kLengthsName, 1).items;
-  const std::size_t count = std::reduce(lengths.begin(), lengths.end(), std::size_t{0});
   Observations observations;
   const std::vector<Index> series = read_series(file, modes, observations.prefixes);
-  require_fitting(count > 0 && series.size() == lengths.size() && std::ranges::min(lengths) > 0);
+  require_fitting(!series.empty() && series.size() == lengths.size() &&
+                  std::ranges::min(lengths) > 0);
+  std::vector<std::size_t> ends(lengths.size());
+  std::inclusive_scan(lengths.begin(), lengths.end(), ends.begin(), std::plus(), std::size_t{0});
   with_id_type(modes.back().labels.size(), [&]<class Id>(Id /*type*/) {
-    const std::vector<Id> last_ids = file.read<Id>(kLastIdsName, 1).items;
-    require_fitting(last_ids.size() == count);
-    // Room for an update costs nothing until it is used.
-    observations.entries.reserve(count + count / kEntriesForOneSpare);
-    observations.entries.resize(count);
-    spread_series(series, lengths, last_ids, modes, observations.entries, threads);
+    read_entries<Id>(file, series, ends, modes, observations.entries, threads);
   });
-  read_values(file, observations.entries);
   return observations;
 }
 

@@ -2,7 +2,6 @@
 
 #include <zip.h>
 
-#include <array>
 #include <exception>
 #include <fstream>
 #include <new>
@@ -73,8 +72,16 @@ Serve serve_member(const ZipMember& member) {
   };
 }
 
+/// libzip hands over 8 KB at a time, which would take as many system calls.
 Serve serve_output(OutputFile& file) {
-  return [&file](zip_source_cmd_t command, void* data, zip_uint64_t size) -> zip_int64_t {
+  constexpr std::size_t kBlockBytes = 1 << 19;
+  return [&file, block = std::string()](zip_source_cmd_t command, void* data,
+                                        zip_uint64_t size) mutable -> zip_int64_t {
+    if (command == ZIP_SOURCE_WRITE) block.append(static_cast<const char*>(data), size);
+    if (command != ZIP_SOURCE_WRITE || block.size() >= kBlockBytes) {
+      file.write(block);
+      block.clear();
+    }
     if (command == ZIP_SOURCE_SUPPORTS) return ZIP_SOURCE_SUPPORTS_WRITABLE;
     if (command == ZIP_SOURCE_STAT) return sizeof(zip_stat_t);
     if (command == ZIP_SOURCE_TELL_WRITE) return file.seek(0, SEEK_CUR);
@@ -82,9 +89,7 @@ Serve serve_output(OutputFile& file) {
       const auto* place = static_cast<const zip_source_args_seek_t*>(data);
       file.seek(place->offset, place->whence);
     }
-    if (command != ZIP_SOURCE_WRITE) return 0;
-    file.write({static_cast<const char*>(data), size});
-    return static_cast<zip_int64_t>(size);
+    return command == ZIP_SOURCE_WRITE ? static_cast<zip_int64_t>(size) : 0;
   };
 }
 
@@ -170,20 +175,22 @@ std::vector<std::string> ZipReader::names() const {
   return names;
 }
 
+std::size_t ZipReader::size_of(const std::string& name) const {
+  zip_stat_t stated;
+  return zip_stat(archive_.get(), name.c_str(), 0, &stated) == 0 ? stated.size : 0;
+}
+
 ZipReader::Read ZipReader::open(const std::string& name) const {
   const auto damaged = [](const char* cause) {
     return Fault(fmt::format("is damaged ({})", cause));
   };
-  zip_stat_t stated;
-  zip_file_t* file = zip_stat(archive_.get(), name.c_str(), 0, &stated) == 0
-                         ? zip_fopen(archive_.get(), name.c_str(), 0)
-                         : nullptr;
+  zip_file_t* file = zip_fopen(archive_.get(), name.c_str(), 0);
   if (file == nullptr) throw damaged(zip_strerror(archive_.get()));
   const std::shared_ptr<zip_file_t> member(file, zip_fclose);
-  if (const std::string cause = why_not_unpack(bytes_, stated.size); !cause.empty())
+  if (const std::string cause = why_not_unpack(bytes_, size_of(name)); !cause.empty())
     throw Fault(cause);
 
-  return [member, damaged, left = stated.size](std::span<char> out) mutable {
+  return [member, damaged, left = size_of(name)](std::span<char> out) mutable {
     std::size_t filled = 0;
     while (filled < out.size()) {
       const zip_int64_t count = zip_fread(member.get(), &out[filled], out.size() - filled);
@@ -197,11 +204,17 @@ ZipReader::Read ZipReader::open(const std::string& name) const {
   };
 }
 
-std::string ZipReader::read(const std::string& name) const {
+Buffer<char> ZipReader::read(const std::string& name) const {
+  constexpr std::size_t kBlockBytes = 1 << 20;
   const Read read_some = open(name);
-  std::string bytes;
-  std::array<char, std::size_t{64} << 10> block;
-  while (const std::size_t count = read_some(block)) bytes.append(block.data(), count);
+  // The stated size is trusted only as far as the file could hold it.
+  Buffer<char> bytes(std::min(size_of(name), bytes_) + 1);
+  std::size_t filled = read_some(bytes);
+  while (filled == bytes.size()) {
+    bytes.resize(filled + kBlockBytes);
+    filled += read_some(std::span(bytes).subspan(filled));
+  }
+  bytes.resize(filled);
   return bytes;
 }
 

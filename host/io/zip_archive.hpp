@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/output_file.hpp"
+#include "tenfill/buffer.hpp"
 
 struct zip;
 
@@ -40,6 +41,9 @@ class ZipReader {
 
   std::vector<std::string> names() const;
 
+  /// The bytes that a member says it has; 0 for one that is absent.
+  std::size_t size_of(const std::string& name) const;
+
   /// Fills the span and returns its size; returns less only at the end, after checking the CRC.
   using Read = std::function<std::size_t(std::span<char>)>;
 
@@ -47,7 +51,7 @@ class ZipReader {
   Read open(const std::string& name) const;
 
   /// All of them at once.
-  std::string read(const std::string& name) const;
+  Buffer<char> read(const std::string& name) const;
 
  private:
   std::unique_ptr<zip, void (*)(zip*)> archive_;

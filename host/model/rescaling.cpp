@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "model/extremes.hpp"
 #include "model/grouping.hpp"
@@ -45,42 +46,45 @@ std::vector<Spread> spreads_of(const Context& context, const TensorPart& part,
   constexpr std::size_t kGrain = 16;
   constexpr std::size_t kEntryGrain = 1 << 16;
   const GroupFinder group_of(groups);
+  Buffer<std::uint32_t> of_entries(part.entries.size());
+  parallel_ranges(of_entries.size(), kEntryGrain, context.threads,
+                  [&](std::size_t begin, std::size_t end) {
+                    Cell ids{};
+                    for (std::size_t n = begin; n < end; ++n) {
+                      part.read_cell(part.entries[n], ids);
+                      of_entries[n] = group_of(ids);
+                    }
+                  });
   std::vector<std::uint64_t> counts(count_groups(groups, sizes_of(part.labels)));
-  Cell cell{};
-  for (const Entry& entry : part.entries) {
-    part.read_cell(entry, cell);
-    ++counts[group_of(cell)];
-  }
+  for (const std::uint32_t group : of_entries) ++counts[group];
   context.team.sum(std::span(counts));
 
   const LevelFinder level_of(earlier);
-  std::vector<std::vector<GroupValue>> samples(divide_up(part.entries.size(), kEntryGrain));
-  parallel_ranges(part.entries.size(), kEntryGrain, context.threads,
-                  [&](std::size_t begin, std::size_t end) {
-                    std::vector<GroupValue> own;
-                    Cell ids{};
-                    for (const Entry& entry : part.entries.subspan(begin, end - begin)) {
-                      part.read_cell(entry, ids);
-                      const std::uint32_t group = group_of(ids);
-                      const auto count = static_cast<double>(counts[group]);
-                      if (count <= kSample || to_unit(CellHash()(ids)) * count < kSample)
-                        own.push_back({group, level_of(ids).to_view(entry.value)});
-                    }
-                    samples[begin / kEntryGrain] = std::move(own);
-                  });
-  std::vector<GroupValue> sample;
-  for (std::vector<GroupValue>& some : samples) {
-    sample.insert(sample.end(), some.begin(), some.end());
-    some = std::vector<GroupValue>();
+  std::vector<std::vector<GroupValue>> samples(divide_up(of_entries.size(), kEntryGrain));
+  parallel_ranges(
+      of_entries.size(), kEntryGrain, context.threads, [&](std::size_t begin, std::size_t end) {
+        std::vector<GroupValue> own;
+        Cell ids{};
+        for (std::size_t n = begin; n < end; ++n) {
+          part.read_cell(part.entries[n], ids);
+          const auto count = static_cast<double>(counts[of_entries[n]]);
+          if (count <= kSample || to_unit(CellHash()(ids)) * count < kSample)
+            own.push_back({of_entries[n], level_of(ids).to_view(part.entries[n].value)});
+        }
+        samples[begin / kEntryGrain] = std::move(own);
+      });
+  if (context.team.size() > 1) {
+    std::vector<GroupValue> own;
+    std::ranges::copy(std::views::join(samples), std::back_inserter(own));
+    samples = {joined<GroupValue>(context.team, own)};
   }
-  if (context.team.size() > 1) sample = joined<GroupValue>(context.team, sample);
 
   // A counting sort, after which the values of a group g lie from starts[g] to starts[g + 1].
   std::vector<std::size_t> starts(counts.size() + 1);
-  for (const GroupValue& one : sample) ++starts[one.group];
+  for (const GroupValue& one : std::views::join(samples)) ++starts[one.group];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<double> values(sample.size());
-  for (const auto [group, value] : sample) values[--starts[group]] = value;
+  Buffer<double> values(starts.back());
+  for (const auto [group, value] : std::views::join(samples)) values[--starts[group]] = value;
 
   std::vector<Spread> spreads(counts.size());
   parallel_ranges(counts.size(), kGrain, context.threads, [&](std::size_t begin, std::size_t end) {

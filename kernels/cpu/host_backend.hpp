@@ -17,11 +17,13 @@ class HostBackend : public Backend {
   }
 
   void upload(std::span<const float> values, Parameters& to) final {
-    std::ranges::copy(values, values_of(to));
+    copy(values.data(), values_of(to));
   }
 
   Buffer<float> download(const Parameters& from) final {
-    return static_cast<const Values&>(from).values;
+    Buffer<float> values(geometry_.size());
+    copy(values_of(from), values.data());
+    return values;
   }
 
   bool overlaps_trials() const final { return false; }
@@ -60,6 +62,13 @@ class HostBackend : public Backend {
     explicit Values(std::size_t size) : values(size) {}
     Buffer<float> values;
   };
+
+  void copy(const float* from, float* to) const {
+    parallel_ranges(geometry_.size(), 32 * kGrain, threads_,
+                    [&](std::size_t begin, std::size_t end) {
+                      std::copy(from + begin, from + end, to + begin);
+                    });
+  }
 
   virtual Outcome run_trial(const Trial& trial) = 0;
 };

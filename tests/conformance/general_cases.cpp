@@ -92,6 +92,20 @@ TEST_P(Conformance, SignedValuesAndParameters) {
   }
 }
 
+TEST_P(Conformance, DrawsAroundCentres) {
+  for (const std::size_t rank : {7, 15, 31, 70}) {
+    Sample sample({{5, 19, 6}, rank, true, 0, /*is_signed=*/rank != 31}, 0.7);
+    thin_out(sample);
+    sample.problem.alternating = true;
+    const std::vector<Update> still = {{.extrapolation = Extrapolation::kProjected}};
+    const TrialResult solved = run_trials(*GetParam().make(sample.problem, 1), sample, still)[0];
+    sample.problem.draws = true;
+    expect_conforms(GetParam(), sample, {still[0], still[0]});
+    const TrialResult drawn = run_trials(*GetParam().make(sample.problem, 1), sample, still)[0];
+    EXPECT_NE(drawn.parameters[0], solved.parameters[0]);
+  }
+}
+
 TEST_P(Conformance, ZerosInAnAlternatingStart) {
   Sample sample({{4, 6, 3}, 2, true, 2}, 0.9);
   std::ranges::fill(sample.current, 0.0F);

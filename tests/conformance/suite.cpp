@@ -80,6 +80,11 @@ std::vector<TrialResult> run_trials(Backend& backend, const Sample& sample,
     for (std::size_t n = 1; n < steps; ++n) {
       trial.push_back({trial.back().next, trial.back().current, outputs[n % 2], update});
     }
+    if (sample.problem.draws) {
+      trial[0].centres = sets[1].get();  // Any numbers will do.
+      trial[0].mean = outputs[1];
+      trial[0].draw = {-0.3F, 7, 0.4F};
+    }
     trials.push_back(trial);
   }
   const std::vector<Outcome> outcomes = backend.run(trials);
@@ -87,6 +92,8 @@ std::vector<TrialResult> run_trials(Backend& backend, const Sample& sample,
   results.reserve(trials.size());
   for (std::size_t n = 0; n < trials.size(); ++n) {
     results.push_back({backend.download(*trials[n].back().next), outcomes[n]});
+    if (const Parameters* mean = trials[n].back().mean)
+      std::ranges::copy(backend.download(*mean), std::back_inserter(results.back().parameters));
   }
   return results;
 }

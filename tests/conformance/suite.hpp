@@ -40,7 +40,7 @@ constexpr Update clipped_update(unsigned root) {
 }
 
 struct TrialResult {
-  Buffer<float> parameters;
+  Buffer<float> parameters;  ///< After a draw, followed by their mean.
   Outcome outcome;
 };
 

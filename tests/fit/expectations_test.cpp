@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <future>
+
 #include <map>
 #include <set>
 
@@ -171,6 +173,22 @@ TEST(Ranking, LeavesOutObservedCellsOrInTheFutureObservedSeries) {
   EXPECT_EQ(unseen("0", "30"), std::set<std::size_t>{2});
   EXPECT_TRUE(unseen("1", "6").empty());
   EXPECT_EQ(unseen("nobody", "6").size(), 3);
+}
+
+TEST(ReadyModel, GivesManyThreadsTheAnswersOfTheModel) {
+  const Model model = train({Sensors(6, 12).where(single_cells(0.8))}, {.max_iterations = 5}).model;
+  const Queries queries = {{{{"2", "2.0", "unknown"}, {"7", "7.5", "300"}}},
+                           {{0, 0}, {1, 1}, {2, 0}, {0, 2}}};
+  const auto values_from = [&](const ReadyModel& ready) {
+    std::vector<float> values;
+    for (const Prediction& one : answer(ready, queries, 0.9, 1).predictions)
+      values.push_back(one.value);
+    return values;
+  };
+  const ReadyModel kept(model);
+  std::vector<std::future<std::vector<float>>> asked(4);
+  for (auto& one : asked) one = std::async(std::launch::async, values_from, kept);
+  for (auto& one : asked) EXPECT_EQ(one.get(), values_from(model));
 }
 
 }  // namespace

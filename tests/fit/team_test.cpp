@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "fit/planted.hpp"
+#include "fit/ratings.hpp"
 #include "runtime/collectives.hpp"
 #include "support/refusal.hpp"
 #include "support/series.hpp"
@@ -300,6 +301,15 @@ TEST(TeamTraining, GoesOnIfACheckpointCannotBeWritten) {
   };
   expect_same_run(train_in_team(2, {longest_in(0)}, options), whole, longest_in(0));
   EXPECT_EQ(warnings, 1);
+}
+
+/// Each rank has noise of its own, so the models are only alike.
+TEST(TeamTraining, DrawsAsWellAsOneProcess) {
+  const TrainOptions options = {.device = {Device::Kind::kCpu}};
+  const double alone = train({made_up_ratings(1500)}, options).report.test.value().rmse;
+  const TrainReport report = train_in_team(3, {made_up_ratings(1500)}, options).report;
+  EXPECT_EQ(report.options.solver, Solver::kBayes);
+  expect_near(report.test.value().rmse, alone, 0.02);
 }
 
 }  // namespace

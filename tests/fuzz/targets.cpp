@@ -8,7 +8,7 @@
 
 #include "data/labels.hpp"
 #include "io/descriptor.hpp"
-#include "io/zip_archive.hpp"
+#include "io/zip_member.hpp"
 #include "model/modes.hpp"
 #include "model/view.hpp"
 #include "tenfill/answers.hpp"
@@ -83,7 +83,7 @@ std::string with_one_array_replaced(std::string_view bytes) {
   const ZipReader sample(std::string(TENFILL_TESTS) +
                          (choice % 2 == 1 ? "/hinge/model_v1.npz" : kTensorModels[choice / 64]));
   std::vector<ZipMember> members;
-  for (const std::string& name : sample.names()) members.push_back({name, sample.read(name)});
+  for (const std::string& name : sample.names()) members.push_back({name, member_of(sample, name)});
   // The arrays of a correction come last.
   if (choice / 64 == 3) std::ranges::reverse(members);
   members[(choice < 192 ? choice : choice - 192) / 2 % members.size()].bytes = bytes.substr(1);

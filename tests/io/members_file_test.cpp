@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "io/npy.hpp"
-#include "io/zip_archive.hpp"
+#include "io/zip_member.hpp"
 #include "support/models.hpp"
 #include "support/refusal.hpp"
 #include "support/temp_dir.hpp"
@@ -70,7 +70,7 @@ class MembersFile : public testing::Test {
     const ZipReader zip(fixture);
     std::vector<ZipMember> members;
     for (const std::string& name : zip.names())
-      members.push_back({name, name == array + ".npy" ? bytes : zip.read(name)});
+      members.push_back({name, name == array + ".npy" ? bytes : member_of(zip, name)});
     return refuses([&] { load_model(dir.write("m.npz", pack_zip(members))); }, cause);
   }
 
@@ -150,7 +150,7 @@ TEST_F(MembersFile, RefusesArraysThatDoNotFit) {
   const auto whole = [](const ArrayShape& shape, const std::vector<std::uint32_t>& items) {
     return encode_numbers(shape, items);
   };
-  EXPECT_TRUE(refused_with("observed_lengths", whole({2}, {2, 2}), "observed entries are damaged"));
+  EXPECT_TRUE(refused_with("observed_lengths", whole({2}, {2, 2}), "has another type or size"));
   EXPECT_TRUE(refused_with("observed_series", whole({2, 3}, {0, 0, 0, 0, 2, 0}),
                            "observed entries are damaged"));
   EXPECT_TRUE(refused_with("observed_series", whole({2, 3}, {0, 0, 0, 0, 0, 0}),

@@ -10,7 +10,7 @@
 
 #include "io/descriptor.hpp"
 #include "io/npy.hpp"
-#include "io/zip_archive.hpp"
+#include "io/zip_member.hpp"
 #include "support/models.hpp"
 #include "support/refusal.hpp"
 #include "support/temp_dir.hpp"
@@ -63,7 +63,7 @@ class ModelFile : public testing::Test {
     std::vector<ZipMember> members;
     for (const std::string name :
          {"U", "V", "W", "a", "b", "c", "labels_0", "labels_1", "labels_2", "meta"}) {
-      if (name != array) members.push_back({name + ".npy", zip.read(name + ".npy")});
+      if (name != array) members.push_back({name + ".npy", member_of(zip, name + ".npy")});
     }
     if (!bytes.empty()) members.push_back({array + ".npy", bytes});
     return refuses([&] { load_model(dir.write("m.npz", pack_zip(members))); }, cause);

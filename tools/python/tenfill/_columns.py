@@ -134,3 +134,12 @@ def series_ids(series: nw.Series[Any]) -> AnyIds:
         return array_ids(series.to_numpy())
     values = native.array if is_pandas else np.array(series.to_list(), object)
     return AnyIds(values, is_text=not dtype.is_numeric())
+
+
+def pandas_ids(series: pd.Series) -> AnyIds:
+    """narwhals takes longer to wrap a column than a few rows take to predict."""
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuM":
+        return array_ids(series.to_numpy())
+    if len(series) <= SAMPLE_ROWS and isinstance(series.dtype, pd.StringDtype):
+        return AnyIds(series.to_numpy(object), is_text=True)
+    return series_ids(nw.from_native(series, series_only=True))

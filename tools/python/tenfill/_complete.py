@@ -172,6 +172,11 @@ def complete_pandas(frame: pd.DataFrame, parameters: dict[str, Any]) -> pd.DataF
         frame.index,
         parameters,
     )
+    if all(own == types[0] for own in types) and types[0] in (np.float32, np.float64):
+        # One block is far quicker than many columns.
+        block = frame.to_numpy(copy=True)
+        block[:, places] = values.T
+        return pd.DataFrame(block, frame.index, frame.columns, copy=False).__finalize__(frame)
     filled = dict(zip(places, values, strict=True))
 
     def new_column(place: int) -> Any:

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from . import _core
-from ._columns import AnyIds, array_ids, series_ids
+from ._columns import AnyIds, array_ids, pandas_ids, series_ids
 
 CHUNK_ROWS = 1 << 18
+NO_VALUES = pd.Series(name="")
 
 
 def typed(labels: Sequence[str]) -> pd.Index:
@@ -68,11 +69,13 @@ def id_columns(table: Any, names: Sequence[str] = ()) -> tuple[list[AnyIds], lis
         wanted = len(names) or f"1 to {_core.max_modes}"
         raise _core.InputError(f"X must have {wanted} columns of ids, but its shape is {shape}")
 
+    is_named_once = len(set(present)) == shape[1]
+
     def column(place: int) -> AnyIds:
         if frame is not None:
             return series_ids(frame.get_column(present[place]))
         if isinstance(table, pd.DataFrame):
-            return series_ids(nw.from_native(table.iloc[:, place], series_only=True))
+            return pandas_ids(table[present[place]] if is_named_once else table.iloc[:, place])
         return array_ids(np.asarray(table)[:, place])
 
     own_names = [present[place] if present else "" for place in places]
@@ -100,7 +103,7 @@ def build(
     """Queries have no values."""
     columns, names = id_columns(table, like.id_names if like else ())
     rows = len(columns[0])
-    y = pd.Series(name="") if values is None else to_values(values, rows)
+    y = NO_VALUES if values is None else to_values(values, rows)
     samples = [(name, ids.sample(), ids.is_text) for name, ids in zip(names, columns, strict=True)]
     value_name = like.value_name if like and any(like.id_names) else y.name if any(names) else ""
     builder = _core.TableBuilder.make(rows, samples, value_name, settings, like)

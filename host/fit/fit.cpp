@@ -68,8 +68,11 @@ class Fit {
   void run_round() {
     advance();
     const HistoryPoint& point = history_.emplace_back(history_point());
-    // The mean of more draws is the better one, whatever a few validation entries say.
-    if (!best_ || !has_validation() || centres_ || adopted_.error < best_error_) {
+    // The mean of more draws is the better one, whatever a few validation entries say, once their
+    // last pair is complete.
+    const bool is_better =
+        centres_ ? iteration_ % 2 == 0 : !has_validation() || adopted_.error < best_error_;
+    if (!best_ || is_better) {
       best_ = centres_ ? adopted_.previous : adopted_.current;
       best_error_ = adopted_.error;
       kept_ = history_.size() - 1;

@@ -180,7 +180,7 @@ Choice choose_for_sparse_data(const FitContext& context, const Problem& data, co
   constexpr std::size_t kPaceRounds = 3;
   constexpr std::size_t kSmallRounds = 16;
   const ContestRules rules = {
-      .rounds = kLeastRounds, .pace_rounds = kPaceRounds, .lead_of_draws = 0.015};
+      .rounds = kLeastRounds, .pace_rounds = kPaceRounds, .lead_of_draws = 0.005};
   const Candidate first = first_candidate(options, first_width(data));
   const std::optional<RowSample> sample = RowSample::of(data, options.seed, context.threads);
   if (!sample) {

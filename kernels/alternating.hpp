@@ -52,7 +52,7 @@ struct Window {
 
 /// A bit for each column of a window, which is set if a draw moves it up. `start` is the place of
 /// the window's first parameter among all.
-TENFILL_ON_BOTH constexpr std::uint64_t upward_columns(const Draw& draw, std::size_t start) {
+constexpr std::uint64_t upward_columns(const Draw& draw, std::size_t start) {
   return mix(draw.seed + kGoldenRatio * start);
 }
 

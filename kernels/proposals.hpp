@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
@@ -27,7 +28,10 @@ struct alignas(64) Lanes : std::array<float, kBatchCells> {};
 /// Neighbours fade with their distance d as rho^d, at several paces.
 inline constexpr std::size_t kPaces = 4;
 
-constexpr float rho_of(std::size_t pace) { return std::array{0.4F, 0.7F, 0.9F, 0.97F}[pace]; }
+constexpr float rho_of(std::size_t pace) {
+  if (pace < 2) return pace == 0 ? 0.4F : 0.7F;
+  return pace == 2 ? 0.9F : 0.97F;
+}
 
 /// The distance to a neighbour that does not exist. All its other numbers are 0.
 inline constexpr float kNoNeighbour = 1e10F;
@@ -65,9 +69,7 @@ inline constexpr std::size_t kMostDirections = kMaxModes + 2;
 /// back and the day so far ahead.
 struct OtherDays {
   static constexpr std::size_t kLags = 4;
-  static constexpr std::size_t lag(std::size_t n) {
-    return std::array<std::size_t, kLags>{1, 2, 3, 7}[n];
-  }
+  static constexpr std::size_t lag(std::size_t n) { return n < 3 ? n + 1 : 7; }
 
   std::array<Lanes, kLags> surprises;
   Lanes residuals, missing;  ///< One day away.
@@ -181,6 +183,15 @@ struct AllCells {
   }
 };
 
+struct OneCell {
+  template <class Work>
+  constexpr void operator()(const Work& work) const {
+    work(cell);
+  }
+
+  std::size_t cell;
+};
+
 /// One proposal, the mean residual, and two numbers of context: the spread and the count.
 constexpr void from_fibre(const Fibre& fibre, float typical, std::size_t n, Lanes* proposals,
                           Lanes* context) {
@@ -278,7 +289,9 @@ constexpr void from_beside(const Evidence& evidence, float scale, std::size_t n,
   float sizes = 0;
   float nearnesses = 0.15F;
   float near_residuals = 0;
+#ifndef __CUDACC__  // nvcc unrolls it by itself.
 #pragma GCC unroll 8
+#endif
   for (std::size_t at = 0; at < 2 * kReachBeside; ++at) {
     const Beside& one = evidence.beside[at];
     const float is_seen = 1 - one.missing[n];
@@ -381,6 +394,30 @@ constexpr void propose(const Sources& sources, float typical, const Evidence& ev
   for (std::size_t row = 0; row < sources.proposals(); ++row) {
     for_cells([&](std::size_t n) { inputs[row][n] = squashed(proposals[row][n], scale[n]); });
   }
+}
+
+/// What a gate makes of a batch, in the units of its cells.
+struct Weighed {
+  Lanes correction;
+  Lanes log_spread;  ///< In units of the size.
+  Lanes size;        ///< The root of the mean square of the proposals.
+};
+
+/// `weights` are the gate's outputs: one for each of the `count` proposals, and then the spread.
+template <class ForCells = proposing::AllCells>
+constexpr void combine(const Lanes* proposals, const Lanes* weights, std::size_t count,
+                       Weighed& weighed, const ForCells& for_cells = {}) {
+  for_cells([&](std::size_t n) { weighed.correction[n] = weighed.size[n] = 0; });
+  for (std::size_t row = 0; row < count; ++row) {
+    for_cells([&](std::size_t n) {
+      weighed.correction[n] += weights[row][n] * proposals[row][n];
+      weighed.size[n] += proposals[row][n] * proposals[row][n];
+    });
+  }
+  for_cells([&](std::size_t n) {
+    weighed.log_spread[n] = weights[count][n];
+    weighed.size[n] = sqrtf(weighed.size[n] / static_cast<float>(count));
+  });
 }
 
 }  // namespace tenfill

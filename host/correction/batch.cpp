@@ -17,10 +17,13 @@ Range range_around(float lowest, float mean, float highest, std::size_t count, f
   return {lowest - margin, highest + margin, low_level, count >= kEnoughForASign ? lowest : NAN};
 }
 
-Weighed::Weighed(const Gate& gate, Batch& batch) {
+Weighed weigh(const Gate& gate, Batch& batch) {
+  if (batch.weighed != nullptr) return *batch.weighed;
+  Weighed weighed;
   batch.scratch.resize(gate.hidden + batch.shape.proposals + 2);
   cpu::weigh(gate, batch.shape, batch.proposals.data(), batch.inputs.data(), batch.scratch.data(),
-             correction, log_spread);
+             weighed);
+  return weighed;
 }
 
 float size_of(const Batch& batch, std::size_t cell) {

@@ -41,15 +41,12 @@ struct Batch {
   std::size_t count = 0;
   std::array<Asked, kBatchCells> cells;
   std::vector<Lanes> proposals, inputs;
-  std::vector<Lanes> scratch;  ///< For whoever takes the batch.
+  std::vector<Lanes> scratch;        ///< For whoever takes the batch.
+  const Weighed* weighed = nullptr;  ///< From a device, in place of the proposals and the inputs.
 };
 
-/// What a gate makes of a batch, in the units of its cells.
-struct Weighed {
-  Weighed(const Gate& gate, Batch& batch);
-
-  Lanes correction, log_spread;
-};
+/// What the gate makes of it, unless a device has worked that out already.
+Weighed weigh(const Gate& gate, Batch& batch);
 
 /// The unit of a cell's spread: the root of the mean square of its proposals.
 float size_of(const Batch& batch, std::size_t cell);

@@ -1,23 +1,12 @@
 #include "correction/corrector.hpp"
 
+#include <atomic>
+
+#include "correction/device_sheet.hpp"
+#include "tenfill/error.hpp"
+
 namespace tenfill {
 namespace {
-
-/// The panels of some series, and where the series of each begin.
-struct Panels {
-  Panels(const std::vector<SeriesRange>& series, const Layout& layout) {
-    for (std::uint64_t n = 0, end = 0; n < series.size(); ++n) {
-      if (series[n].key < end) continue;
-      numbers.push_back(series[n].key / layout.panel_rows);
-      starts.push_back(n);
-      end = (numbers.back() + 1) * layout.panel_rows;
-    }
-    starts.push_back(series.size());
-  }
-
-  std::vector<std::uint64_t> numbers;
-  std::vector<std::size_t> starts;
-};
 
 /// The cells that a panel takes in a sheet, on average.
 std::size_t cells_of_panel(const Layout& layout, const SeriesValues& observed) {
@@ -68,11 +57,32 @@ float mean_size(const Sheet& sheet) {
   // The values are about 1, so less than this is rounding.
   constexpr double kLeast = 1e-6;
   double sum = 0;
-  for (const Sheet::Row& row : sheet.rows) sum += row.sums.sizes;
+  for (const SheetRow& row : sheet.rows) sum += row.sums.sizes;
   return static_cast<float>(kLeast + sum / static_cast<double>(sheet.ticks.size() + 1));
 }
 
 }  // namespace
+
+/// The panels of some series, and where the series of each begin.
+struct Corrector::Panels {
+  Panels(const std::vector<SeriesRange>& series, const Layout& layout) {
+    for (std::uint64_t n = 0, end = 0; n < series.size(); ++n) {
+      if (series[n].key < end) continue;
+      numbers.push_back(series[n].key / layout.panel_rows);
+      starts.push_back(n);
+      end = (numbers.back() + 1) * layout.panel_rows;
+    }
+    starts.push_back(series.size());
+  }
+
+  std::span<const SeriesRange> series_of(const SeriesQueries& queries, std::size_t first,
+                                         std::size_t last) const {
+    return {&queries.series[starts[first]], starts[last] - starts[first]};
+  }
+
+  std::vector<std::uint64_t> numbers;
+  std::vector<std::size_t> starts;
+};
 
 Corrector::Corrector(const Layout& layout, const SeriesValues& observed, const Base& base,
                      int threads)
@@ -88,9 +98,8 @@ Corrector::Corrector(const Layout& layout, const SeriesValues& observed, const B
   sample.load(sampled, layout, observed, base, threads);
   typical_ = mean_size(sample);
   normals_ = fit_normals(sample, layout, threads);
-  if (sampled.size() * layout.panel_rows != layout.keys.count()) return;
-  cross_panels(sample, sampled, layout, normals_, threads);
-  whole_ = std::move(sample);
+  keeps_all_ = sampled.size() * layout.panel_rows == layout.keys.count();
+  if (keeps_all_) loaded_ = std::move(sample);
 }
 
 void Corrector::add_in_parallel(const Sheet& sheet, const SeriesQueries& queries,
@@ -118,16 +127,70 @@ void Corrector::add_in_parallel(const Sheet& sheet, const SeriesQueries& queries
   });
 }
 
-void Corrector::for_batches(const SeriesQueries& queries, int threads,
-                            const Batch::Use& use) const {
+// A few workers take sheets in turn, so that one's copies and kernels overlap another's loading.
+bool Corrector::try_device(const SeriesQueries& queries, const Panels& panels,
+                           const Context& context, const Batch::Use& use, const Gate* gate) const {
+  constexpr double kSecondsForCell = 14e-9;
+  constexpr double kSecondsForQuery = 200e-9;
+  constexpr std::size_t kSheetCells = 1 << 20;
+  constexpr std::size_t kMostWorkers = 6;
+  if (!context.device || !layout_.is_dense()) return false;
+  const std::size_t count = panels.numbers.size();
+  const std::size_t cells = crossed_.if_made() != nullptr ? 0 : count * layout_.panel_cells();
+  std::size_t asked = 0;
+  for (const SeriesRange& one : queries.series) asked += one.end - one.begin;
+  const std::size_t in_sheet = divide_up(kSheetCells, layout_.panel_cells());
+  std::atomic<std::size_t> taken = 0;
+  const auto work = [&](std::size_t /*worker*/) {
+    SheetOnDevice on_device(
+        layout_, *context.device,
+        {layout_.sources, layout_.ticks, layout_.order.period, layout_.panel_rows,
+         layout_.unfoldings, layout_.solver_steps, normals_, typical_, gate});
+    Sheet sheet;
+    for (std::size_t first = 0; (first = taken.fetch_add(in_sheet)) < count;) {
+      const std::size_t last = std::min(first + in_sheet, count);
+      sheet.load(with_those_beside({&panels.numbers[first], last - first}, layout_), layout_,
+                 observed_, base_, context.threads, Sheet::Depth::kPoints);
+      on_device.for_batches(sheet, queries, panels.series_of(queries, first, last), context.threads,
+                            use);
+    }
+  };
+  try {
+    if (!context.device->takes_on(kSecondsForCell * static_cast<double>(cells) +
+                                  kSecondsForQuery * static_cast<double>(asked)))
+      return false;
+    const auto threads = static_cast<std::size_t>(thread_count(context.threads));
+    parallel_for(std::min({kMostWorkers, threads, divide_up(count, in_sheet)}), context.threads,
+                 work);
+    return true;
+  } catch (const DeviceMemoryError&) {
+    return false;
+  } catch (const DeviceError&) {
+    if (context.device->is_optional()) return false;
+    throw;
+  }
+}
+
+void Corrector::for_batches(const SeriesQueries& queries, const Context& context,
+                            const Batch::Use& use, const Gate* gate) const {
+  const Panels panels(queries.series, layout_);
+  if (try_device(queries, panels, context, use, gate)) return;
+  if (!keeps_all_) {
+    on_cpu(queries, panels, context.threads, use);
+    return;
+  }
+  const Sheet& all = crossed_.get([&] {
+    cross_panels(loaded_, loaded_.panels, layout_, normals_, context.threads);
+    return std::move(loaded_);
+  });
+  add_in_parallel(all, queries, queries.series, context.threads, use);
+}
+
+void Corrector::on_cpu(const SeriesQueries& queries, const Panels& panels, int threads,
+                       const Batch::Use& use) const {
   // A small sheet stays in the cache of one core, but each must load the panels beside its own too.
   const std::size_t sheet_cells = layout_.sources.looks_beside ? 1 << 17 : 1 << 13;
   constexpr std::size_t kTasks = 16;
-  if (whole_) {
-    add_in_parallel(*whole_, queries, queries.series, threads, use);
-    return;
-  }
-  const Panels panels(queries.series, layout_);
   const std::size_t cells = cells_of_panel(layout_, observed_);
   const std::size_t in_sheet =
       std::max(divide_up(sheet_cells, cells), layout_.sources.looks_beside ? kReachBeside : 1);
@@ -140,8 +203,7 @@ void Corrector::for_batches(const SeriesQueries& queries, int threads,
       const std::size_t last = std::min(first + in_sheet, end);
       const std::span own(&panels.numbers[first], last - first);
       sheet.load(with_those_beside(own, layout_), layout_, observed_, base_, inner_threads);
-      const std::span series(&queries.series[panels.starts[first]],
-                             panels.starts[last] - panels.starts[first]);
+      const std::span series = panels.series_of(queries, first, last);
       if (are_few(series, own.size(), layout_)) {
         cross_cells(sheet, cells_around(sheet, queries, series, layout_), layout_, normals_,
                     inner_threads);

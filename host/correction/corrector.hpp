@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
-
 #include "correction/batch_maker.hpp"
 #include "correction/covariance.hpp"
+#include "runtime/context.hpp"
+#include "runtime/lazy.hpp"
 
 namespace tenfill {
 
@@ -14,10 +14,20 @@ class Corrector {
   /// The values must have the layout's keys. All three must outlive it.
   Corrector(const Layout& layout, const SeriesValues& observed, const Base& base, int threads);
 
-  /// Several threads may call `use` at once. Each query is in one batch.
-  void for_batches(const SeriesQueries& queries, int threads, const Batch::Use& use) const;
+  /// Several threads may call `use` at once. Each query is in one batch, and may be in a second if
+  /// a device fails. With a gate, `use` must need only what that makes of a batch. It ignores the
+  /// team.
+  void for_batches(const SeriesQueries& queries, const Context& context, const Batch::Use& use,
+                   const Gate* gate = nullptr) const;
 
  private:
+  struct Panels;
+
+  /// Returns whether the device did the work.
+  bool try_device(const SeriesQueries& queries, const Panels& panels, const Context& context,
+                  const Batch::Use& use, const Gate* gate) const;
+  void on_cpu(const SeriesQueries& queries, const Panels& panels, int threads,
+              const Batch::Use& use) const;
   void add_in_parallel(const Sheet& sheet, const SeriesQueries& queries,
                        std::span<const SeriesRange> series, int threads,
                        const Batch::Use& use) const;
@@ -27,7 +37,10 @@ class Corrector {
   const Base& base_;
   Normals normals_;
   float typical_ = 1;
-  std::optional<Sheet> whole_;  ///< All panels, if they are few.
+  /// If the panels are few, they are all kept. They move on to be crossed when the CPU needs them.
+  bool keeps_all_ = false;
+  mutable Sheet loaded_;
+  Lazy<Sheet> crossed_;
 };
 
 }  // namespace tenfill

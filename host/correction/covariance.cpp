@@ -188,8 +188,11 @@ void cross_columns(Sheet& sheet, std::size_t direction, const std::vector<std::s
   sheet.crossed.resize(normals.size());
   Sheet::Crossed& crossed = sheet.crossed[direction];
   crossed.columns.resize(sheet.base.size() / rows);
-  for (std::size_t field = 0; field < fields; ++field)
+  sheet.view.crossed[direction] = {unfolding, crossed.columns.data()};
+  for (std::size_t field = 0; field < fields; ++field) {
     crossed.estimates[field].resize(sheet.base.size());
+    sheet.view.crossed[direction].estimates[field] = crossed.estimates[field].data();
+  }
   const std::size_t grain = round_up(divide_up(kTaskCells, rows), kBatchCells);
   parallel_ranges(columns.size(), grain, threads, [&](std::size_t begin, std::size_t end) {
     Buffer<Lanes> room(5 * rows);

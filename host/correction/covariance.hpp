@@ -5,17 +5,9 @@
 #include <vector>
 
 #include "correction/sheet.hpp"
+#include "sheet_worker.hpp"
 
 namespace tenfill {
-
-/// A normal distribution for the columns of one field. With z = (x - mean) / unit, row by row, the
-/// inverse of the covariance matrix of z is `precision`, whose diagonal is 1.
-struct Normal {
-  std::vector<float> means, units, precision;
-};
-
-/// For each direction, one for each of its fields.
-using Normals = std::vector<std::array<Normal, kFields>>;
 
 Normals fit_normals(const Sheet& sample, const Layout& layout, int threads);
 

@@ -8,23 +8,9 @@
 #include <vector>
 
 #include "data/series.hpp"
-#include "proposals.hpp"
+#include "evidence.hpp"
 
 namespace tenfill {
-
-/// A direction, as a way to cut row-major panels into columns: a column has `rows` cells that are
-/// `step` apart.
-struct Unfolding {
-  std::size_t rows, step;
-
-  std::size_t first_cell(std::size_t column) const {
-    return column / step * step * rows + column % step;
-  }
-
-  std::size_t column_of(std::size_t cell) const {
-    return cell / (step * rows) * step + cell % step;
-  }
-};
 
 /// The model's timeline or, if it has none, the ids of the mode that stands in for time.
 Timeline order_of(const std::vector<std::size_t>& sizes, const std::optional<Timeline>& timeline,

@@ -320,11 +320,12 @@ LearntGate gate_without_network(const Examples& examples) {
 }  // namespace
 
 Examples examples_for(const Corrector& corrector, const Sources& sources,
-                      const SeriesQueries& queries, std::span<const Entry> entries, int threads) {
+                      const SeriesQueries& queries, std::span<const Entry> entries,
+                      const Context& context) {
   constexpr std::uint32_t kTicksInStretch = 48;
   Examples examples = {sources.gate_shape()};
   examples.resize(entries.size());
-  corrector.for_batches(queries, threads, [&](const Batch& batch) {
+  corrector.for_batches(queries, context, [&](const Batch& batch) {
     for (std::size_t n = 0; n < batch.count; ++n) {
       const auto [tick, place] = batch.cells[n].query;
       examples.take(batch, n, entries[place].value,

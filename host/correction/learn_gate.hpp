@@ -8,7 +8,8 @@ namespace tenfill {
 /// An example for each query. Its payload is the place of its true value in `entries`, and no
 /// query may be among the corrector's values.
 Examples examples_for(const Corrector& corrector, const Sources& sources,
-                      const SeriesQueries& queries, std::span<const Entry> entries, int threads);
+                      const SeriesQueries& queries, std::span<const Entry> entries,
+                      const Context& context);
 
 /// For each example, its correction by one set of weights, which other examples chose.
 std::vector<float> correct_linearly(const Examples& examples);

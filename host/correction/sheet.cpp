@@ -10,7 +10,7 @@ namespace {
 constexpr auto kNearness = [] {
   std::array<float, 64> table{};
   for (std::size_t distance = 0; distance < table.size(); ++distance)
-    table[distance] = nearness(1, static_cast<float>(distance));
+    table[distance] = nearness(kPaceOfGuesses, static_cast<float>(distance));
   return table;
 }();
 
@@ -51,7 +51,7 @@ class RowSpreader {
   }
 
  private:
-  void find_neighbours(const Sheet& sheet, const Sheet::Row& row, const float* missing) {
+  void find_neighbours(const Sheet& sheet, const SheetRow& row, const float* missing) {
     if (reach_ == 0 || row.begin == row.end) {
       std::ranges::fill(near_before_, 0);
       std::ranges::fill(near_after_, 0);
@@ -87,7 +87,7 @@ Range range_of(std::span<const float> values) {
 
 void take_points(Sheet& sheet, std::size_t row, std::span<const TimedValue> points,
                  const Layout& layout, const Base& predictions) {
-  auto& [begin, end, sums, range] = sheet.rows[row];
+  auto& [begin, end, sums] = sheet.rows[row];
   std::uint32_t* ticks = sheet.ticks.data() + begin;
   float* values = sheet.values.data() + begin;
   float* residuals = sheet.residuals.data() + begin;
@@ -96,7 +96,7 @@ void take_points(Sheet& sheet, std::size_t row, std::span<const TimedValue> poin
     ticks[n] = points[n].tick;
     values[n] = level.to_safe_view(points[n].payload);
   }
-  range = range_of({values, points.size()});
+  sheet.ranges[row] = range_of({values, points.size()});
   if (layout.is_dense()) {
     const float* base = &sheet.base[row * layout.ticks];
     for (std::size_t n = 0; n < points.size(); ++n) residuals[n] = base[ticks[n]];
@@ -136,12 +136,13 @@ void compare_panels(Sheet& sheet, const Layout& layout) {
 }  // namespace
 
 void Sheet::load(std::span<const std::uint64_t> some_panels, const Layout& layout,
-                 const SeriesValues& observed, const Base& predictions, int threads) {
+                 const SeriesValues& observed, const Base& predictions, int threads, Depth depth) {
   constexpr std::size_t kTaskCells = 1 << 15;
   constexpr std::size_t kLeastTaskRows = 4;
   panels.assign(some_panels.begin(), some_panels.end());
   series.resize(panels.size() * layout.panel_rows);
   rows.resize(series.size());
+  ranges.resize(series.size());
   std::vector<std::span<const TimedValue>> points(series.size());
   std::size_t count = 0;
   for (std::size_t row = 0; const std::uint64_t panel : panels) {
@@ -161,8 +162,13 @@ void Sheet::load(std::span<const std::uint64_t> some_panels, const Layout& layou
   residuals.resize(count);
   const std::size_t width = layout.is_dense() ? layout.ticks : 0;
   base.resize(rows.size() * width);
-  missing.resize(base.size());
-  for (Buffer<float>& field : fields) field.resize(base.size());
+  const bool spreads = layout.is_dense() && depth == Depth::kCells;
+  missing.resize(spreads ? base.size() : 0);
+  for (Buffer<float>& field : fields) field.resize(missing.size());
+  view = {layout.sources,      layout.ticks,
+          layout.order.period, ticks.data(),
+          values.data(),       residuals.data(),
+          missing.data(),      {fields[0].data(), fields[1].data(), fields[2].data()}};
 
   const std::size_t grain = std::max(kLeastTaskRows, kTaskCells / layout.ticks);
   parallel_ranges(rows.size(), grain, threads, [&](std::size_t begin, std::size_t end) {
@@ -170,13 +176,22 @@ void Sheet::load(std::span<const std::uint64_t> some_panels, const Layout& layou
       predictions.write_rows({&series[begin], end - begin},
                              {&base[begin * width], (end - begin) * width});
     }
-    RowSpreader spreader(width, layout.sources.has_time);
+    RowSpreader spreader(spreads ? width : 0, layout.sources.has_time);
     for (std::size_t row = begin; row < end; ++row) {
       take_points(*this, row, points[row], layout, predictions);
-      if (layout.is_dense()) spreader.spread(*this, row);
+      if (spreads) spreader.spread(*this, row);
     }
   });
-  if (layout.sources.looks_beside) compare_panels(*this, layout);
+  if (spreads && layout.sources.looks_beside) compare_panels(*this, layout);
+}
+
+std::ptrdiff_t Sheet::way_beside(std::size_t place, std::size_t at, const Layout& layout) const {
+  const std::optional<std::uint64_t> other = layout.panel_beside(panels[place], at);
+  if (!other) return 0;
+  // A sheet that has it for the sake of this panel has all between the two.
+  const std::size_t own = place + (*other - panels[place]);
+  if (own >= panels.size() || panels[own] != *other) return 0;
+  return static_cast<std::ptrdiff_t>((own - place) * layout.panel_cells());
 }
 
 }  // namespace tenfill

@@ -10,21 +10,8 @@
 
 namespace tenfill {
 
-/// The sums of a Fibre, with nothing left out.
-struct FibreSums {
-  float count = 0, residuals = 0, sizes = 0;
-};
-
-/// The numbers that a direction estimates, as in Crossing.
-enum Field : std::uint8_t { kResidualField, kValueField, kSurpriseField, kFields };
-
 /// Some panels, one below the other, in the units of the correction.
 struct Sheet {
-  struct Row {
-    std::size_t begin, end;  ///< Of its points.
-    FibreSums sums;
-    Range range;
-  };
   struct Crossed {
     std::vector<FibreSums> columns;
     std::array<Buffer<float>, kFields> estimates;
@@ -32,7 +19,8 @@ struct Sheet {
 
   std::vector<std::uint64_t> panels;  ///< In rising order.
   std::vector<LevelledSeries> series;
-  std::vector<Row> rows;
+  std::vector<SheetRow> rows;
+  std::vector<Range> ranges;  ///< For each row.
 
   // For each observed point.
   Buffer<std::uint32_t> ticks;
@@ -46,6 +34,12 @@ struct Sheet {
   /// If the layout looks beside: for each panel, its likeness to each of those that follow it.
   std::vector<std::array<float, kReachBeside>> likenesses;
 
+  SheetView view{};  ///< Of all the arrays above that are set.
+
+  /// From the panel at this place to the one at `at` among Evidence::beside, in cells. It is 0 if
+  /// the sheet has no such panel.
+  std::ptrdiff_t way_beside(std::size_t place, std::size_t at, const Layout& layout) const;
+
   /// Of a panel that it has.
   std::size_t place_of(std::uint64_t panel) const {
     return std::ranges::lower_bound(panels, panel) - panels.begin();
@@ -56,14 +50,15 @@ struct Sheet {
     return place_of(key / layout.panel_rows) * layout.panel_rows + key % layout.panel_rows;
   }
 
-  /// Sets all but `crossed`, in the memory that it already has.
-  void load(std::span<const std::uint64_t> some_panels, const Layout& layout,
-            const SeriesValues& observed, const Base& predictions, int threads);
-};
+  enum class Depth : std::uint8_t {
+    kPoints,  ///< Only what a device needs: the rows, the points and the base.
+    kCells,   ///< All but `crossed`.
+  };
 
-/// The fields that a direction estimates are the first so many.
-inline std::size_t count_fields(const Sources& sources, std::size_t direction) {
-  return sources.has_time && direction < sources.across_series ? kFields : kSurpriseField;
-}
+  /// It uses the memory that it already has.
+  void load(std::span<const std::uint64_t> some_panels, const Layout& layout,
+            const SeriesValues& observed, const Base& predictions, int threads,
+            Depth depth = Depth::kCells);
+};
 
 }  // namespace tenfill

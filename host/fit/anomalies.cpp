@@ -25,11 +25,12 @@ Expectations expect(Predictor predictor, const TensorPart& part, const AnomalyOp
 /// Judges some of a model's observations by the others. The model must outlive it.
 class Jury {
  public:
-  Jury(const Model& model, const TensorPart& all, const AnomalyOptions& options)
-      : model_(model),
+  Jury(const ReadyModel& ready, const TensorPart& all, const AnomalyOptions& options)
+      : model_(ready.model()),
+        context_{.threads = options.threads, .device = ready.parts().device},
         all_(all),
         options_(options),
-        wild_(wild_entries({options.threads}, all, model.members.front().view.transform)),
+        wild_(wild_entries({options.threads}, all, model_.members.front().view.transform)),
         expected_{Buffer<Prediction>(all.entries.size()), Buffer<Interval>(all.entries.size()),
                   resolution_of(all.entries)} {}
 
@@ -53,8 +54,8 @@ class Jury {
       });
     }
     const Model refitted = fitted_to_others();
-    const Expectations own = expect({refitted, all_.labels, options_.threads, all_.with(others_)},
-                                    all_.with(judged_), options_);
+    const Expectations own =
+        expect({context_, refitted, all_.labels, all_.with(others_)}, all_.with(judged_), options_);
     for (std::size_t n = 0; n < places.size(); ++n) {
       expected_.predictions[places[n]] = own.predictions[n];
       expected_.intervals[places[n]] = own.intervals[n];
@@ -76,6 +77,7 @@ class Jury {
   }
 
   const Model& model_;
+  Context context_;
   TensorPart all_;
   AnomalyOptions options_;
   std::vector<Entry> wild_;
@@ -85,7 +87,8 @@ class Jury {
 
 }  // namespace
 
-Anomalies anomalies(const Model& model, const AnomalyOptions& options) {
+Anomalies anomalies(const ReadyModel& ready, const AnomalyOptions& options) {
+  const Model& model = ready.model();
   constexpr std::size_t kEntriesForOneSuspect = 50;
   constexpr std::size_t kManyEntries = 1'000'000;
   if (!model.observations) {
@@ -96,7 +99,7 @@ Anomalies anomalies(const Model& model, const AnomalyOptions& options) {
   const Labels labels = model.labels();
   const TensorPart all(labels, *model.observations);
   const std::size_t count = all.entries.size();
-  Jury jury(model, all, options);
+  Jury jury(ready, all, options);
   const std::size_t folds = count < kManyEntries ? 8 : 4;
   std::vector<std::size_t> places;
   for (std::size_t fold = 0; fold < folds; ++fold) {

@@ -83,9 +83,9 @@ class Rehearsal {
       return {};
     const MemberFit fit = fit_member(one, parts_, presentation,
                                      short_fit_for(design, timeline_.has_value(), options));
-    const Examples examples = lesson_from(fit.member, parts_, fit.wild, timeline_, *correction_,
-                                          parts_.valid_count, one.threads)
-                                  .examples;
+    const Examples examples =
+        lesson_from(one, fit.member, parts_, fit.wild, timeline_, *correction_, parts_.valid_count)
+            .examples;
     return examples.size() > 0 ? errors_on(examples, options.loss.value_or(Loss::kSquared))
                                : DesignErrors();
   }

@@ -97,17 +97,17 @@ std::vector<Index> indices_of(const std::vector<Entry>& entries) {
   return indices;
 }
 
-Lesson lesson_from(const Member& member, const Parts& parts, const std::vector<Entry>& wild,
-                   const std::optional<Timeline>& timeline, Correction correction, std::size_t most,
-                   int threads) {
+Lesson lesson_from(const Context& context, const Member& member, const Parts& parts,
+                   const std::vector<Entry>& wild, const std::optional<Timeline>& timeline,
+                   Correction correction, std::size_t most) {
   correction.wild = indices_of(wild);
   const LocalPredictor local({&member, 1}, sizes_of(parts.train.labels), timeline, correction,
-                             parts.train, threads);
+                             parts.train, context.threads);
   const Layout& layout = local.layout;
   Lesson lesson = {choose_hidden(parts, wild, layout, most)};
   const SeriesQueries queries =
-      places_by_series(parts.train.with(lesson.hidden), layout.order, layout.keys, threads);
-  lesson.examples = examples_for(local.corrector, layout.sources, queries, lesson.hidden, threads);
+      places_by_series(parts.train.with(lesson.hidden), layout.order, layout.keys, context.threads);
+  lesson.examples = examples_for(local.corrector, layout.sources, queries, lesson.hidden, context);
   return lesson;
 }
 

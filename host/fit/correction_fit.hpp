@@ -23,9 +23,9 @@ struct Lesson {
 
 /// From about `most` of them at most. The member has been fitted to the training entries, but for
 /// the wild ones, which are left out here too.
-Lesson lesson_from(const Member& member, const Parts& parts, const std::vector<Entry>& wild,
-                   const std::optional<Timeline>& timeline, Correction correction, std::size_t most,
-                   int threads);
+Lesson lesson_from(const Context& context, const Member& member, const Parts& parts,
+                   const std::vector<Entry>& wild, const std::optional<Timeline>& timeline,
+                   Correction correction, std::size_t most);
 
 std::vector<Index> indices_of(const std::vector<Entry>& entries);
 

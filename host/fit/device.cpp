@@ -8,19 +8,26 @@
 #include <set>
 #include <tuple>
 
+#include "correction/device_check.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "fit/fit.hpp"
 #include "fit/self_check.hpp"
 #include "fit/steering.hpp"
+#include "model/ready_parts.hpp"
 #include "runtime/collectives.hpp"
 #include "runtime/memory_limit.hpp"
 #include "team_backend.hpp"
+#include "tenfill/answers.hpp"
 #include "tenfill/devices.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
+
+/// From so many entries on, `auto` starts CUDA while they are read, and so at no cost. With fewer
+/// it may well stay on the CPU, and reading is soon over.
+constexpr std::size_t kLeastEntriesForAuto = 2'000'000;
 
 /// The message of the DeviceError that `work` throws; empty if it throws none.
 std::string device_problem(const std::function<void()>& work) try {
@@ -38,7 +45,8 @@ bool gpu_pays(const Problem& problem, const Recipe& recipe, const Plan& cpu_plan
   const double steps =
       std::min(problem.alternating ? kTypical.alternating_steps : kTypical.other_steps,
                static_cast<double>(recipe.max_iterations * most_trials(recipe)));
-  return cpu_plan.cost.seconds * steps / kTypical.cores > kTypical.start_seconds;
+  return problem.train_count() >= kLeastEntriesForAuto ||
+         cpu_plan.cost.seconds * steps / kTypical.cores > kTypical.start_seconds;
 }
 
 /// A check that has passed is not run again in this process.
@@ -62,6 +70,63 @@ int own_gpu(int first, const Team& team) {
   return first < count ? (first + static_cast<int>(team.seat().local_rank)) % count : first;
 }
 
+/// Takes all work on, unchecked.
+class Gpu : public CorrectionDevice {
+ public:
+  explicit Gpu(int number) : number_(number) {}
+
+  bool takes_on(double /*seconds*/) const override { return true; }
+  bool is_optional() const override { return false; }
+  std::unique_ptr<SheetWorker> make_worker(const SheetSetting& setting) const override {
+    return cuda::make_sheet_worker(setting, number_);
+  }
+
+ private:
+  int number_;
+};
+
+void check_correction(int number) {
+  constexpr float kTolerance = 2e-3F;
+  static std::mutex mutex;
+  static std::set<int> passed;
+  const std::scoped_lock lock(mutex);
+  if (passed.contains(number)) return;
+  if (!(difference_to_cpu(std::make_shared<Gpu>(number)) < kTolerance))
+    throw DeviceError(fmt::format("GPU {} gave wrong results in the self-check", number));
+  passed.insert(number);
+}
+
+/// The GPU that was asked for, which is started and checked when work first pays for that.
+class AskedGpu final : public CorrectionDevice {
+ public:
+  AskedGpu(Device device, bool is_started, const Team& team)
+      : device_(device), is_started_(is_started), team_(team) {}
+
+  bool takes_on(double seconds) const override {
+    constexpr double kSecondsOfCall = 0.04;  // For its memory, its streams and its copies.
+    const double overhead = kSecondsOfCall + (is_started_ ? 0 : kTypical.start_seconds);
+    if (is_optional() && seconds / kTypical.cores < overhead) return false;
+    check_correction(own_gpu(device_.number, team_));
+    return true;
+  }
+
+  bool is_optional() const override { return device_.kind == Device::Kind::kAuto; }
+
+  std::unique_ptr<SheetWorker> make_worker(const SheetSetting& setting) const override {
+    return cuda::make_sheet_worker(setting, own_gpu(device_.number, team_));
+  }
+
+ private:
+  Device device_;
+  bool is_started_;
+  const Team& team_;
+};
+
+std::shared_ptr<const CorrectionDevice> asked_gpu(Device device, bool is_started,
+                                                  const Team& team) {
+  return std::make_shared<AskedGpu>(device, is_started, team);
+}
+
 PlacedBackend place_on_gpu(const Problem& problem, const Recipe& recipe) {
   const int number = own_gpu(recipe.device.number, problem.team());
   const bool overlapped = problem.shard.is_whole();
@@ -77,7 +142,9 @@ void start_gpu(Device device, Path path, const Team& team) {
   const int number = own_gpu(device.number, team);
   cuda::start_device(number, path);
   // cuBLAS loads its kernels at its first product, which takes longer than any later self-check.
-  if (path != Path::kEntries) check_gpu(number, StepKind::kAlternating, Path::kTables);
+  if (path == Path::kEntries) return;
+  check_correction(number);
+  check_gpu(number, StepKind::kAlternating, Path::kTables);
 }
 
 std::string cublas_file() { return cuda::cublas_file(); }
@@ -91,6 +158,7 @@ void list_gpus(std::vector<DeviceStatus>& devices) {
         for (const StepKind kind : {StepKind::kPlain, StepKind::kGeneral, StepKind::kAlternating})
           check_gpu(number, kind, path);
       }
+      check_correction(number);
     });
     devices.push_back(status);
   }
@@ -106,6 +174,11 @@ bool gpu_pays(const Problem& /*problem*/, const Recipe& /*recipe*/, const Plan& 
 }
 PlacedBackend place_on_gpu(const Problem& /*problem*/, const Recipe& /*recipe*/) { refuse_gpu(); }
 void start_gpu(Device /*device*/, Path /*path*/, const Team& /*team*/) { refuse_gpu(); }
+std::shared_ptr<const CorrectionDevice> asked_gpu(Device device, bool /*is_started*/,
+                                                  const Team& /*team*/) {
+  if (device.kind == Device::Kind::kCuda) refuse_gpu();
+  return nullptr;
+}
 std::string cublas_file() { refuse_gpu(); }
 void list_gpus(std::vector<DeviceStatus>& /*devices*/) { refuse_gpu(); }
 
@@ -167,6 +240,15 @@ std::optional<PlacedBackend> place_if_it_fits(const Context& context, const Prob
   return std::nullopt;
 }
 
+std::shared_ptr<const CorrectionDevice> correction_device(Device device, std::size_t entries,
+                                                          const Team& team) {
+  if (device.kind == Device::Kind::kCpu) return nullptr;
+  return asked_gpu(device, entries >= kLeastEntriesForAuto, team);
+}
+
+ReadyModel::ReadyModel(const Model& model, Device device)
+    : parts_(std::make_shared<ReadyParts>(model, std::nullopt, correction_device(device))) {}
+
 double bytes_on_cpu(const Problem& problem, const Recipe& recipe) {
   return cpu::plan(problem, recipe.path, parameter_sets(recipe, false), machine_memory())
       .cost.bytes;
@@ -189,8 +271,6 @@ std::vector<DeviceStatus> list_devices() {
 }
 
 std::jthread start_device(Device device, Path path, std::size_t entries, const Team& team) {
-  // With fewer, `auto` may well stay on the CPU, and reading is soon over.
-  constexpr std::size_t kLeastEntriesForAuto = 2'000'000;
   if (device.kind == Device::Kind::kCpu ||
       (device.kind == Device::Kind::kAuto && entries < kLeastEntriesForAuto)) {
     return {};

@@ -39,6 +39,10 @@ PlacedBackend place_backend(const Context& context, const Problem& problem, cons
 std::optional<PlacedBackend> place_if_it_fits(const Context& context, const Problem& problem,
                                               const Recipe& recipe);
 
+/// Null for the CPU. `entries` are those of a fit, for which CUDA may have been started anyway.
+std::shared_ptr<const CorrectionDevice> correction_device(Device device, std::size_t entries = 0,
+                                                          const Team& team = Team::alone());
+
 /// The memory that the CPU's back end would take.
 double bytes_on_cpu(const Problem& problem, const Recipe& recipe);
 

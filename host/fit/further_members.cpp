@@ -61,8 +61,8 @@ std::vector<FurtherMember> fit_further_members(const FitContext& context, const 
     TrainingData data = {seen, {kHiddenShare}, {0}};
     const Parts own = hold_out(own_context, data, parts.shard, {.seed = options.seed}, parts.gaps);
     const auto learn_from = [&](const Member& member, const std::vector<Entry>& wild) {
-      return lesson_from(member, own, wild, plan.timeline, *plan.correction,
-                         most_examples(plan.members.size()), context.threads)
+      return lesson_from(context, member, own, wild, plan.timeline, *plan.correction,
+                         most_examples(plan.members.size()))
           .examples;
     };
     if (means) {

@@ -14,7 +14,7 @@ std::optional<Findings> examine(const Context& context, const Model& model, cons
                                 const Examination& examination) {
   const auto& [held_out, origin, observed, holds_data, compares, diagnoses, weighs] = examination;
   if (total(context.team, held_out.entries.size()) == 0) return std::nullopt;
-  Predictor predictor(model, held_out.labels, context.threads,
+  Predictor predictor(context, model, held_out.labels,
                       holds_data ? std::optional(observed) : std::nullopt);
   Expectations expected;
   if (diagnoses && model.has_intervals()) {

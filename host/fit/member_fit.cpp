@@ -36,7 +36,7 @@ std::size_t affordable_draws(const Problem& data, std::size_t rank) {
   constexpr std::size_t kEntriesForOneRow = 16;
   const std::size_t work =
       (data.train_count() + kEntriesForOneRow * data.whole_geometry().rows()) * (rank + 1);
-  return 2 * std::clamp<std::size_t>(kBudget / work / 2, 12, 100);
+  return 2 * std::clamp<std::size_t>(kBudget / work / 2, 10, 100);
 }
 
 /// New rows need some steps. More would undo what early stopping gained.

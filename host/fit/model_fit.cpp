@@ -99,8 +99,8 @@ class ModelFit {
   void learn_correction(std::vector<Examples> examples) {
     if (!plan_.correction || is_interrupted()) return;
     Lesson first =
-        lesson_from(model_.members.front(), parts_, fits_.front().wild, plan_.timeline,
-                    *plan_.correction, most_examples(plan_.members.size()), context_.threads);
+        lesson_from(context_, model_.members.front(), parts_, fits_.front().wild, plan_.timeline,
+                    *plan_.correction, most_examples(plan_.members.size()));
     hidden_ = std::move(first.hidden);
     examples.insert(examples.begin(), std::move(first.examples));
     Examples all = joined(std::move(examples));

@@ -87,7 +87,6 @@ class Search {
   /// are not far fewer than the parameters.
   void grow() {
     constexpr std::size_t kParametersForOneEntry = 4;
-    contest_.try_out(leader());
     if (options_.weights == Weights::kAuto) try_level();
     for (std::size_t width = width_; !options_.rank && width <= 2 * width_; width *= 2) {
       const bool is_too_wide =
@@ -199,15 +198,18 @@ Choice choose_for_sparse_data(const FitContext& context, const Problem& data, co
   alone.on_candidate = context.on_candidate;
   Checkpoints none(alone, {}, {}, {});
   Contest trial(alone, sample->problem(), sample->seeds(), on_sample, rules, none, first);
-  Candidate narrow = Search(trial, data, options).try_methods(/*with_level=*/false);
+  Candidate best_form = Search(trial, data, options).try_methods(/*with_level=*/false);
   const Choice of_sample = std::move(trial).result();
 
   // The other axes have far fewer entries in the sample, so it says little of the weights or the
   // rank.
-  narrow.rank = options.rank.value_or(rank_for(narrow.form, first_width(data) / 2));
-  Contest contest(context, data, seeds, options, rules, checkpoints, narrow);
+  const bool is_far_behind = best_form.valid_error > kClose * of_sample.winner.valid_error;
+  if (!is_far_behind)
+    best_form.rank = options.rank.value_or(rank_for(best_form.form, first_width(data) / 2));
+  Contest contest(context, data, seeds, options, rules, checkpoints, best_form);
   Search search(contest, data, options);
-  search.grow();
+  contest.try_out(best_form);
+  if (!is_far_behind) search.grow();
   if (of_sample.winner.solver == Solver::kBayes) search.try_draws();
   Choice choice = std::move(contest).result();
   for (auto place = choice.candidates.begin(); Candidate candidate : of_sample.candidates) {

@@ -28,8 +28,8 @@
 namespace tenfill {
 namespace {
 
-FitContext context_of(const TrainOptions& options, Team& team) {
-  FitContext context = {{options.threads, team}};
+FitContext context_of(const TrainOptions& options, std::size_t entries, Team& team) {
+  FitContext context = {{options.threads, team, correction_device(options.device, entries, team)}};
   if (options.on_warning) context.on_warning = options.on_warning;
   if (options.on_candidate) context.on_candidate = options.on_candidate;
   if (options.on_progress) context.on_progress = options.on_progress;
@@ -198,7 +198,7 @@ TrainResult run_training(TrainingData& data, const Model* start, const TrainOpti
                          Team& team) {
   const Stopwatch whole;
   validate(options);
-  const FitContext context = context_of(options, team);
+  const FitContext context = context_of(options, data.tensor.entries.size(), team);
   const Request request = request_for(options, start);
   require_feasible(context, data.tensor, request);
   if (team.size() > 1 && !request.options.factors_only)

@@ -95,13 +95,14 @@ void append_number(float number, std::string& bytes) {
 
 class CellWriter {
  public:
-  CellWriter(const Model& model, const Labels& slice, const Tensor& observed, Format format,
+  CellWriter(const ReadyModel& ready, const Labels& slice, const Tensor& observed, Format format,
              std::optional<double> level, int threads)
-      : schema_(model.schema),
+      : schema_(ready.model().schema),
         shape_(sizes_of(slice)),
         format_(format),
         has_intervals_(level.has_value()),
-        predictor_(model, slice, threads) {
+        predictor_(ready, slice, threads) {
+    const Model& model = ready.model();
     if (level) predictor_.set_level(*level);
     if (!observed.entries.empty()) {
       kept_ = values_within(shape_, to_slice(model, observed.labels, slice), observed.entries,
@@ -273,8 +274,9 @@ fs::path labels_file_for(const fs::path& path) {
   return has_labels(format_of(path)) ? "" : labels_beside(path);
 }
 
-FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
+FillReport fill(const ReadyModel& ready, const Labels& slice, const Tensor& observed,
                 const fs::path& path, int threads, std::optional<double> level) {
+  const Model& model = ready.model();
   const Format format = format_of(path);
   const bool gzipped = path.extension() == ".gz";
   if (level && !has_labels(format))
@@ -286,11 +288,11 @@ FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
   if (model.schema.is_wide() && has_labels(format) && !level) {
     OutputFile file = OutputFile::replacing(path);
     const FillReport report =
-        fill_wide(model, slice, observed, separator_of(format), file, gzipped, threads);
+        fill_wide(ready, slice, observed, separator_of(format), file, gzipped, threads);
     file.commit();
     return report;
   }
-  CellWriter writer(model, slice, observed, format, level, threads);
+  CellWriter writer(ready, slice, observed, format, level, threads);
   OutputFile file = OutputFile::replacing(path);
   for (std::size_t first = 0; first < cells; first += writer.cells_at_once()) {
     const std::size_t count = std::min(writer.cells_at_once(), cells - first);

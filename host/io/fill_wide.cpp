@@ -165,8 +165,9 @@ class BlockFiller {
 /// Gives each gap a value that is kept for it, or else its prediction.
 class GapValues {
  public:
-  GapValues(const Model& model, const Tensor& observed, const Labels& labels, int threads)
-      : predictor_(model, labels, threads), threads_(threads) {
+  GapValues(const ReadyModel& ready, const Tensor& observed, const Labels& labels, int threads)
+      : predictor_(ready, labels, threads), threads_(threads) {
+    const Model& model = ready.model();
     const Ids ids = model.schema.ids;
     if (!observed.entries.empty())
       kept_.emplace_back(observed.entries, find_labels(labels, observed.labels, ids));
@@ -205,8 +206,9 @@ class GapValues {
 
 }  // namespace
 
-FillReport fill_wide(const Model& model, const Labels& slice, const Tensor& observed,
+FillReport fill_wide(const ReadyModel& ready, const Labels& slice, const Tensor& observed,
                      char separator, OutputFile& file, bool gzipped, int threads) try {
+  const Model& model = ready.model();
   const bool is_given = !observed.entries.empty();
   const WideText* text = is_given ? &observed.wide_text : nullptr;
   if (!is_given && model.observations) text = &model.observations->wide_text;
@@ -220,7 +222,7 @@ FillReport fill_wide(const Model& model, const Labels& slice, const Tensor& obse
     throw InputError("the table comes back with its own separator, which is no tab; name it .csv");
 
   const std::size_t series = rows.labels()[kSeriesMode].size();
-  GapValues values_of(model, observed, rows.labels(), threads);
+  GapValues values_of(ready, observed, rows.labels(), threads);
   const std::size_t block_lines = divide_up(kBlockCells, series);
   const std::size_t lines_at_once =
       round_up(divide_up(values_of.cells_at_once(), series), block_lines);

@@ -7,7 +7,7 @@ namespace tenfill {
 
 /// `fill` as a wide table. Where the text of the table is at hand, in `observed` or else in the
 /// model, only its gaps change. Otherwise the table is made anew, with this separator.
-FillReport fill_wide(const Model& model, const Labels& slice, const Tensor& observed,
+FillReport fill_wide(const ReadyModel& ready, const Labels& slice, const Tensor& observed,
                      char separator, OutputFile& file, bool gzipped, int threads);
 
 }  // namespace tenfill

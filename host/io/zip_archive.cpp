@@ -74,11 +74,11 @@ Serve serve_member(const ZipMember& member) {
 
 /// libzip hands over 8 KB at a time, which would take as many system calls.
 Serve serve_output(OutputFile& file) {
-  constexpr std::size_t kBlockBytes = 1 << 19;
+  constexpr std::size_t kWrittenAtOnce = 1 << 19;
   return [&file, block = std::string()](zip_source_cmd_t command, void* data,
                                         zip_uint64_t size) mutable -> zip_int64_t {
     if (command == ZIP_SOURCE_WRITE) block.append(static_cast<const char*>(data), size);
-    if (command != ZIP_SOURCE_WRITE || block.size() >= kBlockBytes) {
+    if (command != ZIP_SOURCE_WRITE || block.size() >= kWrittenAtOnce) {
       file.write(block);
       block.clear();
     }
@@ -205,13 +205,13 @@ ZipReader::Read ZipReader::open(const std::string& name) const {
 }
 
 Buffer<char> ZipReader::read(const std::string& name) const {
-  constexpr std::size_t kBlockBytes = 1 << 20;
+  constexpr std::size_t kWrittenAtOnce = 1 << 20;
   const Read read_some = open(name);
   // The stated size is trusted only as far as the file could hold it.
   Buffer<char> bytes(std::min(size_of(name), bytes_) + 1);
   std::size_t filled = read_some(bytes);
   while (filled == bytes.size()) {
-    bytes.resize(filled + kBlockBytes);
+    bytes.resize(filled + kWrittenAtOnce);
     filled += read_some(std::span(bytes).subspan(filled));
   }
   bytes.resize(filled);

@@ -18,7 +18,7 @@ Bounds bounds_of_series(Bounds bounds, const Range& range, const Level& level) {
 }  // namespace
 
 void GateAnswers::operator()(Batch& batch) const {
-  const Weighed weighed(gate, batch);
+  const Weighed weighed = weigh(gate, batch);
   for (std::size_t n = 0; n < batch.count; ++n) {
     const auto& [key, query, level, base, observed, range, widening] = batch.cells[n];
     double estimate = base;
@@ -38,7 +38,7 @@ void GateAnswers::operator()(Batch& batch) const {
     // The margins are those of the gate's own estimate.
     const double middle = within(own, level.to_data(estimate));
     const float log_spread = weighed.log_spread[n];
-    const double spread = level.scale * widening * spread_of(size_of(batch, n), log_spread);
+    const double spread = level.scale * widening * spread_of(weighed.size[n], log_spread);
     const auto [down, up] = (*margins)(log_spread);
     output.intervals[query.payload] = {std::min(prediction, within(own, middle + spread * down)),
                                        std::max(prediction, within(own, middle + spread * up))};

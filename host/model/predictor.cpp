@@ -9,9 +9,10 @@
 
 namespace tenfill {
 
-Predictor::Predictor(const Model& model, const Labels& labels, int threads,
+Predictor::Predictor(const Context& context, const Model& model, const Labels& labels,
                      const std::optional<TensorPart>& observed)
-    : Predictor(std::make_shared<ReadyParts>(model, observed), labels, threads) {}
+    : Predictor(std::make_shared<ReadyParts>(model, observed, context.device), labels,
+                context.threads) {}
 
 Predictor::Predictor(std::shared_ptr<const ReadyParts> parts, const Labels& labels, int threads)
     : parts_(std::move(parts)),
@@ -50,7 +51,8 @@ void Predictor::correct(const SeriesQueries& queries, bool keeps_observed,
   if (!model_.correction) return;
   GateAnswers answers = answers_of(model_.correction->gate, output);
   answers.keeps_observed = keeps_observed;
-  parts_->local(threads_).corrector.for_batches(queries, threads_, answers);
+  parts_->local(threads_).corrector.for_batches(
+      queries, {.threads = threads_, .device = parts_->device}, answers, &answers.gate);
 }
 
 void Predictor::forecast(const SeriesQueries& queries, const AnswerSpans& output) {

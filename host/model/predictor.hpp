@@ -31,8 +31,9 @@ class Predictor {
   Predictor(const ReadyModel& ready, const Labels& labels, int threads)
       : Predictor(ready.parts_, labels, threads) {}
 
-  /// Any `observed` stands in for the model's observations, and must outlive the predictor.
-  Predictor(const Model& model, const Labels& labels, int threads,
+  /// Any `observed` stands in for the model's observations, and must outlive the predictor. It
+  /// ignores the team.
+  Predictor(const Context& context, const Model& model, const Labels& labels,
             const std::optional<TensorPart>& observed);
 
   /// The share of the values that intervals are to hold, before any is asked for. Throws

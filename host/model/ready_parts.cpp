@@ -27,8 +27,13 @@ ReadyModel::ReadyModel(const Model& model) : parts_(std::make_shared<ReadyParts>
 
 const Model& ReadyModel::model() const { return parts_->model; }
 
-ReadyParts::ReadyParts(const Model& of_model, const std::optional<TensorPart>& stand_in)
-    : model(of_model), order(checked_order(model)), vocabulary(model), stand_in_(stand_in) {
+ReadyParts::ReadyParts(const Model& of_model, const std::optional<TensorPart>& stand_in,
+                       std::shared_ptr<const CorrectionDevice> own_device)
+    : model(of_model),
+      order(checked_order(model)),
+      vocabulary(model),
+      device(std::move(own_device)),
+      stand_in_(stand_in) {
   if (order) keys = keys_of(model, *order);
   if (model.timeline) origin = origin_of(*model.timeline, model.modes[model.timeline->mode]);
 }

@@ -21,7 +21,8 @@ struct ReadyParts {
 
   /// `stand_in` takes the place of the model's observations. Both must outlive it. Throws
   /// InputError.
-  explicit ReadyParts(const Model& of_model, const std::optional<TensorPart>& stand_in = {});
+  explicit ReadyParts(const Model& of_model, const std::optional<TensorPart>& stand_in = {},
+                      std::shared_ptr<const CorrectionDevice> own_device = nullptr);
 
   /// 0 for a model that holds none.
   std::size_t count_observed() const;
@@ -44,6 +45,7 @@ struct ReadyParts {
   const Model& model;
   const std::optional<Timeline> order;  ///< The timeline, or what stands in for it.
   const Vocabulary vocabulary;
+  const std::shared_ptr<const CorrectionDevice> device;  ///< Null for the CPU alone.
   std::optional<SeriesKeys> keys;  ///< If there is an order. With a correction they are its own.
   std::uint32_t origin = kNoTick;  ///< Later ticks are the future.
 

@@ -28,8 +28,7 @@ struct ScoreSums {
 
 Scores score(const Context& context, const Model& model, const TensorPart& part,
              const std::optional<TensorPart>& observed) {
-  return score(context, part.entries,
-               Predictor(model, part.labels, context.threads, observed)(part));
+  return score(context, part.entries, Predictor(context, model, part.labels, observed)(part));
 }
 
 Scores score(const Context& context, std::span<const Entry> entries,
@@ -68,7 +67,12 @@ Scores score(const Context& context, std::span<const Entry> entries,
 }
 
 Scores evaluate(const Model& model, const Tensor& tensor, int threads) {
-  Scores scores = score({threads}, model, TensorPart(tensor));
+  return evaluate(ReadyModel(model), tensor, threads);
+}
+
+Scores evaluate(const ReadyModel& ready, const Tensor& tensor, int threads) {
+  Scores scores = score({threads}, tensor.entries,
+                        Predictor(ready, tensor.labels, threads)(TensorPart(tensor)));
   scores.missing = tensor.missing;
   scores.merged = tensor.merged;
   return scores;

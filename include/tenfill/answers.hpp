@@ -25,6 +25,10 @@ class ReadyModel {
   /// The model must outlive it, and must not change.
   ReadyModel(const Model& model);  // NOLINT(google-explicit-constructor)
 
+  /// With a GPU for large calls, or under Device::Kind::kCuda for all. They then throw DeviceError
+  /// if it cannot be used. Its answers differ from the CPU's by rounding.
+  ReadyModel(const Model& model, Device device);
+
   const Model& model() const;
   const ReadyParts& parts() const { return *parts_; }
 
@@ -57,6 +61,8 @@ struct Answers {
 /// `predict`, with intervals if there is a level.
 Answers answer(const ReadyModel& ready, Queries queries, std::optional<double> level,
                int threads = 0);
+
+Scores evaluate(const ReadyModel& ready, const Tensor& tensor, int threads = 0);
 
 inline constexpr std::size_t kMostForecastSteps = 100'000;
 
@@ -105,7 +111,7 @@ struct Anomalies {
 };
 
 /// Among the model's own observations, each of which is judged without itself.
-Anomalies anomalies(const Model& model, const AnomalyOptions& options = {});
+Anomalies anomalies(const ReadyModel& ready, const AnomalyOptions& options = {});
 
 /// Among other entries, which are judged by what `predict` gives for their cells.
 Anomalies anomalies(const ReadyModel& ready, const Tensor& entries,
@@ -132,7 +138,7 @@ std::filesystem::path labels_file_for(const std::filesystem::path& path);
 /// `.npy`, `.tsv` or else CSV, gzipped with `.gz`. In the last two, the model of a wide table gives
 /// that table back. Only an earlier output of `fill` is replaced. With a level, the format must be
 /// CSV or `.tsv`, and there is a row for each cell in any case.
-FillReport fill(const Model& model, const Labels& slice, const Tensor& observed,
+FillReport fill(const ReadyModel& ready, const Labels& slice, const Tensor& observed,
                 const std::filesystem::path& path, int threads = 0,
                 std::optional<double> level = {});
 

@@ -13,7 +13,5 @@ target_compile_definitions(tenfill_cpu PUBLIC
 # Each includes itself once for every instruction set.
 set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# Lets `#pragma omp simd` vectorise a loop. It needs no OpenMP runtime.
-target_compile_options(tenfill_cpu PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd>)
 # A selection between two results vectorises only if both may be computed.
 set_source_files_properties(simd_correction.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

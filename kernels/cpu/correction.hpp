@@ -6,13 +6,10 @@
 #include <cstdint>
 #include <span>
 
-#include "proposals.hpp"
+#include "evidence.hpp"
 #include "tenfill/model.hpp"
 
 namespace tenfill::cpu {
-
-/// In the order of Side::faded.
-struct alignas(64) FadedSums : std::array<float, kFadedKinds * kPaces> {};
 
 /// Consecutive values of a series.
 struct Stretch {
@@ -27,10 +24,9 @@ void fade(const Stretch& stretch, FadedSums* back, FadedSums* ahead);
 void propose_batch(const Sources& sources, float typical, const Evidence& evidence,
                    Lanes* proposals, Lanes* inputs);
 
-/// Writes the weighted sum of the proposals, and the gate's last output. `scratch` has a row for
-/// each hidden unit, each proposal, and two more.
+/// `scratch` has a row for each hidden unit, each proposal, and two more.
 void weigh(const Gate& gate, const GateShape& shape, const Lanes* proposals, const Lanes* inputs,
-           Lanes* scratch, Lanes& correction, Lanes& log_spread);
+           Lanes* scratch, Weighed& weighed);
 
 /// Columns that are drawn from a normal distribution with mean 0.
 struct Columns {

@@ -77,7 +77,7 @@ void multiply_lanes(const float* matrix, std::size_t rows, std::size_t columns, 
 }
 
 HWY_FLATTEN void weigh(const Gate& gate, const GateShape& shape, const Lanes* proposals,
-                       const Lanes* inputs, Lanes* scratch, Lanes& correction, Lanes& log_spread) {
+                       const Lanes* inputs, Lanes* scratch, Weighed& weighed) {
   const std::size_t count = shape.proposals;
   Lanes* hidden = scratch;
   Lanes* weights = hidden + gate.hidden + 1;
@@ -86,10 +86,7 @@ HWY_FLATTEN void weigh(const Gate& gate, const GateShape& shape, const Lanes* pr
     kForCells([&](std::size_t n) { unit[n] = unit[n] > 0 ? unit[n] : 0; });
   hidden[gate.hidden].fill(1);
   multiply_lanes(gate.second.data(), count + 1, gate.hidden + 1, hidden, weights);
-  correction = {};
-  for (std::size_t row = 0; row < count; ++row)
-    kForCells([&](std::size_t n) { correction[n] += weights[row][n] * proposals[row][n]; });
-  log_spread = weights[count];
+  combine(proposals, weights, count, weighed);
 }
 
 // With P the precision, the most likely missing cells make P x vanish in their rows. Any cell's
@@ -152,8 +149,8 @@ void propose_batch(const Sources& sources, float typical, const Evidence& eviden
 }
 
 void weigh(const Gate& gate, const GateShape& shape, const Lanes* proposals, const Lanes* inputs,
-           Lanes* scratch, Lanes& correction, Lanes& log_spread) {
-  HWY_DYNAMIC_DISPATCH(weigh)(gate, shape, proposals, inputs, scratch, correction, log_spread);
+           Lanes* scratch, Weighed& weighed) {
+  HWY_DYNAMIC_DISPATCH(weigh)(gate, shape, proposals, inputs, scratch, weighed);
 }
 
 void condition(const Columns& columns, std::size_t steps, Lanes* scratch) {

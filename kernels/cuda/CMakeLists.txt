@@ -1,6 +1,7 @@
 set(kernels
   alternating_backend.cu cube.cu dense_solver.cu entry_layout.cu entry_path.cu measurer.cu
-  row_kernels.cu row_passes.cu row_scorer.cu table_layout.cu table_passes.cu table_path.cu update.cu)
+  row_kernels.cu row_passes.cu row_scorer.cu sheet_crosser.cu sheet_worker.cu
+  table_layout.cu table_passes.cu table_path.cu update.cu)
 set(sources blas.cpp cublas_library.cpp cuda_backend.cpp devices.cpp runtime.cpp sort.cu ${kernels})
 add_library(tenfill_cuda STATIC ${sources})
 
@@ -9,7 +10,7 @@ target_link_libraries(tenfill_cuda PUBLIC tenfill_seam CUDA::cudart_static ${CMA
 target_compile_definitions(tenfill_cuda PRIVATE
   TENFILL_CUBLAS_LIBRARY="libcublas.so.${CUDAToolkit_VERSION_MAJOR}")
 
-set(nvcc_options -lineinfo --threads=2)
+set(nvcc_options -lineinfo --threads=2 --expt-relaxed-constexpr)
 if(TENFILL_WERROR)
   list(APPEND nvcc_options --Werror=all-warnings)
 endif()

@@ -5,6 +5,7 @@
 
 #include "backend.hpp"
 #include "plan.hpp"
+#include "sheet_worker.hpp"
 
 // Every function here throws DeviceError, with the true cause, if it cannot do its work.
 
@@ -36,5 +37,7 @@ Plan plan(const Problem& problem, Path path, int device, std::size_t streams, st
 /// It takes the memory of `sets` parameter sets at once, so a fit with no more cannot run out.
 std::unique_ptr<Backend> make_backend(const Problem& problem, Path path, int device,
                                       std::size_t streams, std::size_t sets = 0);
+
+std::unique_ptr<SheetWorker> make_sheet_worker(const SheetSetting& setting, int device);
 
 }  // namespace tenfill::cuda

@@ -2,18 +2,12 @@
 
 #include <cstdint>
 
-#ifdef __CUDACC__
-#define TENFILL_ON_BOTH __host__ __device__
-#else
-#define TENFILL_ON_BOTH
-#endif
-
 namespace tenfill {
 
 inline constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
 /// The SplitMix64 finaliser: a bijection in which every input bit reaches every output bit.
-TENFILL_ON_BOTH constexpr std::uint64_t mix(std::uint64_t x) {
+constexpr std::uint64_t mix(std::uint64_t x) {
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
   x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
   return x ^ (x >> 31);

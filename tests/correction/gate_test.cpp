@@ -27,7 +27,7 @@ class GateLesson {
     Examples examples;
     with_fifth(
         0, [&](const Corrector& corrector, const SeriesQueries& queries, const Tensor& hidden) {
-          examples = examples_for(corrector, layout_->sources, queries, hidden.entries, threads);
+          examples = examples_for(corrector, layout_->sources, queries, hidden.entries, {threads});
         });
     auto [gate, helps] = learn_gate(std::move(examples), {.seed = 1}, threads);
     return helps ? std::optional(std::move(gate)) : std::nullopt;
@@ -42,13 +42,13 @@ class GateLesson {
     std::vector<Outcome> outcomes;
     with_fifth(1, [&](const Corrector& corrector, const SeriesQueries& queries,
                       const Tensor& hidden) {
-      corrector.for_batches(queries, 1, [&](Batch& batch) {
-        const Weighed weighed(gate, batch);
+      corrector.for_batches(queries, {1}, [&](Batch& batch) {
+        const Weighed weighed = weigh(gate, batch);
         for (std::size_t n = 0; n < batch.count; ++n) {
           const Entry& entry = hidden.entries[batch.cells[n].query.payload];
           outcomes.push_back({cell_of(entry, hidden), std::abs(weighed.correction[n] - entry.value),
                               std::abs(batch.proposals[GateShape::kSimple][n] - entry.value),
-                              std::exp2(weighed.log_spread[n]) * size_of(batch, n)});
+                              std::exp2(weighed.log_spread[n]) * weighed.size[n]});
         }
       });
     });

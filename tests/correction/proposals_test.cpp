@@ -58,7 +58,8 @@ struct Scene {
       }
     };
     Corrector(layout, by_series, base, threads)
-        .for_batches(places_by_series(TensorPart(asked), timeline, layout.keys, 1), threads, keep);
+        .for_batches(places_by_series(TensorPart(asked), timeline, layout.keys, 1), {threads},
+                     keep);
     return results;
   }
 

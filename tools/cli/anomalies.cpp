@@ -13,19 +13,20 @@ struct AnomalyArguments {
   std::vector<std::filesystem::path> data;
   std::size_t count = AnomalyOptions().count;
   std::optional<double> level;
+  Device device;
   ReadOptions read;
 };
 
 Anomalies find(const AnomalyArguments& arguments, const Model& model) {
   const AnomalyOptions options = {arguments.count, arguments.level.value_or(AnomalyOptions().level),
                                   arguments.read.threads};
-  if (arguments.data.empty()) return anomalies(model, options);
+  if (arguments.data.empty()) return anomalies({model, arguments.device}, options);
   // A value such as -1 or 9999 is just what is being looked for.
   ReadOptions read = arguments.read;
   read.is_signed = true;
   const Tensor tensor = read_matching(arguments.data, read, model);
   tell_skipped(tensor.notes);
-  return anomalies(model, tensor, options);
+  return anomalies({model, arguments.device}, tensor, options);
 }
 
 void run(const AnomalyArguments& arguments) {
@@ -52,7 +53,8 @@ Command anomalies_command() {
               {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
                data,
                {"-k,--count", "N", "How many to list [20]", set_count(arguments->count)},
-               interval_option(arguments->level, "Of the columns lower and upper [0.9]")},
+               interval_option(arguments->level, "Of the columns lower and upper [0.9]"),
+               device_option(arguments->device)},
               arguments->read, /*with_bin=*/false),
           .run = [arguments] { run(*arguments); }};
 }

@@ -18,6 +18,7 @@ struct FillArguments {
   std::filesystem::path data;
   std::filesystem::path output = "/dev/stdout";
   std::optional<double> level;
+  Device device;
   ReadOptions read;
 };
 
@@ -35,7 +36,8 @@ void run(const FillArguments& arguments) {
   const Tensor observed =
       with_data ? read_matching({&arguments.data, 1}, arguments.read, model) : Tensor();
 
-  const FillReport report = fill(model, slice, observed, arguments.output, arguments.read.threads, arguments.level);
+  const FillReport report = fill({model, arguments.device}, slice, observed, arguments.output,
+                                 arguments.read.threads, arguments.level);
   std::string message = fmt::format(
       "wrote {}, {}", counted(report.cells, "cell", "cells"),
       with_data || model.observations ? fmt::format("{} of them observed", grouped(report.observed))
@@ -67,7 +69,9 @@ Command fill_command() {
                {"--data", "FILE", "Values to keep, beside those that the model holds",
                 set_path(arguments->data)},
                {"-o,--output", "FILE", ".csv, .tsv, .tns or .npy, and .gz [CSV to the output]",
-                set_output(arguments->output)}, interval_option(arguments->level)},
+                set_output(arguments->output)},
+               interval_option(arguments->level),
+               device_option(arguments->device)},
               arguments->read, /*with_bin=*/false),
           .run = [arguments] { run(*arguments); }};
 }

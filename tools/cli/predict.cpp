@@ -17,6 +17,7 @@ struct PredictArguments {
   std::filesystem::path model;
   std::filesystem::path queries;
   std::optional<double> level;
+  Device device;
   ReadOptions read;
 };
 
@@ -24,7 +25,8 @@ void run(const PredictArguments& arguments) {
   const Model model = load_model_for_predictions(arguments.model, arguments.read.threads);
   Queries queries = read_queries(arguments.queries, matching(arguments.read, model));
   tell_skipped(queries.notes);
-  const Answers answers = answer(model, std::move(queries), arguments.level, arguments.read.threads);
+  const Answers answers = answer({model, arguments.device}, std::move(queries), arguments.level,
+                                 arguments.read.threads);
   print_answers(model.schema, answers, {.has_intervals = arguments.level.has_value()});
   if (answers.unknown != 0) {
     tell(fmt::format("{} of {} had an unknown id, which takes its mode's mean row{}",
@@ -43,7 +45,9 @@ Command predict_command() {
           .options = with_read_options(
               {{"MODEL", "", "A model that train saved", set_path(arguments->model)},
                {"QUERIES", "", "A table of ids; a header matches by name",
-                set_path(arguments->queries)}, interval_option(arguments->level)},
+                set_path(arguments->queries)},
+               interval_option(arguments->level),
+               device_option(arguments->device)},
               arguments->read, /*with_bin=*/false),
           .run = [arguments] { run(*arguments); }};
 }

@@ -45,8 +45,7 @@ Answers answer_queries(const ReadyModel& ready, Queries& queries, std::optional<
 Anomalies find_anomalies(const ReadyModel& ready, const Tensor* entries, std::size_t count,
                          double level, int threads) {
   const AnomalyOptions options = {count, level, threads};
-  return entries != nullptr ? anomalies(ready, *entries, options)
-                            : anomalies(ready.model(), options);
+  return entries != nullptr ? anomalies(ready, *entries, options) : anomalies(ready, options);
 }
 
 }  // namespace
@@ -54,7 +53,13 @@ Anomalies find_anomalies(const ReadyModel& ready, const Tensor* entries, std::si
 void bind_answers(nb::module_& module) {
   using nb::arg;
   nb::class_<ReadyModel>(module, "ReadyModel")
-      .def(nb::init<const Model&>(), nb::keep_alive<1, 2>());
+      .def(
+          "__init__",
+          [](ReadyModel* ready, const Model& model, bool may_use_gpu, int gpu) {
+            new (ready)
+                ReadyModel(model, {may_use_gpu ? Device::Kind::kAuto : Device::Kind::kCpu, gpu});
+          },
+          nb::keep_alive<1, 2>());
   nb::class_<Answers>(module, "Answers")
       .def_ro("unknown", &Answers::unknown)
       .def("labels",

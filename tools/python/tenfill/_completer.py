@@ -286,7 +286,13 @@ class Completer(RegressorMixin, Estimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if "_model" in state:
-            self._ready = _core.ReadyModel(self._model)
+            self._make_ready()
+
+    def _make_ready(self) -> None:
+        """A model that was fitted on a GPU also answers where there is none."""
+        kind, _, number = str(self.device).partition(":")
+        gpu = int(number) if number.isdecimal() else 0
+        self._ready = _core.ReadyModel(self._model, kind != "cpu", gpu)
 
     def _answer(self, X: Any, level: float | None = None) -> _core.Answers:
         check_is_fitted(self)
@@ -370,7 +376,8 @@ class Completer(RegressorMixin, Estimator):
 
     def _adopt(self, model: _core.Model, report: dict[str, Any]) -> None:
         names = model.schema.id_names
-        self._model, self._ready = model, _core.ReadyModel(model)
+        self._model = model
+        self._make_ready()
         self.history_: list[dict[str, Any]] = report.pop("history", [])
         self.report_ = report
         self.n_iter_ = report.get("iterations", 0)

@@ -71,7 +71,7 @@ TEST_F(DefaultFile, SaysThatItHoldsTheDataAndIsAsPrivateAsThey) {
 TEST_F(DefaultFile, KeepsToGivenBoundsAndIsExportedOnlyAsANewFit) {
   output_of("train d.csv -o m.npz --bounds -10,");
   EXPECT_TRUE(contains(output_of("top m.npz room=r19 -k 1"), ",-10,true"));
-  EXPECT_TRUE(contains(run("export m.npz -o plain.npz").err, "a plain one was fitted"));
+  EXPECT_TRUE(contains(run("export m.npz -o plain.npz").err, "a plain one was made"));
   EXPECT_EQ(json_of("info plain.npz")["plain"], true);
 
   output_of("train d.csv -o f.npz --bounds -10,10 --factors-only");

@@ -221,7 +221,7 @@ class Answers(FolderTest):
 
     def test_a_model_that_is_more_than_its_factors_is_exported_as_a_new_fit(self):
         completer = Completer().fit(X, Y + 1000)
-        with self.assertWarnsRegex(UserWarning, "a plain one was fitted"):
+        with self.assertWarnsRegex(UserWarning, "a plain one was made"):
             self.assertEqual(completer.to_tensorly().shape, (12, 25, 10))
 
 

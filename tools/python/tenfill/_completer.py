@@ -315,7 +315,7 @@ class Completer(RegressorMixin, Estimator):
             return self._model
         plain = self._model.plain(self.threads or 0)
         warnings.warn(
-            "the model is more than its factors, so a plain one was fitted to the data that it "
+            "the model is more than its factors, so a plain one was made from it and the data that it "
             "holds; their predictions differ",
             stacklevel=3,
         )

@@ -18,7 +18,7 @@ namespace tenfill::bench {
 Workload::Workload(std::span<char*> arguments) : tensor(read_tensor(arguments[0])) {
   require_modes(tensor.labels.size(), kAxes);
   const bool given = arguments.size() > 1;
-  const Split split = split_entries(tensor, {.valid_share = given ? 0 : 0.125}, 0);
+  const Split split = split_entries({0}, tensor, {.valid_share = given ? 0 : 0.125});
   valid.assign(split.valid.begin(), split.valid.end());
   if (given) {
     const Tensor file = read_tensor(arguments[1]);

@@ -37,7 +37,8 @@ struct Problem {
   double sum = 0;                     ///< Likewise.
   bool has_negative_values = false;   ///< Among the training values.
   bool alternating = false;           ///< Whether steps are those of AlternatingPasses.
-  bool draws = false;  ///< Whether they are draws.
+  bool draws = false;                 ///< Whether they are draws.
+  std::size_t time_axis = kAxes;      ///< The one that is known to be time, if any.
   Weighting weighting = Weighting::kEqual;
   /// If set, back ends for copies of this problem share their layouts, whatever their method.
   std::shared_ptr<LayoutCache> layouts;
@@ -50,6 +51,16 @@ struct Problem {
   std::size_t train_count() const { return train.size() + train_elsewhere; }
   std::size_t valid_count() const { return valid.size() + valid_elsewhere; }
   Geometry whole_geometry() const { return shard.whole(geometry); }
+
+  /// By length, but with time last: users and films say the most, however many days there are.
+  std::array<std::size_t, kAxes> axes_by_importance() const {
+    const Geometry whole = whole_geometry();
+    std::array<std::size_t, kAxes> axes = whole.axes_by_length();
+    if (whole.shape[axes.back()] > 1)
+      std::stable_partition(axes.begin(), axes.end(),
+                            [&](std::size_t axis) { return axis != time_axis; });
+    return axes;
+  }
 
   /// The paper's model, loss and update, whose sums have kernels of their own.
   bool is_plain() const {

@@ -64,7 +64,7 @@ class CorrectionDevice {
  public:
   virtual ~CorrectionDevice() = default;
 
-  /// Whether it is to take on work for which one core would need so long. Throws DeviceError.
+  /// Whether it is to take on work for which the CPU would need so long. Throws DeviceError.
   virtual bool takes_on(double seconds) const = 0;
 
   /// Whether the CPU is to step in if it fails. For lack of memory it always does.

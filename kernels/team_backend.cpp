@@ -1,6 +1,7 @@
 #include "team_backend.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "runtime/collectives.hpp"
@@ -38,6 +39,39 @@ class TeamBackend final : public Backend {
   Team& team_;
 };
 
+/// Calls `use(place, count)` for the stretches of a row's equations that are sent: the Gram matrix
+/// from its diagonal to the right, and then the descent direction with the weight.
+template <class Use>
+void for_sent_stretches(std::size_t width, const Use& use) {
+  for (std::size_t row = 0; row < width; ++row) use(row * width + row, width - row);
+  use(width * width, width + 1);
+}
+
+constexpr std::size_t sent_size(std::size_t width) { return width * (width + 1) / 2 + width + 1; }
+
+/// Leaves what is sent of so many rows at the start of their equations.
+void pack_equations(float* equations, std::size_t rows, std::size_t width) {
+  float* to = equations;
+  for (std::size_t row = 0; row < rows; ++row, equations += equations_size(width)) {
+    for_sent_stretches(width, [&](std::size_t place, std::size_t count) {
+      std::memmove(std::exchange(to, to + count), equations + place, count * sizeof(float));
+    });
+  }
+}
+
+void add_packed(const float* packed, std::size_t width, float* equations) {
+  for_sent_stretches(width, [&](std::size_t place, std::size_t count) {
+    for (float& number : std::span(equations + place, count)) number += *packed++;
+  });
+}
+
+void mirror_gram(std::size_t width, float* gram) {
+  for (std::size_t row = 1; row < width; ++row) {
+    for (std::size_t column = 0; column < row; ++column)
+      gram[row * width + column] = gram[column * width + row];
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Backend> make_team_backend(std::unique_ptr<Backend> local, Team& team) {
@@ -59,7 +93,7 @@ EquationRounds::EquationRounds(const Problem& problem, std::size_t round_bytes, 
   }
   slice_rows_ = std::min(slice_rows_, divide_up(round_bytes, ranks * size * sizeof(float)));
   outbox_size_ = ranks * slice_rows_ * size;
-  inbox_.resize((ranks - 1) * slice_rows_ * size);
+  inbox_.resize((ranks - 1) * slice_rows_ * sent_size(window_columns(geometry_)));
 }
 
 void EquationRounds::run(const Window& window, float* outbox,
@@ -76,31 +110,37 @@ void EquationRounds::run(const Window& window, float* outbox,
       offset += slices.back().rows.count * size;
     }
     write(slices);
-    add_up(slices, size, outbox);
+    add_up(slices, window.width, outbox);
     solve(slices[team.rank()]);
   }
 }
 
-void EquationRounds::add_up(std::span<const Slice> slices, std::size_t size, float* outbox) {
-  constexpr std::size_t kGrain = 1 << 12;
+void EquationRounds::add_up(std::span<const Slice> slices, std::size_t width, float* outbox) {
+  constexpr std::size_t kGrain = 16;
   Team& team = shard_.team();
-  const auto floats_of = [&](const Slice& slice) {
-    return std::span(outbox + slice.offset, slice.rows.count * size);
-  };
-  const std::span<float> own = floats_of(slices[team.rank()]);
+  const Slice& own = slices[team.rank()];
+  const std::size_t from_each = own.rows.count * sent_size(width);
+  parallel_for(team.size(), threads_, [&](std::size_t rank) {
+    if (rank != team.rank())
+      pack_equations(outbox + slices[rank].offset, slices[rank].rows.count, width);
+  });
   Team::Outgoing to;
   Team::Incoming from;
   std::size_t received = 0;
   for (std::size_t rank = 0; rank < team.size(); ++rank) {
-    const std::size_t count = rank == team.rank() ? 0 : own.size();
-    to.push_back(as_bytes(floats_of(slices[rank])));
+    const auto& [rows, offset] = slices[rank];
+    const std::size_t count = rank == team.rank() ? 0 : from_each;
+    to.push_back(as_bytes(std::span(outbox + offset, rows.count * sent_size(width))));
     from.push_back(as_writable_bytes(std::span(inbox_).subspan(received, count)));
     received += count;
   }
   team.exchange(to, from);
-  parallel_ranges(own.size(), kGrain, threads_, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t start = 0; start < received; start += own.size()) {
-      for (std::size_t at = begin; at < end; ++at) own[at] += inbox_[start + at];
+  parallel_ranges(own.rows.count, kGrain, threads_, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) {
+      float* equations = outbox + own.offset + row * equations_size(width);
+      for (std::size_t start = 0; start < received; start += from_each)
+        add_packed(&inbox_[start + row * sent_size(width)], width, equations);
+      mirror_gram(width, equations);
     }
   });
 }

@@ -18,6 +18,7 @@ std::unique_ptr<Backend> make_team_backend(std::unique_ptr<Backend> local, Team&
 
 /// The alternating step of shared rows. A row's equations are far larger than the row, so they are
 /// added up only on the rank whose duty it is, a few rows at a time, and the solutions go to all.
+/// A Gram matrix is symmetric, so only one triangle is sent.
 class EquationRounds {
  public:
   /// Rows whose equations lie one after the other in the outbox, from `offset`.
@@ -44,7 +45,7 @@ class EquationRounds {
   void share_solutions(std::size_t axis, float* rows) const;
 
  private:
-  void add_up(std::span<const Slice> slices, std::size_t size, float* outbox);
+  void add_up(std::span<const Slice> slices, std::size_t width, float* outbox);
 
   Shard shard_;
   Geometry geometry_;

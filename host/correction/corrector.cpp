@@ -1,31 +1,14 @@
 #include "correction/corrector.hpp"
 
 #include <atomic>
+#include <cmath>
 
 #include "correction/device_sheet.hpp"
+#include "runtime/collectives.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
-
-/// The cells that a panel takes in a sheet, on average.
-std::size_t cells_of_panel(const Layout& layout, const SeriesValues& observed) {
-  if (layout.is_dense()) return layout.panel_cells();
-  return 1 + observed.points.size() / std::max<std::size_t>(observed.series.size(), 1);
-}
-
-std::vector<std::uint64_t> with_those_beside(std::span<const std::uint64_t> panels,
-                                             const Layout& layout) {
-  std::vector<std::uint64_t> all(panels.begin(), panels.end());
-  if (!layout.sources.looks_beside) return all;
-  for (const std::uint64_t panel : panels) {
-    for (std::size_t place = 0; place < 2 * kReachBeside; ++place)
-      all.push_back(layout.panel_beside(panel, place).value_or(panel));
-  }
-  std::ranges::sort(all);
-  all.erase(std::ranges::unique(all).begin(), all.end());
-  return all;
-}
 
 /// Whether it pays to list the cells of these queries, and to leave the other columns alone.
 bool are_few(std::span<const SeriesRange> series, std::size_t panels, const Layout& layout) {
@@ -53,51 +36,25 @@ std::vector<std::size_t> cells_around(const Sheet& sheet, const SeriesQueries& q
   return cells;
 }
 
-float mean_size(const Sheet& sheet) {
+float mean_size(Team& team, const Sheet& sheet) {
   // The values are about 1, so less than this is rounding.
   constexpr double kLeast = 1e-6;
   double sum = 0;
   for (const SheetRow& row : sheet.rows) sum += row.sums.sizes;
-  return static_cast<float>(kLeast + sum / static_cast<double>(sheet.ticks.size() + 1));
+  const auto count = static_cast<double>(total(team, sheet.ticks.size() + 1));
+  return static_cast<float>(kLeast + total(team, sum) / count);
 }
 
 }  // namespace
 
-/// The panels of some series, and where the series of each begin.
-struct Corrector::Panels {
-  Panels(const std::vector<SeriesRange>& series, const Layout& layout) {
-    for (std::uint64_t n = 0, end = 0; n < series.size(); ++n) {
-      if (series[n].key < end) continue;
-      numbers.push_back(series[n].key / layout.panel_rows);
-      starts.push_back(n);
-      end = (numbers.back() + 1) * layout.panel_rows;
-    }
-    starts.push_back(series.size());
-  }
-
-  std::span<const SeriesRange> series_of(const SeriesQueries& queries, std::size_t first,
-                                         std::size_t last) const {
-    return {&queries.series[starts[first]], starts[last] - starts[first]};
-  }
-
-  std::vector<std::uint64_t> numbers;
-  std::vector<std::size_t> starts;
-};
-
-Corrector::Corrector(const Layout& layout, const SeriesValues& observed, const Base& base,
-                     int threads)
+Corrector::Corrector(const Context& context, const Layout& layout, const SeriesValues& observed,
+                     const Base& base)
     : layout_(layout), observed_(observed), base_(base) {
-  constexpr std::size_t kSampledCells = 1'000'000;
-  const std::vector<std::uint64_t> all = Panels(observed.series, layout).numbers;
-  std::vector<std::uint64_t> sampled(
-      std::min(all.size(), divide_up(kSampledCells, cells_of_panel(layout, observed))));
-  for (std::size_t n = 0; n < sampled.size(); ++n)
-    sampled[n] = all[n * all.size() / sampled.size()];
-  if (sampled.empty()) sampled = {0};
+  const std::vector<std::uint64_t> sampled = sample_panels(context.team, layout, observed);
   Sheet sample;
-  sample.load(sampled, layout, observed, base, threads);
-  typical_ = mean_size(sample);
-  normals_ = fit_normals(sample, layout, threads);
+  sample.load(sampled, layout, observed, base, context.threads);
+  typical_ = mean_size(context.team, sample);
+  normals_ = fit_normals(context, sample, layout);
   keeps_all_ = sampled.size() * layout.panel_rows == layout.keys.count();
   if (keeps_all_) loaded_ = std::move(sample);
 }
@@ -132,6 +89,7 @@ bool Corrector::try_device(const SeriesQueries& queries, const Panels& panels,
                            const Context& context, const Batch::Use& use, const Gate* gate) const {
   constexpr double kSecondsForCell = 14e-9;
   constexpr double kSecondsForQuery = 200e-9;
+  constexpr double kScaling = 0.85;  // 16 cores are about 10 times as fast as one.
   constexpr std::size_t kSheetCells = 1 << 20;
   constexpr std::size_t kMostWorkers = 6;
   if (!context.device || !layout_.is_dense()) return false;
@@ -156,10 +114,10 @@ bool Corrector::try_device(const SeriesQueries& queries, const Panels& panels,
     }
   };
   try {
-    if (!context.device->takes_on(kSecondsForCell * static_cast<double>(cells) +
-                                  kSecondsForQuery * static_cast<double>(asked)))
-      return false;
     const auto threads = static_cast<std::size_t>(thread_count(context.threads));
+    const double on_one_core = kSecondsForCell * static_cast<double>(cells) +
+                               kSecondsForQuery * static_cast<double>(asked);
+    if (!context.device->takes_on(on_one_core / std::pow(threads, kScaling))) return false;
     parallel_for(std::min({kMostWorkers, threads, divide_up(count, in_sheet)}), context.threads,
                  work);
     return true;

@@ -2,7 +2,7 @@
 
 #include "correction/batch_maker.hpp"
 #include "correction/covariance.hpp"
-#include "runtime/context.hpp"
+#include "correction/panels.hpp"
 #include "runtime/lazy.hpp"
 
 namespace tenfill {
@@ -11,8 +11,10 @@ namespace tenfill {
 /// proportion to the cells that are asked for, and to the panels that they lie in.
 class Corrector {
  public:
-  /// The values must have the layout's keys. All three must outlive it.
-  Corrector(const Layout& layout, const SeriesValues& observed, const Base& base, int threads);
+  /// The values must have the layout's keys. In a team, they must include those of
+  /// `borrow_panels`. The last three must outlive it.
+  Corrector(const Context& context, const Layout& layout, const SeriesValues& observed,
+            const Base& base);
 
   /// Several threads may call `use` at once. Each query is in one batch, and may be in a second if
   /// a device fails. With a gate, `use` must need only what that makes of a batch. It ignores the
@@ -21,8 +23,6 @@ class Corrector {
                    const Gate* gate = nullptr) const;
 
  private:
-  struct Panels;
-
   /// Returns whether the device did the work.
   bool try_device(const SeriesQueries& queries, const Panels& panels, const Context& context,
                   const Batch::Use& use, const Gate* gate) const;

@@ -3,9 +3,11 @@
 #include <Eigen/Cholesky>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "cpu/correction.hpp"
 #include "cpu/simd.hpp"
+#include "runtime/collectives.hpp"
 
 namespace tenfill {
 namespace {
@@ -214,13 +216,15 @@ void cross_columns(Sheet& sheet, std::size_t direction, const std::vector<std::s
 
 }  // namespace
 
-Normals fit_normals(const Sheet& sample, const Layout& layout, int threads) {
+Normals fit_normals(const Context& context, const Sheet& sample, const Layout& layout) {
   Normals normals(layout.unfoldings.size());
-  parallel_for(normals.size() * kFields, threads, [&](std::size_t task) {
+  share_tasks(context.team, normals.size() * kFields, context.threads, [&](std::size_t task) {
     const std::size_t direction = task / kFields;
     if (const std::size_t field = task % kFields; field < count_fields(layout.sources, direction))
       normals[direction][field] = fit_normal(sample, layout.unfoldings[direction], field);
   });
+  for (auto& [means, units, precision] : std::views::join(normals))
+    join_lists(context.team, means, units, precision);
   return normals;
 }
 

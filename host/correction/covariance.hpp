@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "correction/sheet.hpp"
+#include "runtime/context.hpp"
 #include "sheet_worker.hpp"
 
 namespace tenfill {
 
-Normals fit_normals(const Sheet& sample, const Layout& layout, int threads);
+/// All ranks must have the same sample.
+Normals fit_normals(const Context& context, const Sheet& sample, const Layout& layout);
 
 /// Sets `sheet.crossed` for these of its panels, which are in rising order.
 void cross_panels(Sheet& sheet, std::span<const std::uint64_t> panels, const Layout& layout,

@@ -75,7 +75,7 @@ float difference_to_cpu(const std::shared_ptr<const CorrectionDevice>& device,
         return n / layout.ticks;
       });
   const WavyBase base;
-  const Corrector corrector(layout, values, base, 1);
+  const Corrector corrector({1}, layout, values, base);
   Random random(1);
   const Gate gate = random_gate(layout.sources.gate_shape(), sheets.hidden, random);
 

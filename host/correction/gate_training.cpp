@@ -59,10 +59,18 @@ Network::Network(const Examples& examples, std::span<const float> start, std::si
 }
 
 void Network::forward(std::span<const std::uint32_t> places) {
+  constexpr std::size_t kAhead = 8;
+  constexpr std::size_t kLineFloats = 16;
   const std::size_t width = examples_.width();
   const std::size_t count = places.size();
-  for (std::size_t n = 0; n < count; ++n)
+  for (std::size_t n = 0; n < count; ++n) {
+    // The examples lie far apart, and are too many for the cache.
+    const std::uint32_t coming = places[std::min(n + kAhead, count - 1)];
+    for (std::size_t at = 0; at < width; at += kLineFloats)
+      __builtin_prefetch(examples_.inputs(coming) + at);
+    __builtin_prefetch(&examples_.answers[coming]);
     std::copy_n(examples_.inputs(places[n]), width, &rows_[n * width]);
+  }
   cpu::multiply({count, examples_.shape.inputs, hidden_, rows_.data(), width, 1,
                  first_.weights.data(), hidden_, units_.data(), hidden_});
   for (float& unit : std::span(units_).first(count * hidden_)) unit = std::max(unit, 0.0F);
@@ -107,7 +115,7 @@ void Network::backward(std::span<const std::uint32_t> places, Loss loss) {
                  second_.gradient.data(), outputs});
   for (std::size_t unit = 0; unit < hidden_; ++unit) {
     for (std::size_t at = 0; at <= spread; ++at)
-      transposed_[at * hidden_ + unit] = second(unit, at);
+      transposed_[at * hidden_ + unit] = second_.weights[unit * outputs + at];
   }
   cpu::multiply({count, spread + 1, hidden_, outputs_.data(), outputs, 1, transposed_.data(),
                  hidden_, unit_slopes_.data(), hidden_});
@@ -150,7 +158,8 @@ std::vector<Network::Output> Network::outputs(std::span<const std::uint32_t> pla
     const std::span some =
         places.subspan(all.size(), std::min(kStepExamples, places.size() - all.size()));
     forward(some);
-    for (std::size_t n = 0; n < some.size(); ++n) all.push_back({correction(n), outputs_[n * second_.columns + examples_.shape.proposals]});
+    for (std::size_t n = 0; n < some.size(); ++n)
+      all.push_back({correction(n), outputs_[n * second_.columns + examples_.shape.proposals]});
   }
   return all;
 }

@@ -27,14 +27,11 @@ class Network {
   /// For the examples at these places.
   std::vector<Output> outputs(std::span<const std::uint32_t> places);
 
-  std::size_t hidden() const { return hidden_; }
+  /// A row for each input, with a weight for each hidden unit.
+  const std::vector<float>& first() const { return first_.weights; }
 
-  float first(std::size_t input, std::size_t unit) const {
-    return first_.weights[input * hidden_ + unit];
-  }
-  float second(std::size_t unit, std::size_t output) const {
-    return second_.weights[unit * examples_.padded_proposals() + output];
-  }
+  /// A row for each hidden unit, with a weight for each of the examples' padded proposals.
+  const std::vector<float>& second() const { return second_.weights; }
 
  private:
   /// A matrix whose last row is the biases, with the state of Adam (Kingma and Ba, 2015).

@@ -8,9 +8,11 @@ namespace {
 /// A direction costs this many multiply-adds for each cell, at most.
 constexpr std::size_t kMostRows = 1024;
 
-/// A panel is held whole, at about 100 bytes a cell.
-double most_panel_cells(std::size_t entries) {
-  return std::max(8e6, 4 * static_cast<double>(entries));
+/// A panel is held whole, at about 100 bytes a cell, by every rank that has a cell in it.
+double most_panel_cells(std::size_t entries, std::size_t ranks = 1) {
+  constexpr double kOnAnyMachine = 3e7;
+  const double alone = std::max(8e6, 4 * static_cast<double>(entries));
+  return std::min(alone, std::max(kOnAnyMachine, alone / static_cast<double>(ranks)));
 }
 
 Unfolding unfolding_of(const Direction& direction, const Layout& layout) {
@@ -42,7 +44,8 @@ double count_dense_cells(const Layout& layout, std::size_t series) {
 bool pays_for_dense_panels(const Layout& layout, const Extent& extent) {
   constexpr double kCellsForOneEntry = 16;
   constexpr double kFreeCells = 2e6;
-  return static_cast<double>(layout.panel_cells()) <= most_panel_cells(extent.entries) &&
+  return static_cast<double>(layout.panel_cells()) <=
+             most_panel_cells(extent.entries, extent.ranks) &&
          count_dense_cells(layout, extent.series) <=
              std::max(kFreeCells, kCellsForOneEntry * static_cast<double>(extent.entries));
 }

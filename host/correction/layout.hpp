@@ -44,6 +44,7 @@ inline constexpr std::size_t kLargePanel = 1 << 19;
 struct Extent {
   std::vector<std::size_t> sizes;
   std::size_t entries, series;
+  std::size_t ranks = 1;  ///< That share them.
 };
 
 /// Sets the panel's modes, the directions and the solver's steps: as many as the data can pay for.

@@ -6,7 +6,6 @@
 
 #include <Eigen/Cholesky>
 #include <cmath>
-#include <memory>
 #include <numeric>
 #include <ranges>
 
@@ -14,6 +13,7 @@
 #include "correction/gate_training.hpp"
 #include "correction/low_end.hpp"
 #include "cpu/simd.hpp"
+#include "runtime/collectives.hpp"
 
 namespace tenfill {
 namespace {
@@ -89,19 +89,27 @@ struct Standard {
 };
 
 /// Standardises the inputs, and brings the proposals and the answers to a size of about 1.
-Standard standardise(Examples& examples) {
+Standard standardise(Examples& examples, int threads) {
+  constexpr std::size_t kGrain = 1 << 13;
   const auto inputs = static_cast<Eigen::Index>(examples.shape.inputs - 1);
-  Eigen::Map<Eigen::ArrayXXf> rows(examples.rows.data(),
-                                   static_cast<Eigen::Index>(examples.width()),
-                                   static_cast<Eigen::Index>(examples.size()));
-  Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(inputs);
-  Eigen::ArrayXd squares = sums;
+  const auto inputs_of = [&](std::size_t n) {
+    return Eigen::Map<Eigen::ArrayXf>(&examples.rows[n * examples.width()], inputs);
+  };
+  // For each range of examples, a column with the sums of the inputs, and then of their squares.
+  Eigen::ArrayXXd parts = Eigen::ArrayXXd::Zero(
+      2 * inputs, static_cast<Eigen::Index>(divide_up(examples.size(), kGrain)));
+  parallel_ranges(examples.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
+    Eigen::ArrayXd own = Eigen::ArrayXd::Zero(2 * inputs);
+    for (std::size_t n = begin; n < end; ++n) {
+      own.head(inputs) += inputs_of(n).cast<double>();
+      own.tail(inputs) += inputs_of(n).cast<double>().square();
+    }
+    parts.col(static_cast<Eigen::Index>(begin / kGrain)) = own;
+  });
+  const Eigen::ArrayXd sums = parts.topRows(inputs).rowwise().sum();
+  const Eigen::ArrayXd squares = parts.bottomRows(inputs).rowwise().sum();
   double sizes = 0;
-  for (Eigen::Index n = 0; n < rows.cols(); ++n) {
-    sums += rows.col(n).head(inputs).cast<double>();
-    squares += rows.col(n).head(inputs).cast<double>().square();
-    sizes += examples.answers[n].size;
-  }
+  for (const Examples::Answer& answer : examples.answers) sizes += answer.size;
   const auto count = static_cast<double>(examples.size());
   // The examples have fewer neighbours than the final model will. An input that hardly varies among
   // them must not be blown up where it then does.
@@ -111,14 +119,17 @@ Standard standardise(Examples& examples) {
       (squares / count - (sums / count).square()).max(0).sqrt().cast<float>() + kLeastDeviation,
       static_cast<float>(sizes / count)};
   const auto inverse = static_cast<float>(count / sizes);
-  for (Eigen::Index n = 0; n < rows.cols(); ++n) {
-    rows.col(n).head(inputs) = (rows.col(n).head(inputs) - standard.centres) / standard.deviations;
-    rows.col(n).tail(static_cast<Eigen::Index>(examples.padded_proposals())) *= inverse;
-    Examples::Answer& answer = examples.answers[n];
-    for (float* number : {&answer.residual, &answer.size, &answer.lowest, &answer.highest,
-                          &answer.base, &answer.low_level})
-      *number *= inverse;
-  }
+  parallel_ranges(examples.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t n = begin; n < end; ++n) {
+      inputs_of(n) = (inputs_of(n) - standard.centres) / standard.deviations;
+      float* proposals = &examples.rows[n * examples.width() + examples.padded_inputs()];
+      for (float& proposal : std::span(proposals, examples.padded_proposals())) proposal *= inverse;
+      Examples::Answer& answer = examples.answers[n];
+      for (float* number : {&answer.residual, &answer.size, &answer.lowest, &answer.highest,
+                            &answer.base, &answer.low_level})
+        *number *= inverse;
+    }
+  });
   return standard;
 }
 
@@ -136,37 +147,41 @@ struct Judged {
   }
 };
 
-/// A network and fixed weights, and what they make of the group that they were trained without.
-struct Learner {
-  Learner(const Examples& examples, std::size_t group, const GateSettings& settings) {
-    constexpr std::size_t kPasses = 12;
-    constexpr std::size_t kLeastSteps = 300;
-    constexpr std::size_t kLeastPasses = 3;
-    constexpr std::size_t kHidden = 32;
-    auto [held_back, others] = divide_by_group(examples, group);
-    linear = fit_linear(examples, others);
-    const std::size_t of_pass = others.size() / Network::kStepExamples;
-    const std::size_t steps = std::max(
-        kLeastPasses * of_pass, std::clamp(kPasses * of_pass, kLeastSteps, settings.most_steps));
-    std::vector<float> start = linear;
-    start.push_back(typical_log_spread(examples, others, linear));
-    network = std::make_unique<Network>(examples, start, kHidden, hash(settings.seed, group));
-    network->train(std::move(others), settings.loss, steps);
-    const std::vector<Network::Output> gated = network->outputs(held_back);
-    for (std::size_t n = 0; n < held_back.size(); ++n) {
-      const std::uint32_t place = held_back[n];
-      const float simple =
-          examples.shape.has_simple_method ? examples.proposals(place)[GateShape::kSimple] : 0;
-      judged.push_back({{weigh_linearly(examples, place, linear), gated[n].correction, simple},
-                        examples.answers[place],
-                        gated[n].log_spread});
-    }
-  }
+constexpr std::size_t kHiddenUnits = 32;  ///< Of a network. The last is a constant 1.
 
-  std::vector<float> linear;
-  std::unique_ptr<Network> network;
+/// Fixed weights and a network's layers, and what they make of the group that they were trained
+/// without.
+struct Learner {
+  std::vector<float> linear, first, second;
   std::vector<Judged> judged;
 };
+
+Learner learn_without(const Examples& examples, std::size_t group, const GateSettings& settings) {
+  constexpr std::size_t kPasses = 12;
+  constexpr std::size_t kLeastSteps = 300;
+  constexpr std::size_t kLeastPasses = 3;
+  auto [held_back, others] = divide_by_group(examples, group);
+  const std::vector<float> linear = fit_linear(examples, others);
+  const std::size_t of_pass = others.size() / Network::kStepExamples;
+  const std::size_t steps = std::max(
+      kLeastPasses * of_pass, std::clamp(kPasses * of_pass, kLeastSteps, settings.most_steps));
+  std::vector<float> start = linear;
+  start.push_back(typical_log_spread(examples, others, linear));
+  Network network(examples, start, kHiddenUnits, hash(settings.seed, group));
+  network.train(std::move(others), settings.loss, steps);
+  const std::vector<Network::Output> gated = network.outputs(held_back);
+  Learner learner = {linear, network.first(), network.second()};
+  for (std::size_t n = 0; n < held_back.size(); ++n) {
+    const std::uint32_t place = held_back[n];
+    const float simple =
+        examples.shape.has_simple_method ? examples.proposals(place)[GateShape::kSimple] : 0;
+    learner.judged.push_back(
+        {{weigh_linearly(examples, place, linear), gated[n].correction, simple},
+         examples.answers[place],
+         gated[n].log_spread});
+  }
+  return learner;
+}
 
 /// The squared error times this is an example's loss.
 double weight_of(const Judged& one, const Shares& shares, Loss loss) {
@@ -229,15 +244,14 @@ bool may_keep_to_range(const std::vector<Judged>& judged, const Shares& shares) 
 }
 
 /// The hidden units of all networks side by side, for inputs as `propose` gives them.
-std::vector<float> first_layer(const std::vector<std::unique_ptr<Learner>>& learners,
-                               const Standard& standard) {
+std::vector<float> first_layer(const std::vector<Learner>& learners, const Standard& standard) {
   std::vector<float> weights;
   const auto inputs = static_cast<std::size_t>(standard.centres.size());
-  for (const auto& learner : learners) {
-    for (std::size_t unit = 0; unit + 1 < learner->network->hidden(); ++unit) {
-      double bias = learner->network->first(inputs, unit);
+  for (const Learner& learner : learners) {
+    for (std::size_t unit = 0; unit + 1 < kHiddenUnits; ++unit) {
+      double bias = learner.first[inputs * kHiddenUnits + unit];
       for (Eigen::Index input = 0; input < standard.centres.size(); ++input) {
-        weights.push_back(learner->network->first(input, unit) / standard.deviations[input]);
+        weights.push_back(learner.first[input * kHiddenUnits + unit] / standard.deviations[input]);
         bias -= double{weights.back()} * standard.centres[input];
       }
       weights.push_back(static_cast<float>(bias));
@@ -246,19 +260,21 @@ std::vector<float> first_layer(const std::vector<std::unique_ptr<Learner>>& lear
   return weights;
 }
 
-std::vector<float> second_layer(const std::vector<std::unique_ptr<Learner>>& learners,
-                                const Shares& shares, std::size_t proposals) {
+std::vector<float> second_layer(const std::vector<Learner>& learners, const Shares& shares,
+                                std::size_t proposals) {
   std::vector<float> weights;
   const auto count = static_cast<double>(learners.size());
   for (std::size_t output = 0; output <= proposals; ++output) {
     const double share = (output < proposals ? shares[kNetworkPart] : 1) / count;
     double bias = output == GateShape::kSimple ? shares[kSimplePart] : 0;
-    for (const auto& learner : learners) {
-      const std::size_t units = learner->network->hidden() - 1;
-      for (std::size_t unit = 0; unit < units; ++unit)
-        weights.push_back(static_cast<float>(share * learner->network->second(unit, output)));
-      bias += share * learner->network->second(units, output);
-      if (output < proposals) bias += shares[kLinearPart] / count * learner->linear[output];
+    for (const Learner& learner : learners) {
+      const auto weight_of_unit = [&](std::size_t unit) {
+        return learner.second[unit * (learner.second.size() / kHiddenUnits) + output];
+      };
+      for (std::size_t unit = 0; unit + 1 < kHiddenUnits; ++unit)
+        weights.push_back(static_cast<float>(share * weight_of_unit(unit)));
+      bias += share * weight_of_unit(kHiddenUnits - 1);
+      if (output < proposals) bias += shares[kLinearPart] / count * learner.linear[output];
     }
     weights.push_back(static_cast<float>(bias));
   }
@@ -348,21 +364,26 @@ std::vector<float> correct_linearly(const Examples& examples) {
   return corrections;
 }
 
-LearntGate learn_gate(Examples examples, const GateSettings& settings, int threads) {
+LearntGate learn_gate(const Context& context, Examples examples, const GateSettings& settings) {
   const Loss loss = settings.loss;
   constexpr std::size_t kLeastExamples = 40;
   // Small data need more groups to judge by, and can pay for it.
   constexpr std::size_t kFewExamples = 50'000;
+  // A step of a network takes less time than a sum over the ranks would. So they pool their
+  // examples, whose number is limited, and share the networks out.
+  join_lists(context.team, examples.rows, examples.answers);
   if (examples.size() < kLeastExamples) return gate_without_network(examples);
   mix_groups_if_few(examples);
-  const Standard standard = standardise(examples);
-  std::vector<std::unique_ptr<Learner>> learners(examples.size() < kFewExamples ? 4 : 2);
-  parallel_for(learners.size(), threads, [&](std::size_t group) {
-    learners[group] = std::make_unique<Learner>(examples, group, settings);
+  const Standard standard = standardise(examples, context.threads);
+  std::vector<Learner> learners(examples.size() < kFewExamples ? 4 : 2);
+  share_tasks(context.team, learners.size(), context.threads, [&](std::size_t group) {
+    learners[group] = learn_without(examples, group, settings);
   });
   std::vector<Judged> judged;
-  for (const auto& learner : learners)
-    judged.insert(judged.end(), learner->judged.begin(), learner->judged.end());
+  for (auto& [linear, first, second, own] : learners) {
+    join_lists(context.team, linear, first, second, own);
+    judged.insert(judged.end(), own.begin(), own.end());
+  }
   Shares shares = choose_shares(judged, loss);
   const bool helps = is_better(judged, shares, Shares::Zero(), loss);
   const Shares only_simple = {0, 0, 1};

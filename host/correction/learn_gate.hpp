@@ -27,6 +27,7 @@ struct GateSettings {
   std::size_t most_steps = 3000;  ///< Of a network, unless its examples need more for a few passes.
 };
 
-LearntGate learn_gate(Examples examples, const GateSettings& settings, int threads);
+/// From the examples of all ranks.
+LearntGate learn_gate(const Context& context, Examples examples, const GateSettings& settings);
 
 }  // namespace tenfill

@@ -65,10 +65,16 @@ inline double count_cells(const std::vector<std::size_t>& sizes) {
   return cells;
 }
 
-/// The axis on which a tensor of so many modes stores a mode that is not in its prefixes.
+/// The axis on which a tensor of so many modes stores a mode. The first has those of the prefixes.
 inline std::size_t axis_of(std::size_t mode, std::size_t modes) {
-  return modes > kAxes ? mode + kAxes - modes : mode;
+  return modes > kAxes ? std::max(mode + kAxes, modes) - modes : mode;
 }
+
+/// The order of the indices, with fewer branches than a comparison of the arrays takes.
+inline constexpr auto kComesBefore = [](const Entry& a, const Entry& b) {
+  const auto series = [](const Index& index) { return std::uint64_t{index[0]} << 32 | index[1]; };
+  return series(a.index) < series(b.index) + (a.index[2] < b.index[2] ? 1 : 0);
+};
 
 /// That of its last mode. The axes before it tell the series apart.
 inline std::size_t last_axis(std::size_t modes) { return axis_of(modes - 1, modes); }

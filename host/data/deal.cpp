@@ -73,6 +73,20 @@ void release_pages(std::span<Entry> entries) {
     madvise(start, bytes / kPage * kPage, MADV_DONTNEED);
 }
 
+/// Sorts entries that are a few sorted lists, one after the other.
+void merge_lists(std::span<Entry> entries) {
+  std::vector<std::span<Entry>::iterator> starts = {entries.begin()};
+  while (starts.back() != entries.end())
+    starts.push_back(std::ranges::is_sorted_until(starts.back(), entries.end(), kComesBefore));
+  const std::size_t lists = starts.size() - 1;
+  for (std::size_t step = 1; step < lists; step *= 2) {
+    for (std::size_t n = 0; n + step < lists; n += 2 * step) {
+      std::inplace_merge(starts[n], starts[n + step], starts[std::min(n + 2 * step, lists)],
+                         kComesBefore);
+    }
+  }
+}
+
 }  // namespace
 
 // In batches, so that the old entries' memory goes as that of the new ones fills.
@@ -107,9 +121,8 @@ std::vector<std::uint32_t> ranks_of_rows(const Shard& shard) {
   return ranks;
 }
 
-Shard cut_longest_axis(Team& team, const Shape& shape, std::span<const Entry> entries) {
+Shard cut_axis(Team& team, const Shape& shape, std::size_t axis, std::span<const Entry> entries) {
   if (team.size() == 1) return {};
-  const std::size_t axis = Geometry{shape}.axes_by_length()[0];
   std::vector<std::uint64_t> counts(shape[axis]);
   for (const Entry& entry : entries) ++counts[entry.index[axis]];
   team.sum(std::span(counts));
@@ -117,9 +130,65 @@ Shard cut_longest_axis(Team& team, const Shape& shape, std::span<const Entry> en
 }
 
 Shard deal_out(const Context& context, Tensor& tensor) {
-  Shard shard = cut_longest_axis(context.team, TensorPart(tensor).shape(), tensor.entries);
+  const Shape shape = TensorPart(tensor).shape();
+  Shard shard = cut_axis(context.team, shape, longest_axis(shape), tensor.entries);
   if (!shard.is_whole()) deal_by_rows(shard, ranks_of_rows(shard), tensor, context.threads);
   return shard;
+}
+
+std::optional<Shard> cut_between_series(const Shard& shard, const Tensor& tensor,
+                                        const Timeline& timeline) {
+  const Shape shape = TensorPart(tensor).shape();
+  const std::size_t modes = tensor.labels.size();
+  const auto is_free_of_time = [&](std::size_t axis) {
+    return axis != axis_of(timeline.mode, modes) &&
+           axis != axis_of(timeline.slot_mode.value_or(timeline.mode), modes);
+  };
+  if (shard.is_whole() || is_free_of_time(shard.axis())) return std::nullopt;
+  const auto axes = Geometry{shape}.axes_by_length();
+  return cut_axis(shard.team(), shape, *std::ranges::find_if(axes, is_free_of_time),
+                  tensor.entries);
+}
+
+void deal_sorted(const Shard& shard, Buffer<Entry>& entries) {
+  const std::vector<std::uint32_t> ranks = ranks_of_rows(shard);
+  move_entries(shard.team(), entries,
+               [&](const Entry& entry) { return ranks[entry.index[shard.axis()]]; });
+  merge_lists(entries);
+}
+
+// Bit by bit, each index becomes the greatest that has at most `place` entries before it.
+std::vector<Index> indices_at(Team& team, std::span<const Entry> sorted,
+                              const std::vector<std::uint64_t>& places) {
+  std::vector<Index> indices(places.size());
+  std::vector<std::uint64_t> before(places.size());
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    for (std::uint32_t bit = 1U << 31; bit != 0; bit /= 2) {
+      for (std::size_t n = 0; n < places.size(); ++n) {
+        indices[n][axis] |= bit;
+        before[n] =
+            std::ranges::lower_bound(sorted, indices[n], {}, &Entry::index) - sorted.begin();
+      }
+      team.sum(std::span(before));
+      for (std::size_t n = 0; n < places.size(); ++n)
+        indices[n][axis] ^= before[n] > places[n] ? bit : 0;
+    }
+  }
+  return indices;
+}
+
+void deal_in_stretches(Team& team, std::size_t ranks, Tensor& tensor) {
+  if (team.size() == 1) return;
+  const std::size_t modes = tensor.labels.size();
+  const std::uint64_t count = total(team, tensor.entries.size());
+  std::vector<std::uint64_t> starts(ranks - 1);
+  for (std::size_t n = 0; n < starts.size(); ++n) starts[n] = count * (n + 1) / ranks;
+  std::ranges::transform(indices_at(team, tensor.entries, starts), starts.begin(),
+                         [&](const Index& index) { return series_of(index, modes); });
+  move_entries(team, tensor.entries, [&](const Entry& entry) {
+    return std::ranges::upper_bound(starts, series_of(entry.index, modes)) - starts.begin();
+  });
+  merge_lists(tensor.entries);
 }
 
 void put_in_order(const Context& context, Tensor& tensor) {

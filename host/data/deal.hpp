@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "runtime/collectives.hpp"
 #include "runtime/context.hpp"
 #include "shard.hpp"
+#include "tenfill/model.hpp"
 #include "tenfill/tensor.hpp"
 
 // Shares a tensor out among the ranks of a team. Every rank must have the same labels.
@@ -19,15 +21,32 @@ namespace tenfill {
 void move_entries(Team& team, Buffer<Entry>& entries,
                   const std::function<std::size_t(const Entry&)>& rank_of);
 
-/// Cuts the longest axis so that the ranks get about the same number of entries, and of rows.
-Shard cut_longest_axis(Team& team, const Shape& shape, std::span<const Entry> entries);
+/// Cuts an axis so that the ranks get about the same number of entries, and of rows.
+Shard cut_axis(Team& team, const Shape& shape, std::size_t axis, std::span<const Entry> entries);
+
+inline std::size_t longest_axis(const Shape& shape) { return Geometry{shape}.axes_by_length()[0]; }
 
 /// The rank that has each row of the cut axis.
 std::vector<std::uint32_t> ranks_of_rows(const Shard& shard);
 
-/// Makes that cut. Each rank then has the entries of its pieces, sorted and merged, and `merged`
-/// counts those of all ranks. For a process alone, it changes nothing.
+/// Cuts the longest axis. Each rank then has the entries of its pieces, sorted and merged, and
+/// `merged` counts those of all ranks. For a process alone, it changes nothing.
 Shard deal_out(const Context& context, Tensor& tensor);
+
+/// If `shard` cuts through the series of a tensor, a cut that keeps each of them on one rank.
+std::optional<Shard> cut_between_series(const Shard& shard, const Tensor& tensor,
+                                        const Timeline& timeline);
+
+/// Moves entries that are in order to the ranks that have their rows, and leaves them in order.
+void deal_sorted(const Shard& shard, Buffer<Entry>& entries);
+
+/// The indices at these places, if the entries of all ranks were one sorted list.
+std::vector<Index> indices_at(Team& team, std::span<const Entry> sorted,
+                              const std::vector<std::uint64_t>& places);
+
+/// Moves a tensor's entries so that each of the first `ranks` ranks has a stretch of their one
+/// sorted list. No stretch ends among entries that differ only in their last id.
+void deal_in_stretches(Team& team, std::size_t ranks, Tensor& tensor);
 
 /// Sorts the prefixes and the entries, and merges repeated cells. In a team, it deals them out.
 void put_in_order(const Context& context, Tensor& tensor);

@@ -9,8 +9,10 @@
 #include <numeric>
 
 #include "data/duels.hpp"
+#include "data/line_sample.hpp"
 #include "data/period.hpp"
 #include "data/series.hpp"
+#include "runtime/collectives.hpp"
 
 namespace tenfill {
 namespace {
@@ -181,13 +183,16 @@ Timeline folded_timeline(const ModeOrder& day, const ModeOrder& slot) {
 
 }  // namespace
 
-std::optional<Timeline> find_timeline(const TensorPart& part, const Schema& schema, int threads) {
+std::optional<Timeline> find_timeline(const Context& context, const TensorPart& part,
+                                      const Schema& schema) {
   const std::vector<std::size_t> sizes = sizes_of(part.labels);
-  if (schema.is_timeless || part.entries.empty() || !SeriesKeys::can_number(sizes))
-    return std::nullopt;
-  const OrderFinder finder(part);
+  const std::size_t entries = total(context.team, part.entries.size());
+  if (schema.is_timeless || entries == 0 || !SeriesKeys::can_number(sizes)) return std::nullopt;
+  const LineSample sample(context, part);
+  const TensorPart lines = part.with(sample.entries());
+  const OrderFinder finder(lines);
   std::vector<ModeOrder> orders(part.modes());
-  parallel_for(orders.size(), threads, [&](std::size_t mode) {
+  parallel_for(orders.size(), context.threads, [&](std::size_t mode) {
     if (std::optional<Timeline> timeline = timeline_of(part.labels, mode))
       orders[mode] = finder.order_of(std::move(*timeline));
   });
@@ -196,7 +201,7 @@ std::optional<Timeline> find_timeline(const TensorPart& part, const Schema& sche
   const std::optional<std::size_t> named = part.modes() == 1 ? 0 : schema.time_mode;
   // Films that are numbered one after the other are a little alike too. In sparse data, so weak an
   // order is of no use, and taking it for time would spoil the hold-out.
-  const double lead = is_sparse(part.entries.size(), count_cells(sizes)) ? kStrongLead : kClearLead;
+  const double lead = is_sparse(entries, count_cells(sizes)) ? kStrongLead : kClearLead;
   const auto distance = [&](const ModeOrder& order) {
     return order.next_against_any.reach(lead) ? order.distance : INFINITY;
   };
@@ -212,7 +217,10 @@ std::optional<Timeline> find_timeline(const TensorPart& part, const Schema& sche
       return folded_timeline(time, other);
   }
   Timeline timeline = time.timeline;
-  if (timeline.period == 0) timeline.period = find_period(part, timeline, threads);
+  if (timeline.period != 0) return timeline;
+  Buffer<Entry> room;
+  timeline.period = find_period(part.with(sample.along(axis_of(timeline.mode, part.modes()), room)),
+                                timeline, context.threads);
   return timeline;
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "data/series.hpp"
+#include "runtime/context.hpp"
 
 namespace tenfill {
 
@@ -26,7 +27,7 @@ inline constexpr std::size_t kGapClasses = 2 * kGapLengths;
 class OpenTicks {
  public:
   OpenTicks() = default;
-  OpenTicks(const std::vector<std::uint8_t>& has_value, std::size_t period);
+  OpenTicks(const std::vector<std::uint64_t>& has_value, std::size_t period);
 
   /// For a closed tick, the number of the next open one.
   std::uint32_t number_of(std::uint32_t tick) const { return before_[tick]; }
@@ -44,8 +45,8 @@ class OpenTicks {
 /// Says what gap a cell lies in.
 class GapFinder {
  public:
-  /// The values must outlive it.
-  GapFinder(const SeriesValues& values, const Timeline& timeline);
+  /// Each rank of the team gives the series that it has.
+  GapFinder(Team& team, const SeriesValues& values, const Timeline& timeline);
 
   const OpenTicks& open() const { return open_; }
   bool is_blackout(std::uint32_t tick) const { return blackouts_[tick] != 0; }
@@ -55,14 +56,13 @@ class GapFinder {
   /// place among the series' points of the one after.
   std::uint32_t length(std::span<const TimedValue> points, std::size_t next) const;
 
-  std::size_t class_of(std::span<const TimedValue> points, std::size_t next,
-                       std::uint32_t tick) const;
+  /// Of the gap of this length that a tick lies in, in a series that has a value.
+  std::size_t class_of(std::uint32_t length, std::uint32_t tick) const;
 
  private:
   OpenTicks open_;
   std::uint32_t first_, end_;             ///< Of the ticks that the labels span.
   std::vector<std::uint32_t> blackouts_;  ///< For each tick, the length of its blackout, or 0.
-  bool has_one_series_;
 };
 
 /// A kind of piece to hold out.
@@ -78,17 +78,20 @@ struct GapProfile {
   Timeline timeline;
   SeriesKeys keys;
   OpenTicks open;
-  std::vector<SeriesRange> series;  ///< Those that have a value. Only their lengths still count.
-  std::uint32_t ticks = 0;          ///< The open ones at which a series could have a value.
-  std::vector<GapShape> shapes;     ///< Empty if no cell is missing.
+  /// Those of this rank that have a value. Only their lengths still count.
+  std::vector<SeriesRange> series;
+  std::size_t series_count = 0;  ///< On all ranks.
+  std::uint32_t ticks = 0;       ///< The open ones at which a series could have a value.
+  std::vector<GapShape> shapes;  ///< Empty if no cell is missing.
   std::array<double, kGapClasses> by_class{};  ///< The share of the missing cells in each class.
 };
 
-/// Nothing if the series are too short to have gaps, as those of ratings are.
-std::optional<GapProfile> profile_gaps(const TensorPart& part, const Timeline& timeline,
-                                       int threads);
+/// Nothing if the series are too short to have gaps, as those of ratings are. Each series must be
+/// on one rank, and the shapes do not depend on which.
+std::optional<GapProfile> profile_gaps(const Context& context, const TensorPart& part,
+                                       const Timeline& timeline);
 
 /// Whether the series have enough values, on average, for a cell to have neighbours.
-bool has_neighbours(const SeriesValues& values);
+bool has_neighbours(const SeriesValues& values, Team& team = Team::alone());
 
 }  // namespace tenfill

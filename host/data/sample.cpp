@@ -80,20 +80,16 @@ Tensor sample_of(const Context& context, const TensorPart& part, std::size_t siz
   const auto is_kept =
       choose_rows(part, static_cast<double>(size) / entries, wanted, seed, timeline);
 
-  std::vector<std::vector<Entry>> found(divide_up(part.entries.size(), kGrain));
-  parallel_ranges(part.entries.size(), kGrain, context.threads,
-                  [&](std::size_t begin, std::size_t end) {
-                    for (const Entry& entry : part.entries.subspan(begin, end - begin)) {
-                      const auto [i, j, k] = entry.index;
-                      if ((is_kept[0][i] & is_kept[1][j] & is_kept[2][k]) != 0)
-                        found[begin / kGrain].push_back(entry);
-                    }
-                  });
-  std::vector<Entry> own;
-  for (const std::vector<Entry>& some : found) own.insert(own.end(), some.begin(), some.end());
-  const std::vector<Entry> all = joined<Entry>(context.team, own);
-
-  Tensor sample = {.entries = {all.begin(), all.end()}, .prefixes = part.prefixes};
+  Tensor sample = {.prefixes = part.prefixes};
+  sample.entries = parallel_collect<Buffer<Entry>>(
+      part.entries.size(), kGrain, context.threads,
+      [&](std::size_t begin, std::size_t end, Buffer<Entry>& found) {
+        for (const Entry& entry : part.entries.subspan(begin, end - begin)) {
+          const auto [i, j, k] = entry.index;
+          if ((is_kept[0][i] & is_kept[1][j] & is_kept[2][k]) != 0) found.push_back(entry);
+        }
+      });
+  join_lists(context.team, sample.entries);
   sample.labels.resize(part.modes());
   if (context.team.size() > 1) sort_entries(sample.entries, shape, context.threads);
   sort_prefixes(sample);

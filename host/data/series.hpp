@@ -193,6 +193,7 @@ BySeries<Payload> by_series(std::size_t count, std::uint64_t keys, int threads,
 struct KeyedValues {
   const SeriesKeys& keys;
   const SeriesValues& values;
+  std::size_t own_points = SIZE_MAX;  ///< Those after so many are copies of other ranks' points.
 };
 
 /// The values of the entries, which need not be in order, but for those at `left_out`, which is.

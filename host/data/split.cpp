@@ -8,6 +8,7 @@
 #include "data/cells.hpp"
 #include "data/gap_pieces.hpp"
 #include "data/random.hpp"
+#include "runtime/collectives.hpp"
 #include "runtime/parallel.hpp"
 
 namespace tenfill {
@@ -36,12 +37,6 @@ RowHashes hash_rows(const Tensor& tensor, std::uint64_t seed) {
   }
   return rows;
 }
-
-/// The order of the indices, with fewer branches than a comparison of the arrays takes.
-constexpr auto kComesBefore = [](const Entry& a, const Entry& b) {
-  const auto series = [](const Index& index) { return std::uint64_t{index[0]} << 32 | index[1]; };
-  return series(a.index) < series(b.index) + (a.index[2] < b.index[2] ? 1 : 0);
-};
 
 class PartChooser {
  public:
@@ -93,22 +88,47 @@ Buffer<std::uint8_t> parts_by_gaps(const Tensor& tensor, const SplitRule& rule, 
   return parts;
 }
 
-Buffer<std::uint8_t> parts_by_time(const Tensor& tensor, const SplitRule& rule, int threads) {
+Buffer<std::uint8_t> parts_by_time(const Context& context, const Tensor& tensor,
+                                   const SplitRule& rule) {
   SplitRule for_validation = {rule.valid_share, 0, rule.seed};
   for_validation.gaps = rule.gaps;
   Buffer<std::uint8_t> parts(tensor.entries.size());
   if (rule.gaps != nullptr) {
-    parts = parts_by_gaps(tensor, for_validation, threads);
+    parts = parts_by_gaps(tensor, for_validation, context.threads);
   } else {
     const PartChooser part_of(tensor, for_validation);
-    for (std::size_t n = 0; n < parts.size(); ++n) parts[n] = static_cast<std::uint8_t>(part_of(tensor.entries[n]));
+    for (std::size_t n = 0; n < parts.size(); ++n)
+      parts[n] = static_cast<std::uint8_t>(part_of(tensor.entries[n]));
   }
-  const auto tick = [&](const Entry& entry) { return tick_of(*rule.timeline, cell_of(entry, tensor)); };
-  const std::uint32_t last = tick(std::ranges::max(tensor.entries, {}, tick));
+  const auto tick = [&](const Entry& entry) {
+    return tick_of(*rule.timeline, cell_of(entry, tensor));
+  };
+  std::uint32_t last = 0;
+  for (const Entry& entry : tensor.entries) last = std::max(last, tick(entry));
+  last = greatest(context.team, last);
   for (std::size_t n = 0; n < parts.size(); ++n) {
     if (last - tick(tensor.entries[n]) < rule.run_length) parts[n] = kTest;
   }
   return parts;
+}
+
+/// As memmove within one array. Where the two places overlap, it goes in waves that do not.
+void shift_entries(std::span<const Entry> from, Entry* to, int threads) {
+  constexpr std::size_t kGrain = 1 << 14;
+  const bool goes_up = from.data() < to;
+  const auto distance = static_cast<std::size_t>(goes_up ? to - from.data() : from.data() - to);
+  if (distance == 0 || from.empty()) return;
+  if (distance < 2 * kGrain) {
+    std::memmove(to, from.data(), from.size_bytes());
+    return;
+  }
+  for (std::size_t done = 0; done < from.size(); done += distance) {
+    const std::size_t count = std::min(distance, from.size() - done);
+    const std::size_t first = goes_up ? from.size() - done - count : done;
+    parallel_ranges(count, kGrain, threads, [&](std::size_t begin, std::size_t end) {
+      std::ranges::copy(from.subspan(first + begin, end - begin), to + first + begin);
+    });
+  }
 }
 
 /// `part_of(entry)` gives the part of an entry that is still at its place.
@@ -143,23 +163,29 @@ Split split_by(std::span<Entry> entries, const auto& part_of, int threads) {
                                           held_out.data() + sizes[kValid] + before[n][kTest]};
     for (const Entry& entry : range(n)) *cursors[part_of(entry)]++ = entry;
   });
-  for (std::size_t n = 1; n < ranges && !entries.empty(); ++n) {
-    std::memmove(entries.data() + before[n][kTrain], range(n).data(),
-                 (before[n + 1][kTrain] - before[n][kTrain]) * sizeof(Entry));
+  for (std::size_t n = 1; n < ranges; ++n) {
+    shift_entries(range(n).first(before[n + 1][kTrain] - before[n][kTrain]),
+                  entries.data() + before[n][kTrain], threads);
   }
-  std::ranges::copy(held_out, entries.data() + sizes[kTrain]);
+  parallel_ranges(held_out.size(), 1 + held_out.size() / ranges, threads,
+                  [&](std::size_t begin, std::size_t end) {
+                    std::copy_n(&held_out[begin], end - begin, &entries[sizes[kTrain] + begin]);
+                  });
   return {entries.first(sizes[kTrain]), entries.subspan(sizes[kTrain], sizes[kValid]),
           entries.last(sizes[kTest])};
 }
 
 }  // namespace
 
-Split split_entries(Tensor& tensor, const SplitRule& rule, int threads) {
+Split split_entries(const Context& context, Tensor& tensor, const SplitRule& rule) {
+  const int threads = context.threads;
   const std::span<Entry> entries = tensor.entries;
   if (rule.valid_share + rule.test_share == 0) return {.train = entries};
   if (rule.holdout != Holdout::kGaps && rule.holdout != Holdout::kFuture)
     return split_by(entries, PartChooser(tensor, rule), threads);
-  Buffer<std::uint8_t> parts = (rule.holdout == Holdout::kGaps ? parts_by_gaps : parts_by_time)(tensor, rule, threads);
+  Buffer<std::uint8_t> parts = rule.holdout == Holdout::kGaps
+                                   ? parts_by_gaps(tensor, rule, threads)
+                                   : parts_by_time(context, tensor, rule);
   for (std::size_t n = 0; n < rule.eligible.size(); ++n) {
     if (!rule.eligible[n]) parts[n] = kTrain;
   }
@@ -193,9 +219,7 @@ void undo_split(const Split& split, int threads) {
   for (std::size_t n = ranges; n-- > 0;) {
     room -= held_out[n].size();
     places[n] = train.data() + start_of(n) + room;
-    if (room > 0)
-      std::copy_backward(train.data() + start_of(n), train.data() + start_of(n + 1),
-                         train.data() + start_of(n + 1) + room);
+    shift_entries(train.subspan(start_of(n), start_of(n + 1) - start_of(n)), places[n], threads);
   }
   parallel_for(ranges, threads, [&](std::size_t n) {
     Entry* const entries = places[n];

@@ -24,14 +24,14 @@ struct SplitRule {
   std::size_t run_length = 1;
   /// Unless this is empty, an entry is held out only if it is true at the entry's place.
   std::vector<bool> eligible;
-  double rotation = 0;               ///< As in TrainingData.
-  const GapProfile* gaps = nullptr;  ///< For Holdout::kGaps, and if there is one for kFuture.
+  double rotation = 0;                 ///< As in TrainingData.
+  const GapProfile* gaps = nullptr;    ///< For Holdout::kGaps, and if there is one for kFuture.
   const Timeline* timeline = nullptr;  ///< For kFuture, whose test has the last `run_length` ticks.
 };
 
 /// Reorders the tensor's entries into its three parts, each still sorted. A cell's part depends
 /// only on the seed and its ids or, for runs and gaps, their places and the shapes of the pieces.
-Split split_entries(Tensor& tensor, const SplitRule& rule, int threads);
+Split split_entries(const Context& context, Tensor& tensor, const SplitRule& rule);
 
 /// Puts the parts back into one sorted list.
 void undo_split(const Split& split, int threads);

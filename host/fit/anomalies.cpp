@@ -54,8 +54,8 @@ class Jury {
       });
     }
     const Model refitted = fitted_to_others();
-    const Expectations own =
-        expect({context_, refitted, all_.labels, all_.with(others_)}, all_.with(judged_), options_);
+    const Expectations own = expect({context_, refitted, all_.with(judged_), all_.with(others_)},
+                                    all_.with(judged_), options_);
     for (std::size_t n = 0; n < places.size(); ++n) {
       expected_.predictions[places[n]] = own.predictions[n];
       expected_.intervals[places[n]] = own.intervals[n];

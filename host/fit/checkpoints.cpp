@@ -194,7 +194,8 @@ void Checkpoints::save(const Snapshot& snapshot, const Geometry& geometry) {
   std::deque<SetStream> streams;
   for (std::size_t n = 0; n < kSetNames.size(); ++n) {
     SetStream& stream = streams.emplace_back(shard_, geometry, snapshot.sets[n]);
-    writer.add_floats(kSetNames[n], shard_.whole(geometry).size(), [&] { return stream.next(); });
+    writer.add_streamed<float>(kSetNames[n], {shard_.whole(geometry).size()},
+                               [&] { return stream.next(); });
   }
   writer.add("history", {snapshot.history.size(), kHistoryColumns}, to_table(snapshot.history));
   std::vector<double> errors(snapshot.history.size());

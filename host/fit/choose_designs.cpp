@@ -6,6 +6,7 @@
 
 #include "correction/layout.hpp"
 #include "correction/learn_gate.hpp"
+#include "data/deal.hpp"
 #include "data/sample.hpp"
 #include "fit/correction_fit.hpp"
 #include "fit/options.hpp"
@@ -59,7 +60,7 @@ class Rehearsal {
         data_{take_sample(context, parts, timeline, seed), {kValidShare}, {0}},
         timeline_(timeline ? carry_over(*timeline, parts.train.labels, data_.tensor.labels)
                            : std::nullopt),
-        gaps_(timeline_ ? profile_gaps(TensorPart(data_.tensor), *timeline_, context.threads)
+        gaps_(timeline_ ? profile_gaps(context_, TensorPart(data_.tensor), *timeline_)
                         : std::nullopt),
         parts_(hold_out(context_, data_, {}, {.seed = hash(seed, "design")},
                         gaps_ ? &*gaps_ : nullptr)) {
@@ -96,10 +97,10 @@ class Rehearsal {
   static Tensor take_sample(const Context& context, const Parts& parts,
                             const std::optional<Timeline>& timeline, std::uint64_t seed) {
     constexpr std::size_t kEntries = 80'000;
-    const std::span<const Entry> entries = parts.train.entries;
-    return sample_of(context, parts.train, kEntries,
-                     timeline ? entries.subspan(entries.size() / 2, 1) : entries.first(0), seed,
-                     timeline);
+    std::vector<Entry> middle;
+    if (timeline)
+      middle = {{indices_at(context.team, parts.train.entries, {parts.train_count / 2}).front()}};
+    return sample_of(context, parts.train, kEntries, middle, seed, timeline);
   }
 
   Context context_;
@@ -154,16 +155,17 @@ DesignChoice choose_designs(const Context& context, const Parts& parts,
   const bool has_close_neighbours =
       timeline && (parts.gaps == nullptr ||
                    !is_sparse(parts.train_count,
-                              static_cast<double>(parts.gaps->series.size()) * parts.gaps->ticks));
+                              static_cast<double>(parts.gaps->series_count) * parts.gaps->ticks));
   const double least_help = timeline ? 0.9 : 0.97;
   // A short fit on a sample says little of a full one, so the plainest view is left only for a
   // clear gain.
   constexpr double kClearlyBetter = 0.9;
   const Rehearsal rehearsal(context, parts, timeline, designs.front().rescalings, options.seed);
   if (!rehearsal.can_tell()) return {{designs.front()}, may_correct && timeline};
-  std::vector<DesignErrors> errors(designs.size());
-  parallel_for(designs.size(), context.threads,
-               [&](std::size_t n) { errors[n] = rehearsal.try_out(designs[n], options); });
+  std::vector<DesignErrors> errors(designs.size(), {0, 0});
+  share_tasks(context.team, designs.size(), context.threads,
+              [&](std::size_t n) { errors[n] = rehearsal.try_out(designs[n], options); });
+  sum_fields(context.team, std::span(errors));
   const auto alone = std::ranges::min_element(errors, {}, &DesignErrors::alone);
   const double corrected = std::ranges::min(errors, {}, &DesignErrors::corrected).corrected;
   if (may_correct && (has_close_neighbours || corrected < least_help * alone->alone))

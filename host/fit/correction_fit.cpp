@@ -40,26 +40,28 @@ Rescaling overall_scale(const Context& context, const TensorPart& train,
 }
 
 Buffer<Entry> choose_hidden(const Parts& parts, const std::vector<Entry>& wild,
-                            const Layout& layout, std::size_t most) {
+                            const Layout& layout, std::size_t most, int threads) {
   // A panel is worked on as a whole, so it pays to leave whole ones out, if many remain.
   constexpr double kLeastPanels = 300;
   constexpr std::size_t kPanelsInRun = 8;  // They share the panels beside them.
+  constexpr std::size_t kGrain = 1 << 16;
   const EntryPlacer placer(parts.train, layout.order, layout.keys);
   const RowMap to_train = match_rows(parts.valid, parts.train);
   const double share = static_cast<double>(most) / static_cast<double>(parts.valid_count);
   const std::uint64_t panels = layout.keys.count() / layout.panel_rows;
   const bool takes_panels = share * static_cast<double>(panels) >= kLeastPanels;
-  Buffer<Entry> hidden;
-  for (std::size_t n = 0; n < parts.valid.entries.size(); ++n) {
-    const Entry entry = {to_train(parts.valid.entries[n].index), parts.valid.entries[n].value};
-    if (!is_known(entry.index)) continue;
-    const std::uint64_t piece =
-        takes_panels ? placer.key_of(entry.index) / layout.panel_rows / kPanelsInRun : n;
-    if (to_unit(mix(piece + 1)) < share &&
-        !std::ranges::binary_search(wild, entry.index, {}, &Entry::index))
-      hidden.push_back(entry);
-  }
-  return hidden;
+  const auto choose = [&](std::size_t begin, std::size_t end, Buffer<Entry>& hidden) {
+    for (std::size_t n = begin; n < end; ++n) {
+      const Entry entry = {to_train(parts.valid.entries[n].index), parts.valid.entries[n].value};
+      if (!is_known(entry.index)) continue;
+      const std::uint64_t piece =
+          takes_panels ? placer.key_of(entry.index) / layout.panel_rows / kPanelsInRun : n;
+      if (to_unit(mix(piece + 1)) < share &&
+          !std::ranges::binary_search(wild, entry.index, {}, &Entry::index))
+        hidden.push_back(entry);
+    }
+  };
+  return parallel_collect<Buffer<Entry>>(parts.valid.entries.size(), kGrain, threads, choose);
 }
 
 }  // namespace
@@ -67,11 +69,12 @@ Buffer<Entry> choose_hidden(const Parts& parts, const std::vector<Entry>& wild,
 std::optional<Correction> plan_correction(const Context& context, const Parts& parts,
                                           const std::optional<Timeline>& timeline,
                                           const std::vector<RescalingKind>& needed) {
-  Extent extent = {sizes_of(parts.train.labels), parts.train_count, parts.train_count};
+  Extent extent = {sizes_of(parts.train.labels), parts.train_count, parts.train_count,
+                   context.team.size()};
   Correction correction;
   if (timeline) {
     if (parts.gaps == nullptr) return std::nullopt;
-    if (timeline->mode == parts.gaps->timeline.mode) extent.series = parts.gaps->series.size();
+    if (timeline->mode == parts.gaps->timeline.mode) extent.series = parts.gaps->series_count;
   } else {
     if (extent.sizes.size() < 2 || !is_dense(extent)) return std::nullopt;
     const std::optional<std::size_t> mode = stand_in_for_time(context, parts.train, needed);
@@ -101,10 +104,10 @@ Lesson lesson_from(const Context& context, const Member& member, const Parts& pa
                    const std::vector<Entry>& wild, const std::optional<Timeline>& timeline,
                    Correction correction, std::size_t most) {
   correction.wild = indices_of(wild);
-  const LocalPredictor local({&member, 1}, sizes_of(parts.train.labels), timeline, correction,
-                             parts.train, context.threads);
-  const Layout& layout = local.layout;
-  Lesson lesson = {choose_hidden(parts, wild, layout, most)};
+  const Layout layout(sizes_of(parts.train.labels), timeline, correction);
+  Lesson lesson = {choose_hidden(parts, wild, layout, most, context.threads)};
+  const LocalPredictor local(context, {&member, 1}, timeline, correction, parts.train,
+                             parts.train.with(lesson.hidden));
   const SeriesQueries queries =
       places_by_series(parts.train.with(lesson.hidden), layout.order, layout.keys, context.threads);
   lesson.examples = examples_for(local.corrector, layout.sources, queries, lesson.hidden, context);

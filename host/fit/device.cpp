@@ -105,7 +105,7 @@ class AskedGpu final : public CorrectionDevice {
   bool takes_on(double seconds) const override {
     constexpr double kSecondsOfCall = 0.04;  // For its memory, its streams and its copies.
     const double overhead = kSecondsOfCall + (is_started_ ? 0 : kTypical.start_seconds);
-    if (is_optional() && seconds / kTypical.cores < overhead) return false;
+    if (is_optional() && seconds < overhead) return false;
     check_correction(own_gpu(device_.number, team_));
     return true;
   }

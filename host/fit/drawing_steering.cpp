@@ -37,7 +37,9 @@ class DrawingSteering final : public Steering {
         priors_(kAxes * geometry_.stride()) {}
 
   std::size_t round_steps() const override { return 1; }
-  std::size_t patience() const override { return std::min<std::size_t>(12, telling_steps(problem_)); }
+  std::size_t patience() const override {
+    return std::min<std::size_t>(12, telling_steps(problem_));
+  }
 
   std::vector<Hyperparameters> candidates() const override {
     return {{priors_[geometry_.axes_by_length()[0] * geometry_.stride()].strength}};
@@ -115,7 +117,8 @@ class DrawingSteering final : public Steering {
     for (std::size_t at = 0; at < projections.size(); ++at) {
       const double kept = at / stride < Pattern::kPlainFeatures ? 1 : kKept;
       const double explained = kept * (2 - kept) * projections[at] * projections[at];
-      const auto term = at % stride < geometry_.pairwise_rank ? &Squares::factors : &Squares::biases;
+      const auto term =
+          at % stride < geometry_.pairwise_rank ? &Squares::factors : &Squares::biases;
       from_centres.*term -= explained;
       if (at < stride) from_mean.*term -= explained;
       projections[at] *= kept;
@@ -130,7 +133,7 @@ class DrawingSteering final : public Steering {
   }
 
   /// A draw leaves out how a row's parameters vary together, so step by step the factors would
-  /// shrink onto their centres, and stop learning. The product of those of the two longest axes is
+  /// shrink onto their centres, and stop learning. The product of those of the two main axes is
   /// therefore always allowed a share of the noise's variance. The start has no spread to learn
   /// from, so at first all parameters get that freedom.
   Strengths::value_type strengths_for(std::size_t axis, const Squares& squares) const {
@@ -138,8 +141,8 @@ class DrawingSteering final : public Steering {
     const auto rank = static_cast<double>(geometry_.pairwise_rank);
     const auto rows = static_cast<double>(pattern_->trained_rows[axis] - pattern_->used[axis]);
     const double early = 1 / std::pow(static_cast<double>(steps_ + 1), 2);
-    const bool is_long = axis != problem_.whole_geometry().axes_by_length().back();
-    const double least = (is_long ? 1 : early) * std::sqrt(kLeastShare * noise_ / rank);
+    const bool is_main = axis != problem_.axes_by_importance().back();
+    const double least = (is_main ? 1 : early) * std::sqrt(kLeastShare * noise_ / rank);
     return {noise_ / std::max(squares.factors / (rows * rank), least),
             noise_ / std::max(squares.biases / rows, early * noise_ / 4), 1};
   }

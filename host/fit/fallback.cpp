@@ -44,6 +44,9 @@ Member means_member(const Context& context, const TensorPart& part,
 std::string loss_to_baseline(const TrainReport& report) {
   const std::optional<Scores>& scores = report.test ? report.test : report.valid;
   if (!scores || !report.baselines || report.model.members.front().rank == 0) return "";
+  // An update may be scored on a handful of its new entries, which say nothing of the model.
+  constexpr std::size_t kLeastOfUpdate = 30;
+  if (report.continuation && scores->entries < kLeastOfUpdate) return "";
   const Loss loss = report.options.loss.value_or(Loss::kSquared);
   const auto [baseline, error] = better_baseline(*report.baselines, loss);
   // A difference that the figures would hardly show is none, nor is one between two exact answers.

@@ -22,9 +22,9 @@ std::size_t most_examples(std::size_t members) {
   return kExamples / members;
 }
 
-void for_members(const FitContext& context, const MemberFit& first, std::size_t count,
+void for_members(const FitContext& context, std::size_t count,
                  const std::function<void(const FitContext&, std::size_t)>& work) {
-  if (count > 1 && context.team.size() == 1 && first.placement.device.kind == Device::Kind::kCpu) {
+  if (count > 1 && context.team.size() == 1) {
     const FitContext unwatched = {context.alone()};
     parallel_for(count, context.threads, [&](std::size_t n) { work(unwatched, n); });
     return;
@@ -41,7 +41,7 @@ std::vector<FurtherMember> fit_further_members(const FitContext& context, const 
   if (further.empty()) return further;
   const Stopwatch stopwatch;
   const Tensor seen = request.warm() != nullptr ? Tensor() : seen_tensor(parts);
-  for_members(context, first, further.size(), [&](const FitContext& own_context, std::size_t n) {
+  for_members(context, further.size(), [&](const FitContext& own_context, std::size_t n) {
     auto& [fit, examples] = further[n];
     MemberPlan own_plan = plan.members[n + 1];
     TrainOptions& options = own_plan.options;

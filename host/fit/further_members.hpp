@@ -22,9 +22,9 @@ std::vector<FurtherMember> fit_further_members(const FitContext& context, const 
                                                const Request& request,
                                                std::optional<Baseline> means);
 
-/// Calls `work(the context to use, n)` for n below `count`. Members that the CPU fits are too small
-/// to keep its cores busy, so they go side by side, and are then not watched.
-void for_members(const FitContext& context, const MemberFit& first, std::size_t count,
+/// Calls `work(the context to use, n)` for n below `count`. Members are too small to keep the cores
+/// or a GPU busy, so they go side by side, each with its own streams, and are then not watched.
+void for_members(const FitContext& context, std::size_t count,
                  const std::function<void(const FitContext&, std::size_t)>& work);
 
 /// How many examples each of so many members gives the gate, at most.

@@ -14,7 +14,7 @@ std::optional<Findings> examine(const Context& context, const Model& model, cons
                                 const Examination& examination) {
   const auto& [held_out, origin, observed, holds_data, compares, diagnoses, weighs] = examination;
   if (total(context.team, held_out.entries.size()) == 0) return std::nullopt;
-  Predictor predictor(context, model, held_out.labels,
+  Predictor predictor(context, model, held_out,
                       holds_data ? std::optional(observed) : std::nullopt);
   Expectations expected;
   if (diagnoses && model.has_intervals()) {
@@ -37,11 +37,13 @@ std::optional<Findings> examine(const Context& context, const Model& model, cons
     const SeriesValues own =
         serves ? SeriesValues()
                : values_by_series(observed, timeline, parts.gaps->keys, context.threads);
+    const bool is_test =
+        !on_any_rank(context.team, held_out.entries.data() != parts.test.entries.data() ||
+                                       held_out.entries.size() != parts.test.entries.size());
     TimeScores in_time = score_in_time(
-        serves ? *arranged : KeyedValues{parts.gaps->keys, own}, timeline, held_out, predictions,
-        stands_for_gaps ? parts.gaps : nullptr,
-        parts.holdout == Holdout::kFuture && held_out.entries.data() == parts.test.entries.data(),
-        Locator(model, held_out.labels, timeline), context.threads);
+        context, serves ? *arranged : KeyedValues{parts.gaps->keys, own}, timeline, held_out,
+        predictions, stands_for_gaps ? parts.gaps : nullptr,
+        parts.holdout == Holdout::kFuture && is_test, Locator(model, held_out.labels, timeline));
     findings = {in_time.model, in_time.baselines, std::move(in_time.by_gap)};
     guesses = std::move(in_time.guesses);
   } else {
@@ -53,6 +55,8 @@ std::optional<Findings> examine(const Context& context, const Model& model, cons
     findings.scores.merged = origin.given->merged;
   }
   if (diagnoses) findings.diagnostics = diagnose(context, model, held_out, expected, guesses);
+  if (diagnoses && compares && parts.gaps == nullptr)
+    findings.diagnostics.id_means = score_id_means(context, parts.train, held_out);
   return findings;
 }
 

@@ -44,7 +44,7 @@ struct LargestFit {
 double correction_bytes(const Tensor& tensor, const TrainOptions& options) {
   if (asks_for_plain_model(options) || options.factors_only) return 0;
   const std::optional<Timeline> timeline =
-      find_timeline(TensorPart(tensor), tensor.schema, options.threads);
+      find_timeline({options.threads}, TensorPart(tensor), tensor.schema);
   if (!timeline) return 0;
   const std::size_t entries = tensor.entries.size();
   const Extent extent = {sizes_of(tensor.labels), entries, entries};
@@ -57,7 +57,8 @@ double correction_bytes(const Tensor& tensor, const TrainOptions& options) {
   const std::size_t examples = std::min(most_examples(1), members * entries / 7);
   return static_cast<double>(at_once * (2 * sizeof(TimedValue) * entries +
                                         sizeof(float) * numbers_of_cell * layout.panel_cells()) +
-                             2 * sizeof(float) * examples * Examples{layout.sources.gate_shape()}.width());
+                             2 * sizeof(float) * examples *
+                                 Examples{layout.sources.gate_shape()}.width());
 }
 
 }  // namespace

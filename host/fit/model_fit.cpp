@@ -105,9 +105,9 @@ class ModelFit {
     examples.insert(examples.begin(), std::move(first.examples));
     Examples all = joined(std::move(examples));
     // Without an example, the gate would interpolate. That surely beats only means.
-    if (all.size() == 0 && !means_) return;
+    if (total(context_.team, all.size()) == 0 && !means_) return;
     auto [gate, helps] =
-        learn_gate(std::move(all), {request_.loss(), request_.options.seed}, context_.threads);
+        learn_gate(context_, std::move(all), {request_.loss(), request_.options.seed});
     narrow_for_members(plan_.members.size(), gate.calibration);
     if (helps) model_.correction.emplace(*plan_.correction).gate = std::move(gate);
   }
@@ -149,8 +149,8 @@ class ModelFit {
     const bool has_valid_score =
         !model_.correction && parts_.test_count > 0 && parts_.holdout != Holdout::kGaps;
     // A second pass over all of large data would add little to a score on those that the gate took.
-    const bool takes_sample =
-        parts_.test_count > 0 && !hidden_.empty() && parts_.valid_count > most_examples(1);
+    const bool takes_sample = parts_.test_count > 0 && parts_.valid_count > most_examples(1) &&
+                              on_any_rank(context_.team, !hidden_.empty());
     if (!data_.valid.given && !has_valid_score)
       score(report_.valid, takes_sample ? parts_.train.with(hidden_) : parts_.valid, data_.valid,
             parts_.train);

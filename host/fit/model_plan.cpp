@@ -8,6 +8,7 @@
 #include "fit/options.hpp"
 #include "fit/quick_fit.hpp"
 #include "model/extremes.hpp"
+#include "runtime/collectives.hpp"
 
 namespace tenfill {
 namespace {
@@ -53,7 +54,7 @@ ModelPlan plan_default(const Context& context, const Parts& parts, std::optional
   ModelPlan plan = {.timeline = timeline,
                     .correction = plan_correction(context, parts, timeline, needed)};
   DesignChoice choice = {{{.rescalings = needed}}};
-  const bool may_correct = !options.factors_only && context.team.size() == 1;
+  const bool may_correct = !options.factors_only;
   const std::vector<std::size_t> sizes = sizes_of(parts.train.labels);
   const bool has_negative_values =
       plan.correction && value_range(context, parts.seen_entries()).lowest < 0;
@@ -109,10 +110,10 @@ ModelPlan plan_model(const Context& context, const Parts& parts,
   if (request.warm() != nullptr) return plan_update(context, parts, request);
   if (request.is_plain) return {.members = {{{plain_view(parts.train.modes())}, request.options}}};
   // The test entries had a say in that timeline, which may shape the split but not the model.
-  const bool asks_again = context.team.size() == 1 && !parts.split.test.empty();
-  return plan_default(
-      context, parts,
-      asks_again ? find_timeline(parts.train, parts.schema, context.threads) : timeline, request);
+  const bool asks_again = on_any_rank(context.team, !parts.split.test.empty());
+  return plan_default(context, parts,
+                      asks_again ? find_timeline(context, parts.train, parts.schema) : timeline,
+                      request);
 }
 
 Presentation extended(const Context& context, Presentation presentation, const TensorPart& part,

@@ -17,15 +17,14 @@ std::vector<std::optional<MemberFit>> refit_each(const FitContext& context, cons
                                                  const Parts& parts, const Request& request,
                                                  std::vector<MemberFit> fits, std::size_t first) {
   std::vector<std::optional<MemberFit>> refits(fits.size());
-  for_members(context, fits.front(), fits.size() - first,
-              [&](const FitContext& own, std::size_t task) {
-                const std::size_t n = first + task;
-                const WarmStart* warm = request.warm(n);
-                const Presentation presentation = {fits[n].member.view, !request.is_plain,
-                                                   warm != nullptr ? warm->frozen : RowFlags()};
-                refits[n] = refit_member(own, parts, extended(own, presentation, all, request),
-                                         std::move(fits[n]), warm);
-              });
+  for_members(context, fits.size() - first, [&](const FitContext& own, std::size_t task) {
+    const std::size_t n = first + task;
+    const WarmStart* warm = request.warm(n);
+    const Presentation presentation = {fits[n].member.view, !request.is_plain,
+                                       warm != nullptr ? warm->frozen : RowFlags()};
+    refits[n] = refit_member(own, parts, extended(own, presentation, all, request),
+                             std::move(fits[n]), warm);
+  });
   if (!std::ranges::all_of(std::span(refits).subspan(first), &std::optional<MemberFit>::has_value))
     context.on_warning("memory is too small for the refit, so the scored model is kept");
   return refits;

@@ -130,7 +130,7 @@ Pattern::Pattern(const Problem& problem, int threads) {
     used[axis] = std::min(kPlainFeatures, trained_rows[axis] / kRowsForOneFeature);
   }
   const PatternMaker maker(problem, threads);
-  const auto [longest, middle, shortest] = problem.whole_geometry().axes_by_length();
+  const auto [longest, middle, shortest] = problem.axes_by_importance();
   const std::size_t affordable =
       std::min(trained_rows[longest], trained_rows[middle]) / kRowsForOneFeature;
   const std::size_t width =

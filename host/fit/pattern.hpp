@@ -20,8 +20,9 @@ struct RowMatrix {
 };
 
 /// The features of an axis's rows. The first is constant, and the second is the log of the row's
-/// count. On the two longest axes, the others are the leading singular vectors of the matrix that
-/// counts their entries. Over all ranks the columns are orthonormal, or 0. An untrained row is 0.
+/// count. On the two most important axes, the others are the leading singular vectors of the matrix
+/// that counts their entries. Over all ranks the columns are orthonormal, or 0. An untrained row is
+/// 0.
 struct Pattern {
   static constexpr std::size_t kPlainFeatures = 2;
 

@@ -83,19 +83,25 @@ void Prepared::take_training(const Context& context, const Parts& parts, std::sp
   const View& view = presentation.view;
   const TensorPart part = parts.train.with(entries);
   const Shape shape = shape_of(view, sizes_of(part.labels));
-  const bool has_stored_axes = part.modes() <= kAxes && view.axes == plain_view(part.modes()).axes;
-  if (has_stored_axes) shard = parts.shard;
-  if (has_stored_axes && is_plain_view(view, part.modes()) && wild_.empty()) {
+  // A fit shares the fewest rows if the longest axis is cut, even if that cuts through the series.
+  const bool is_dealt_out = part.modes() <= kAxes && view.axes == plain_view(part.modes()).axes &&
+                            (parts.shard.is_whole() || parts.shard.axis() == longest_axis(shape));
+  if (is_dealt_out) shard = parts.shard;
+  if (is_dealt_out && is_plain_view(view, part.modes()) && wild_.empty()) {
     borrowed_ = entries;
   } else {
     train_ = through_view(part, part.labels, view, wild_, context.threads);
-    if (!shard) shard = cut_longest_axis(context.team, shape, train_);
+    if (!shard) shard = cut_axis(context.team, shape, longest_axis(shape), train_);
     move_to_owners(*shard, train_);
     entries = train_;
   }
   places_ = shard->places();
   shard->to_own_rows(entries);
   problem_ = make_problem({shard->own(shape)}, entries, context.threads, *shard);
+  for (std::size_t axis = 0; axis < kAxes; ++axis) {
+    const std::vector<std::size_t>& modes = view.axes[axis].modes;
+    if (modes.size() == 1 && modes[0] == parts.schema.time_mode) problem_.time_axis = axis;
+  }
 
   if (presentation.frozen[0].empty()) return;
   problem_.frozen.resize(problem_.geometry.rows());

@@ -115,7 +115,7 @@ void examine_update(const Context& context, TrainingData& data, const Request& r
   const TensorPart all(data.tensor);
   const std::optional<Timeline>& timeline = result.model.timeline;
   const std::optional<GapProfile> gaps =
-      timeline ? profile_gaps(all, *timeline, context.threads) : std::nullopt;
+      timeline ? profile_gaps(context, all, *timeline) : std::nullopt;
   data.valid.share = data.test.share = 0;
   const Parts parts =
       hold_out(context, data, {}, {.holdout = Holdout::kCells}, gaps ? &*gaps : nullptr);

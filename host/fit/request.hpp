@@ -8,7 +8,7 @@ namespace tenfill {
 struct Request {
   TrainOptions options;
   bool is_plain;  ///< Whether the model is to be only factors of the values as they are.
-  const ModelUpdate* update = nullptr;  ///< For a fit that goes on from the update's warm starts.
+  ModelUpdate* update = nullptr;  ///< For a fit that goes on from the update's warm starts.
   /// Whether a checkpoint holds a fit of the values as they are, on cells that were held out.
   bool resumes_plain_view = false;
 

@@ -62,6 +62,7 @@ std::optional<RowSample> RowSample::of(const Problem& whole, std::uint64_t seed,
   if (sample.valid_.size() < kLeastValid) return std::nullopt;
   sample.problem_ =
       make_problem({.shape = shape, .is_signed = geometry.is_signed}, sample.train_, threads);
+  sample.problem_.time_axis = whole.time_axis;
   sample.problem_.valid = sample.valid_;
   sample.problem_.layouts = std::make_shared<LayoutCache>();
   return sample;

@@ -95,14 +95,15 @@ class Search {
     }
   }
 
-  /// One more component at a time, and later a quarter more, until twice in a row that does not
-  /// pay.
+  /// One more component at a time, and later a quarter more. On sparse data, a fit with hardly more
+  /// components than there are often gets stuck. So it goes on well beyond the last that paid.
   void climb_ranks() {
     constexpr std::size_t kMostRank = 64;
-    Candidate next = leader();
-    for (int failures = 0; failures < 2 && next.rank <= kMostRank;
+    constexpr std::size_t kBeyond = 8;
+    for (Candidate next = leader();
+         next.rank <= std::min(kMostRank, kBeyond + leader().rank * 5 / 4);
          next.rank += next.rank < 10 ? 1 : next.rank / 4)
-      failures = contest_.try_out(next) ? 0 : failures + 1;
+      contest_.try_out(next);
   }
 
  private:

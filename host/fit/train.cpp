@@ -8,7 +8,6 @@
 #include <algorithm>
 
 #include "data/bins.hpp"
-#include "data/canonical.hpp"
 #include "data/deal.hpp"
 #include "data/find_timeline.hpp"
 #include "data/spellings.hpp"
@@ -91,19 +90,30 @@ bool resumes_plain_view(const Context& context, TrainingData& data, const Shard&
   return was_begun;
 }
 
-/// A team has no series on one rank, and so finds none.
 std::optional<Timeline> timeline_for(const Context& context, const Tensor& tensor,
                                      const Request& request) {
   const std::optional<Holdout> holdout = request.options.holdout;
-  if (context.team.size() > 1 ||
-      (request.is_plain && holdout != Holdout::kGaps && holdout != Holdout::kFuture))
+  if (request.is_plain && holdout != Holdout::kGaps && holdout != Holdout::kFuture)
     return std::nullopt;
   if (request.warm() != nullptr && !request.is_plain) return request.update->timeline;
-  return find_timeline(TensorPart(tensor), tensor.schema, context.threads);
+  return find_timeline(context, TensorPart(tensor), tensor.schema);
+}
+
+/// Deals the entries out anew if a series is spread over several ranks.
+void keep_series_whole(const Context& context, const Timeline& timeline, TrainingData& data,
+                       Shard& shard, ModelUpdate* update) {
+  const std::optional<Shard> cut = cut_between_series(shard, data.tensor, timeline);
+  if (!cut) return;
+  shard = *cut;
+  deal_sorted(shard, data.tensor.entries);
+  if (update != nullptr) deal_sorted(shard, update->unseen);
+  for (HeldOut* part : {&data.valid, &data.test}) {
+    if (part->given) deal_alike(context, shard, data.tensor, *part->given);
+  }
 }
 
 /// Leaves the tensor in order again, if its entries may be needed.
-TrainResult split_and_fit(const FitContext& context, TrainingData& data, const Shard& shard,
+TrainResult split_and_fit(const FitContext& context, TrainingData& data, Shard& shard,
                           Request request) {
   const bool goes_on = request.warm() != nullptr;
   request.resumes_plain_view = resumes_plain_view(context, data, shard, request);
@@ -111,8 +121,9 @@ TrainResult split_and_fit(const FitContext& context, TrainingData& data, const S
   if (!request.options.holdout && (goes_on || request.resumes_plain_view))
     request.options.holdout = Holdout::kCells;
   const std::optional<Timeline> timeline = timeline_for(context, data.tensor, request);
+  if (timeline) keep_series_whole(context, *timeline, data, shard, request.update);
   const std::optional<GapProfile> gaps =
-      timeline ? profile_gaps(TensorPart(data.tensor), *timeline, context.threads) : std::nullopt;
+      timeline ? profile_gaps(context, TensorPart(data.tensor), *timeline) : std::nullopt;
   const Parts parts =
       hold_out(context, data, shard, request.options, gaps ? &*gaps : nullptr,
                goes_on ? request.update->unseen_flags(data.tensor) : std::vector<bool>(),
@@ -125,7 +136,7 @@ TrainResult split_and_fit(const FitContext& context, TrainingData& data, const S
 TrainResult train_anew(const FitContext& context, TrainingData& data, const Request& request) {
   require_shared_times(context, data.tensor);
   for (const std::string& caution : data.tensor.notes.cautions) context.on_warning(caution);
-  const Shard shard = deal_out(context, data.tensor);
+  Shard shard = deal_out(context, data.tensor);
   deal_given_parts(context, shard, data);
   return split_and_fit(context, data, shard, request);
 }
@@ -146,7 +157,7 @@ TrainResult train_further(const FitContext& context, TrainingData& data, const M
   Buffer<Entry>* spare = nullptr;
   if (std::optional<Model>& own = data.start; own && own->observations)
     spare = &own->observations->entries;
-  const ModelUpdate update = add_to_model(context, earlier, spare, data.tensor, request.options);
+  ModelUpdate update = add_to_model(context, earlier, spare, data.tensor, request.options);
   data.start.reset();  // If that was the earlier model, its memory is free from here on.
   for (const std::string& caution : data.tensor.notes.cautions) context.on_warning(caution);
   deal_given_parts(context, update.shard, data);
@@ -174,14 +185,12 @@ TrainResult train_further(const FitContext& context, TrainingData& data, const M
   return result;
 }
 
-/// Rank 0 gets the entries of all ranks.
-Observations to_observations(const Context& context, Tensor tensor) {
-  if (context.team.size() > 1) {
-    move_entries(context.team, tensor.entries, [](const Entry& /*entry*/) { return 0; });
-    sort_entries(tensor.entries, TensorPart(tensor).shape(), context.threads);
-  }
+/// Each rank keeps a stretch of the entries, unless rank 0 needs them all.
+Observations to_observations(Team& team, Tensor tensor, bool needs_all) {
+  deal_in_stretches(team, needs_all ? 1 : team.size(), tensor);
+  const std::size_t elsewhere = total(team, tensor.entries.size()) - tensor.entries.size();
   return {std::move(tensor.entries), std::move(tensor.prefixes), tensor.readers,
-          std::move(tensor.wide_text)};
+          std::move(tensor.wide_text), elsewhere};
 }
 
 /// On large data that would take longer than the fit, so there the held-out entries must do.
@@ -201,10 +210,6 @@ TrainResult run_training(TrainingData& data, const Model* start, const TrainOpti
   const FitContext context = context_of(options, data.tensor.entries.size(), team);
   const Request request = request_for(options, start);
   require_feasible(context, data.tensor, request);
-  if (team.size() > 1 && !request.options.factors_only)
-    context.on_warning(
-        "several ranks fit factors only, and hold out single cells; one process also corrects each "
-        "cell from its neighbours");
   auto [model, report] = start != nullptr ? train_further(context, data, *start, request)
                                           : train_anew(context, data, request);
 
@@ -215,9 +220,9 @@ TrainResult run_training(TrainingData& data, const Model* start, const TrainOpti
     model.schema.is_signed = true;
   if (!request.options.factors_only) {
     report.observations = total(team, data.tensor.entries.size());
-    model.observations = to_observations(context, std::move(data.tensor));
+    model.observations = to_observations(team, std::move(data.tensor), options.diagnose);
   }
-  if (options.diagnose && team.size() == 1 && report.stop_reason != StopReason::kInterrupted)
+  if (options.diagnose && team.leads() && report.stop_reason != StopReason::kInterrupted)
     judge_observations(model, options.threads, report.diagnostics);
   report.model = summarise(model);
   if (const std::string text = loss_to_baseline(report); !text.empty()) context.on_warning(text);
@@ -226,7 +231,7 @@ TrainResult run_training(TrainingData& data, const Model* start, const TrainOpti
   seconds.total = whole.seconds();
   seconds.prepare =
       seconds.total - seconds.fit - seconds.correction - seconds.score - seconds.refit;
-  return {team.leads() ? std::move(model) : Model(), std::move(report)};
+  return {std::move(model), std::move(report)};
 }
 
 }  // namespace

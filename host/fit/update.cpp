@@ -222,11 +222,12 @@ bool carry_time_over(const Context& context, const Model& model, const Tensor& t
     update.timeline = carry_over(*model.timeline, model.labels(), tensor.labels);
     if (!update.timeline) return false;
   }
-  if (!model.correction || options.factors_only || context.team.size() > 1) return true;
+  if (!model.correction || options.factors_only) return true;
   Correction& correction = update.correction.emplace(*model.correction);
   correction.transform =
       with_ids(correction.transform, match_labels(model.labels(), tensor.labels), sizes);
-  return is_affordable(Layout(sizes, update.timeline, correction), tensor.entries.size());
+  return is_affordable(Layout(sizes, update.timeline, correction),
+                       total(context.team, tensor.entries.size()));
 }
 
 }  // namespace

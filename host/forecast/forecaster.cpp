@@ -37,7 +37,7 @@ Forecaster::Forecaster(const Grounds& grounds, Loss loss, int threads)
       examples.take(batch, n, exercises.values[place], tick / stretch);
     }
   });
-  gate_ = learn_gate(std::move(examples), {.loss = loss, .most_steps = kMostSteps}, threads).gate;
+  gate_ = learn_gate({threads}, std::move(examples), {.loss = loss, .most_steps = kMostSteps}).gate;
 }
 
 std::span<const TimedValue> Forecaster::recent(std::uint64_t key, std::size_t most) const {

@@ -22,19 +22,16 @@ Json parse_meta(const std::string& text) {
   return meta;
 }
 
-std::string floats_header(std::size_t count) { return encode_numbers<float>({count}, {}); }
-
 }  // namespace
 
-void ModelWriter::add_floats(std::string_view name, std::size_t count,
-                             std::function<std::string_view()> stream) {
-  members_.push_back(
-      {member_name(name), floats_header(count), count * sizeof(float), std::move(stream)});
+void ModelWriter::drain() const {
+  for (const ZipMember& member : members_) {
+    for (std::size_t left = member.streamed_size; left > 0;) left -= member.stream().size();
+  }
 }
 
 void ModelWriter::add_bytes(std::string_view name, std::string_view bytes) {
-  members_.push_back({member_name(name), encode_numbers<std::uint8_t>({bytes.size()}, {}),
-                      bytes.size(), [bytes] { return bytes; }});
+  add_streamed<std::uint8_t>(name, {bytes.size()}, [bytes] { return bytes; });
 }
 
 void ModelWriter::add_meta(const ModelKind& kind, const std::string& meta) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -51,9 +52,18 @@ class ModelWriter {
     add(name, {}, std::vector{item});
   }
 
-  /// A list of `count` floats, whose bytes `stream` gives when the file is written.
-  void add_floats(std::string_view name, std::size_t count,
-                  std::function<std::string_view()> stream);
+  /// An array whose bytes `stream` gives when the file is written.
+  template <class Number>
+  void add_streamed(std::string_view name, const ArrayShape& shape,
+                    std::function<std::string_view()> stream) {
+    const std::size_t bytes =
+        std::reduce(shape.begin(), shape.end(), sizeof(Number), std::multiplies());
+    members_.push_back(
+        {member_name(name), encode_numbers<Number>(shape, {}), bytes, std::move(stream)});
+  }
+
+  /// Runs each stream to its end, as writing the file would.
+  void drain() const;
 
   /// A list of uint8. The bytes must last until the file is written.
   void add_bytes(std::string_view name, std::string_view bytes);

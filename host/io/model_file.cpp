@@ -57,7 +57,7 @@ void write_plain(const Model& model, ModelWriter& file) {
   }
 }
 
-void write_members(const Model& model, ModelWriter& file) {
+void write_members(Team& team, const Model& model, ModelWriter& file) {
   for (std::size_t mode = 0; mode < model.modes.size(); ++mode)
     write_texts(labels_name(false, mode), model.modes[mode].labels, file);
   for (std::size_t number = 0; number < model.members.size(); ++number) {
@@ -76,14 +76,18 @@ void write_members(const Model& model, ModelWriter& file) {
   if (model.correction) write_correction(*model.correction, file);
   if (model.correction && !model.observations) throw Fault("its correction lacks the observations");
   if (!model.observations) return;
-  write_observations(*model.observations, model.modes, file);
+  write_observations(team, *model.observations, model.modes, file);
   write_wide_text(model.observations->wide_text, file);
 }
 
-ModelWriter encode_model(const Model& model, const std::filesystem::path& path) try {
+ModelWriter encode_model(Team& team, const Model& model, const std::filesystem::path& path) try {
   require_sound(model);
   ModelWriter file;
-  (model.is_plain() ? write_plain : write_members)(model, file);
+  if (model.is_plain()) {
+    write_plain(model, file);
+  } else {
+    write_members(team, model, file);
+  }
   for (std::size_t n = 0; n < model.calibrations.size(); ++n)
     write_calibration(model.calibrations[n], errors_prefix(n), file);
   const bool is_version_1 = fits_version_1(model);
@@ -94,6 +98,14 @@ ModelWriter encode_model(const Model& model, const std::filesystem::path& path) 
   return file;
 } catch (const Fault& fault) {
   throw InputError(fmt::format("{}: cannot save the model: {}", path.string(), fault.what()));
+}
+
+/// The part that every other rank has in rank 0's `encode_model` and in writing its result.
+void send_observations(Team& team, const Model& model) {
+  if (!model.observations) return;
+  ModelWriter file;
+  write_observations(team, *model.observations, model.modes, file);
+  file.drain();
 }
 
 Member read_member(const ModelReader& file, const std::string& prefix, View view,
@@ -151,7 +163,8 @@ Model read_model(const ModelReader& file) {
   return model;
 }
 
-void add_observations(const ModelReader& file, const std::filesystem::path& path, Model& model, int threads) {
+void add_observations(const ModelReader& file, const std::filesystem::path& path, Model& model,
+                      int threads) {
   if (count_observations(file) == 0) {
     if (model.correction) throw Fault("its correction lacks the observations");
     return;
@@ -170,13 +183,17 @@ Model with_model_file(const std::filesystem::path& path, const Read& read) try {
 
 }  // namespace
 
-void save_model(const Model& model, const std::filesystem::path& path) {
+void save_model(const Model& model, const std::filesystem::path& path, Team& team) {
+  if (!team.leads()) return send_observations(team, model);
   check_output_kind(path, FileKind::kTensorModel);
-  encode_model(model, path).save(path);
+  encode_model(team, model, path).save(path);
 }
 
-std::filesystem::path save_model_as_new(const Model& model, const std::filesystem::path& stem) {
-  return encode_model(model, stem.string() + ".npz").save_as_new(stem);
+std::filesystem::path save_model_as_new(const Model& model, const std::filesystem::path& stem,
+                                        Team& team) {
+  if (team.leads()) return encode_model(team, model, stem.string() + ".npz").save_as_new(stem);
+  send_observations(team, model);
+  return {};
 }
 
 std::string saved_kind(const std::filesystem::path& path) try {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <mutex>
 #include <numeric>
 
 #include "data/cells.hpp"
+#include "runtime/collectives.hpp"
 #include "runtime/parallel.hpp"
 
 namespace tenfill {
@@ -29,25 +31,40 @@ void with_id_type(std::size_t ids, const Use& use) {
   }
 }
 
-void write_series(const Observations& observations, std::size_t modes, ModelWriter& file) {
-  const std::span<const Entry> entries = observations.entries;
-  const auto begins_series = [&](std::size_t n) {
-    return n == 0 || series_of(entries[n].index, modes) != series_of(entries[n - 1].index, modes);
-  };
-  std::size_t count = 0;
-  for (std::size_t n = 0; n < entries.size(); ++n) count += begins_series(n) ? 1 : 0;
-  std::vector<std::uint32_t> ids(count * (modes - 1));
-  std::vector<std::uint32_t> lengths(count);
-  for (std::size_t first = 0, series = 0; series < count; first += lengths[series++]) {
-    const Cell cell = cell_of(entries[first].index, modes, observations.prefixes);
-    for (std::size_t mode = 0; mode + 1 < modes; ++mode)
-      ids[series * (modes - 1) + mode] = cell[mode];
-    std::size_t end = first + 1;
-    while (end < entries.size() && !begins_series(end)) ++end;
-    lengths[series] = static_cast<std::uint32_t>(end - first);
+/// Where each series begins among the entries, and last their number.
+std::vector<std::uint32_t> series_starts(std::span<const Entry> entries, std::size_t modes) {
+  std::vector<std::uint32_t> starts;
+  std::uint64_t last = UINT64_MAX;
+  for (std::uint32_t n = 0; n < entries.size(); ++n) {
+    const std::uint64_t series = series_of(entries[n].index, modes);
+    if (std::exchange(last, series) != series) starts.push_back(n);
   }
-  file.add(kSeriesName, {count, modes - 1}, ids);
-  file.add(kLengthsName, {count}, lengths);
+  starts.push_back(static_cast<std::uint32_t>(entries.size()));
+  return starts;
+}
+
+/// Adds an array of which each rank has the next `rows` rows. `write(row, numbers)` gives one, and
+/// `row_shape` is empty if that is a single number. Only rank 0's stream has the right bytes.
+template <class Number, class Write>
+void add_rows(Team& team, std::string_view name, std::size_t rows, ArrayShape row_shape,
+              ModelWriter& file, Write write) {
+  const std::size_t width = row_shape.empty() ? 1 : row_shape.front();
+  const std::vector<std::uint64_t> counts = of_each_rank(team, rows);
+  row_shape.insert(row_shape.begin(), std::reduce(counts.begin(), counts.end()));
+  file.add_streamed<Number>(
+      name, row_shape,
+      [=, &team, rank = std::size_t{0}, done = std::size_t{0},
+       block = std::vector<Number>()]() mutable {
+        for (; done == counts[rank]; done = 0) ++rank;
+        const std::size_t count = std::min(kBlockValues, counts[rank] - done);
+        block.resize(count * width);
+        for (std::size_t n = 0; n < count && rank == team.rank(); ++n)
+          write(done + n, &block[n * width]);
+        done += count;
+        const std::span<std::byte> bytes = as_writable_bytes(std::span(block));
+        if (rank != 0) pass_on(team, rank, bytes, 0, bytes);
+        return std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+      });
 }
 
 void require_fitting(bool fits) {
@@ -121,26 +138,32 @@ void read_entries(const ModelReader& file, const std::vector<Index>& series,
 
 }  // namespace
 
-void write_observations(const Observations& observations, const std::vector<Mode>& modes,
-                        ModelWriter& file) {
+void write_observations(Team& team, const Observations& observations,
+                        const std::vector<Mode>& modes, ModelWriter& file) {
   const std::span<const Entry> entries = observations.entries;
-  write_series(observations, modes.size(), file);
+  if (total(team, entries.size()) != entries.size() + observations.elsewhere)
+    throw Fault("other ranks hold a part of its entries, so the whole team must save it");
+  const std::size_t last = modes.size() - 1;
+  const auto starts =
+      std::make_shared<const std::vector<std::uint32_t>>(series_starts(entries, modes.size()));
+  add_rows<std::uint32_t>(team, kSeriesName, starts->size() - 1, {last}, file,
+                          [=, &observations](std::size_t series, std::uint32_t* ids) {
+                            const Cell cell = cell_of(entries[(*starts)[series]].index, last + 1,
+                                                      observations.prefixes);
+                            std::copy_n(cell.begin(), last, ids);
+                          });
+  add_rows<std::uint32_t>(team, kLengthsName, starts->size() - 1, {}, file,
+                          [=](std::size_t series, std::uint32_t* length) {
+                            *length = (*starts)[series + 1] - (*starts)[series];
+                          });
   with_id_type(modes.back().labels.size(), [&]<class Id>(Id /*type*/) {
-    std::vector<Id> ids(entries.size());
-    std::ranges::transform(entries, ids.begin(),
-                           [axis = last_axis(modes.size())](const Entry& entry) {
-                             return static_cast<Id>(entry.index[axis]);
-                           });
-    file.add(kLastIdsName, {ids.size()}, ids);
+    add_rows<Id>(team, kLastIdsName, entries.size(), {}, file,
+                 [entries, axis = last_axis(modes.size())](std::size_t n, Id* id) {
+                   *id = static_cast<Id>(entries[n].index[axis]);
+                 });
   });
-  file.add_floats(kValuesName, entries.size(),
-                  [left = entries, block = std::vector<float>()]() mutable {
-                    block.resize(std::min(kBlockValues, left.size()));
-                    std::ranges::transform(left.first(block.size()), block.begin(), &Entry::value);
-                    left = left.subspan(block.size());
-                    return std::string_view(reinterpret_cast<const char*>(block.data()),
-                                            block.size() * sizeof(float));
-                  });
+  add_rows<float>(team, kValuesName, entries.size(), {}, file,
+                  [entries](std::size_t n, float* value) { *value = entries[n].value; });
   file.restrict_to(observations.readers);
 }
 

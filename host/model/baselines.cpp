@@ -8,7 +8,9 @@
 #include "data/deal.hpp"
 #include "data/labels.hpp"
 #include "data/random.hpp"
+#include "model/rescaling.hpp"
 #include "model/sums.hpp"
+#include "model/view.hpp"
 
 namespace tenfill {
 namespace {
@@ -104,6 +106,22 @@ Buffer<Entry> dealt_by_series(const Context& context, const TensorPart& part,
 }
 
 }  // namespace
+
+std::vector<BaselineScores> score_id_means(const Context& context, const TensorPart& train,
+                                           const TensorPart& held_out) {
+  const IdMap to_train = match_labels(held_out.labels, train.labels);
+  std::vector<BaselineScores> scores(train.modes());
+  for (std::size_t mode = 0; mode < scores.size(); ++mode) {
+    const std::vector<Rescaling> means = {mean_offsets(context, train, {mode})};
+    const LevelFinder level_of(means);
+    ErrorSums sums;
+    for (const Entry& entry : held_out.entries)
+      sums.add(level_of(to_train(held_out.cell(entry))).offset - entry.value);
+    sum_fields(context.team, std::span(&sums, 1));
+    scores[mode] = {sums.rmse(), sums.mae()};
+  }
+  return scores;
+}
 
 Baselines score_baselines(const Context& context, const Shard& shard, const TensorPart& train,
                           const TensorPart& held_out) {

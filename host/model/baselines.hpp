@@ -12,4 +12,8 @@ namespace tenfill {
 Baselines score_baselines(const Context& context, const Shard& shard, const TensorPart& train,
                           const TensorPart& held_out);
 
+/// For each mode, the errors on `held_out` of the mean that each of its ids has in `train`.
+std::vector<BaselineScores> score_id_means(const Context& context, const TensorPart& train,
+                                           const TensorPart& held_out);
+
 }  // namespace tenfill

@@ -57,10 +57,12 @@ Flaw flaw_in_correction(const Model& model, const Correction& correction) {
       !std::ranges::all_of(model.members, is_apart))
     return "a view does not fit the correction";
   const Layout layout(sizes, model.timeline, correction);
-  if (model.observations && !is_affordable(layout, model.observations->entries.size()))
+  if (model.observations &&
+      !is_affordable(layout, model.observations->entries.size() + model.observations->elsewhere))
     return "the correction's panels are too large for its observations";
   const auto is_observed = [&](const Index& index) {
-    return !model.observations || std::ranges::binary_search(model.observations->entries, index, {}, &Entry::index);
+    return !model.observations || model.observations->elsewhere > 0 ||
+           std::ranges::binary_search(model.observations->entries, index, {}, &Entry::index);
   };
   if (!std::ranges::all_of(correction.wild, is_observed))
     return "a wild value is not among the observations";

@@ -19,7 +19,7 @@ enum Method : std::uint8_t {
 };
 
 struct MethodSums {
-  std::size_t entries = 0;
+  double entries = 0;
   std::array<ErrorSums, kMethods> of{};
 
   MethodSums& operator+=(const MethodSums& other) {
@@ -47,7 +47,7 @@ std::vector<GapScores> scores_by_gap(const LengthSums& sums, const GapProfile* p
     const std::size_t shortest = length != kWholeSeries ? std::size_t{1} << length : 0;
     rows.push_back({.shortest = shortest,
                     .longest = shortest > 0 ? 2 * shortest - 1 : 0,
-                    .entries = own.entries,
+                    .entries = static_cast<std::size_t>(own.entries),
                     .model = own.scores(kByModel),
                     .interpolation = own.scores(kByInterpolation),
                     .last_value = own.scores(kByLastValue)});
@@ -60,21 +60,21 @@ std::vector<GapScores> scores_by_gap(const LengthSums& sums, const GapProfile* p
 
 }  // namespace
 
-TimeScores score_in_time(const KeyedValues& observed, const Timeline& timeline,
-                         const TensorPart& held_out, std::span<const Prediction> predictions,
-                         const GapProfile* profile, bool tests_forecasts, const Locator& locator,
-                         int threads) {
+TimeScores score_in_time(const Context& context, const KeyedValues& observed,
+                         const Timeline& timeline, const TensorPart& held_out,
+                         std::span<const Prediction> predictions, const GapProfile* profile,
+                         bool tests_forecasts, const Locator& locator) {
   const std::span<const Entry> entries = held_out.entries;
-  const Guesser guesser(observed, timeline, tests_forecasts, threads);
-  Buffer<Guess> guesses = guesser(held_out, locator, threads);
+  const Guesser guesser(context, observed, timeline, tests_forecasts);
+  Buffer<Guess> guesses = guesser(held_out, locator, context.threads);
   Buffer<float> weights;
   if (profile != nullptr && !profile->shapes.empty())
-    weights =
-        weigh_like_the_missing(guesses, profile->by_class, guesser.missing_by_swing(*profile));
+    weights = weigh_like_the_missing(context.team, guesses, profile->by_class,
+                                     guesser.missing_by_swing(*profile));
 
   const std::size_t methods = tests_forecasts && timeline.period != 0 ? kMethods : kByLastDay;
-  const LengthSums sums =
-      sum_ranges(entries.size(), threads, [&](std::size_t begin, std::size_t end) {
+  LengthSums sums =
+      sum_ranges(entries.size(), context.threads, [&](std::size_t begin, std::size_t end) {
         LengthSums own{};
         for (std::size_t n = begin; n < end; ++n) {
           const Guess& guess = guesses[n];
@@ -89,6 +89,7 @@ TimeScores score_in_time(const KeyedValues& observed, const Timeline& timeline,
         }
         return own;
       });
+  sum_fields(context.team, std::span<MethodSums>(sums));
   MethodSums all;
   for (const MethodSums& of_length : sums) all += of_length;
   Baselines baselines = {
@@ -101,7 +102,7 @@ TimeScores score_in_time(const KeyedValues& observed, const Timeline& timeline,
     baselines.seasonal = all.scores(*seasonal);
     baselines.season = (seasonal == kByLastWeek ? kWeek : 1) * timeline.period;
   }
-  return {score({threads}, entries, predictions, weights), baselines,
+  return {score(context, entries, predictions, weights), baselines,
           scores_by_gap(sums, profile, seasonal), std::move(guesses)};
 }
 

@@ -21,9 +21,9 @@ struct TimeScores {
 /// `observed` is what the predictions were made from. `locator` takes the labels of `held_out` to
 /// its ids and to the timeline. If the held-out entries stand for the missing cells of `profile`,
 /// each class of gaps counts as it does there.
-TimeScores score_in_time(const KeyedValues& observed, const Timeline& timeline,
-                         const TensorPart& held_out, std::span<const Prediction> predictions,
-                         const GapProfile* profile, bool tests_forecasts, const Locator& locator,
-                         int threads);
+TimeScores score_in_time(const Context& context, const KeyedValues& observed,
+                         const Timeline& timeline, const TensorPart& held_out,
+                         std::span<const Prediction> predictions, const GapProfile* profile,
+                         bool tests_forecasts, const Locator& locator);
 
 }  // namespace tenfill

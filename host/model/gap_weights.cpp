@@ -51,12 +51,13 @@ double classes_apart(std::size_t one, std::size_t other) {
 
 }  // namespace
 
-Buffer<float> weigh_like_the_missing(std::span<const Guess> held_out,
+Buffer<float> weigh_like_the_missing(Team& team, std::span<const Guess> held_out,
                                      std::span<const double> gap_shares,
                                      std::span<const double> swing_shares) {
   constexpr int kTurns = 4;
   std::vector<double> counts(kGapClasses * kSwingClasses);
   for (const Guess& guess : held_out) ++counts[guess.gap_class * kSwingClasses + guess.swing_class];
+  team.sum(std::span(counts));
   // The sums of count x weight, by the class of the gap or by that of the series.
   const auto sums = [&](bool by_gap, const auto& weight) {
     std::vector<double> all(by_gap ? kGapClasses : kSwingClasses);

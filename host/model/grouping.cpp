@@ -11,8 +11,7 @@ Groups groups_of(const Context& context, const TensorPart& part, std::vector<std
   CellSet combinations;
   // Entries in a row mostly differ only on axes that these modes are not on.
   Index mask{};
-  for (const std::size_t mode : modes)
-    mask[mode < prefix_modes(part.modes()) ? 0 : axis_of(mode, part.modes())] = kUnknownRow;
+  for (const std::size_t mode : modes) mask[axis_of(mode, part.modes())] = kUnknownRow;
   const Entry* last = nullptr;
   for (const Entry& entry : part.entries) {
     const auto differs = [&](std::size_t axis) {

@@ -18,14 +18,16 @@ double mean_of(std::span<const TimedValue> points, const auto& term) {
   return sum / static_cast<double>(points.size());
 }
 
-/// The latest of the last few values that lie whole seasons before the tick, which is after them all.
+/// The latest of the last few values that lie whole seasons before the tick, which is after them
+/// all.
 float seasons_before(std::span<const TimedValue> points, std::uint32_t tick, std::uint32_t season) {
   constexpr std::size_t kMostTries = 8;
   if (season == 0) return points.back().payload;
   const std::size_t first = divide_up(tick - points.back().tick, season);
   for (std::size_t back = first; back < first + kMostTries && back * season <= tick; ++back) {
     const auto earlier = static_cast<std::uint32_t>(tick - back * season);
-    if (const TimedValue& point = points[first_from(points, earlier)]; point.tick == earlier) return point.payload;
+    if (const TimedValue& point = points[first_from(points, earlier)]; point.tick == earlier)
+      return point.payload;
   }
   return points.back().payload;
 }
@@ -36,12 +38,15 @@ Guess constant_guess(float value, std::uint8_t swing_class) {
 
 }  // namespace
 
-Guesser::Guesser(const KeyedValues& observed, const Timeline& timeline, bool tests_forecasts, int threads)
-    : keys_(observed.keys),
+Guesser::Guesser(const Context& context, const KeyedValues& observed, const Timeline& timeline,
+                 bool tests_forecasts)
+    : team_(context.team),
+      keys_(observed.keys),
       values_(observed.values),
-      gaps_(values_, timeline),
+      gaps_(team_, values_, timeline),
       means_(values_.series.size()),
-      swings_(means_.size()), period_(static_cast<std::uint32_t>(timeline.period)) {
+      swings_(means_.size()),
+      period_(static_cast<std::uint32_t>(timeline.period)) {
   constexpr std::size_t kTasks = 64;
   constexpr std::size_t kKeysForOneSeries = 8;
   if (keys_.count() <= kKeysForOneSeries * means_.size()) {
@@ -50,7 +55,8 @@ Guesser::Guesser(const KeyedValues& observed, const Timeline& timeline, bool tes
   }
   std::vector<double> deviations(means_.size());
   parallel_ranges(
-      means_.size(), 1 + means_.size() / kTasks, threads, [&](std::size_t begin, std::size_t end) {
+      means_.size(), 1 + means_.size() / kTasks, context.threads,
+      [&](std::size_t begin, std::size_t end) {
         for (std::size_t n = begin; n < end; ++n) {
           const std::span<const TimedValue> points = values_.points_of(values_.series[n]);
           const double mean = mean_of(points, std::identity());
@@ -58,17 +64,23 @@ Guesser::Guesser(const KeyedValues& observed, const Timeline& timeline, bool tes
           deviations[n] = mean_of(points, [&](double value) { return std::abs(value - mean); });
         }
       });
-  double typical = 0;
+  struct {
+    double points, values, deviations;
+  } sums{};
   for (std::size_t n = 0; n < means_.size(); ++n) {
-    const double share = (values_.series[n].end - values_.series[n].begin) /
-                         static_cast<double>(values_.points.size());
-    mean_ += share * means_[n];
-    typical += share * deviations[n];
+    const auto [key, begin, end] = values_.series[n];
+    const double points = begin < observed.own_points ? end - begin : 0;
+    sums = {sums.points + points, sums.values + points * means_[n],
+            sums.deviations + points * deviations[n]};
   }
+  sum_fields(team_, std::span<decltype(sums)>(&sums, 1));
+  mean_ = sums.values / std::max(sums.points, 1.0);
+  const double typical = sums.deviations / std::max(sums.points, 1.0);
   if (tests_forecasts) {
     origin_ = 0;
     for (const SeriesRange& series : values_.series)
       origin_ = std::max(origin_, values_.points_of(series).back().tick);
+    origin_ = greatest(team_, origin_);
   }
   constexpr int kMiddle = kSwingClasses / 2;
   std::ranges::transform(deviations, swings_.begin(), [&](double deviation) {
@@ -108,8 +120,13 @@ Guess Guesser::guess(const LocatedCells& located, std::size_t n, Cursor& cursor)
   if (tick == kNoTick) return constant_guess(mean, swings_[cursor.series]);
   if (tick > origin_) {
     const float last = points.back().payload;
-    return {mean, last, last, seasons_before(points, tick, period_), seasons_before(points, tick, kWeek * period_),
-            static_cast<std::uint8_t>(std::bit_width(tick - origin_) - 1), swings_[cursor.series]};
+    return {mean,
+            last,
+            last,
+            seasons_before(points, tick, period_),
+            seasons_before(points, tick, kWeek * period_),
+            static_cast<std::uint8_t>(std::bit_width(tick - origin_) - 1),
+            swings_[cursor.series]};
   }
   cursor.move_to(tick);
   const TimedValue& after = points[std::min(cursor.next, points.size() - 1)];
@@ -119,7 +136,10 @@ Guess Guesser::guess(const LocatedCells& located, std::size_t n, Cursor& cursor)
                            : 0;
   return {mean,
           static_cast<float>(before.payload + share * (double{after.payload} - before.payload)),
-          before.payload, before.payload, before.payload, static_cast<std::uint8_t>(gaps_.class_of(points, cursor.next, tick)),
+          before.payload,
+          before.payload,
+          before.payload,
+          static_cast<std::uint8_t>(gaps_.class_of(gaps_.length(points, cursor.next), tick)),
           swings_[cursor.series]};
 }
 
@@ -143,14 +163,14 @@ Buffer<Guess> Guesser::operator()(const TensorPart& part, const Locator& locator
 
 std::vector<double> Guesser::missing_by_swing(const GapProfile& profile) const {
   std::vector<double> shares(kSwingClasses);
-  double missing = 0;
   Cursor cursor;
   for (const auto& [key, begin, end] : profile.series) {
     move_to(keys_.key_of(profile.keys.ids_of(key)), cursor);
     if (cursor.points.empty()) continue;
     shares[swings_[cursor.series]] += profile.ticks - (end - begin);
-    missing += profile.ticks - (end - begin);
   }
+  team_.sum(std::span(shares));
+  const double missing = std::reduce(shares.begin(), shares.end());
   for (double& share : shares)
     share *= (1 - profile.by_class[kWholeSeries]) / std::max(missing, 1.0);
   shares[0] = profile.by_class[kWholeSeries];

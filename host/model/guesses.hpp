@@ -22,14 +22,16 @@ class Guesser {
  public:
   /// The values and their keys must outlive it. For a test of forecasts, a cell's class is that of
   /// its distance from the last observed tick.
-  Guesser(const KeyedValues& observed, const Timeline& timeline, bool tests_forecasts, int threads);
+  Guesser(const Context& context, const KeyedValues& observed, const Timeline& timeline,
+          bool tests_forecasts);
 
   double mean() const { return mean_; }
 
   /// `locator` takes the part's labels to the ids and the ticks of the observed entries.
   Buffer<Guess> operator()(const TensorPart& part, const Locator& locator, int threads) const;
 
-  /// The share of the profile's missing cells that lies in series of each class.
+  /// The share of the profile's missing cells that lies in series of each class. All ranks must
+  /// ask.
   std::vector<double> missing_by_swing(const GapProfile& profile) const;
 
  private:
@@ -46,6 +48,7 @@ class Guesser {
   void move_to(std::uint64_t key, Cursor& cursor) const;
   Guess guess(const LocatedCells& located, std::size_t n, Cursor& cursor) const;
 
+  Team& team_;
   const SeriesKeys& keys_;
   const SeriesValues& values_;
   GapFinder gaps_;

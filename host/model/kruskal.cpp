@@ -27,6 +27,19 @@ void append_row(const Factors& factors, std::size_t axis, std::size_t row, std::
     to.push_back(owner == axis ? factors.biases[axis][row] : 1);
 }
 
+/// Signed biases can trade any constant among themselves, which would show as large components that
+/// cancel. So the first axis gets all of it.
+Factors with_centred_biases(Factors factors) {
+  for (std::size_t axis = 1; axis < kAxes && factors.has_biases(); ++axis) {
+    std::vector<float>& biases = factors.biases[axis];
+    const auto mean = static_cast<float>(std::accumulate(biases.begin(), biases.end(), 0.0) /
+                                         static_cast<double>(biases.size()));
+    for (float& bias : biases) bias -= mean;
+    for (float& bias : factors.biases[0]) bias += mean;
+  }
+  return factors;
+}
+
 /// The length of each column, with the sign of its sum.
 std::vector<double> signed_lengths(const std::vector<float>& matrix, std::size_t rank) {
   std::vector<double> sums(rank);
@@ -94,10 +107,11 @@ Kruskal to_kruskal(const Model& model) {
     throw InputError("the model is more than its factors; export a plain one");
   const Member& member = model.members.front();
   const Shape shape = shape_of(member.view, sizes_of(model.modes));
+  const Factors terms =
+      member.tuning.is_signed ? with_centred_biases(member.factors) : member.factors;
   std::vector<std::vector<float>> factors(kAxes);
   for (std::size_t axis = 0; axis < kAxes; ++axis) {
-    for (std::size_t row = 0; row < shape[axis]; ++row)
-      append_row(member.factors, axis, row, factors[axis]);
+    for (std::size_t row = 0; row < shape[axis]; ++row) append_row(terms, axis, row, factors[axis]);
   }
   // A spare axis has one row, which goes into the weights whole.
   return normalised(factors, factors[0].size() / shape[0], model.modes.size());

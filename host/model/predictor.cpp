@@ -9,17 +9,20 @@
 
 namespace tenfill {
 
-Predictor::Predictor(const Context& context, const Model& model, const Labels& labels,
+Predictor::Predictor(const Context& context, const Model& model, const TensorPart& asked,
                      const std::optional<TensorPart>& observed)
-    : Predictor(std::make_shared<ReadyParts>(model, observed, context.device), labels,
-                context.threads) {}
+    : Predictor(std::make_shared<ReadyParts>(model, observed, context.device), asked.labels,
+                context.threads) {
+  // A rank that will ask for nothing must still lend its values to the others.
+  if (model.correction && context.team.size() > 1) parts_->local(context, asked);
+}
 
 Predictor::Predictor(std::shared_ptr<const ReadyParts> parts, const Labels& labels, int threads)
     : parts_(std::move(parts)),
       model_(parts_->model),
       threads_(threads),
       locator_(model_, parts_->vocabulary, labels, parts_->order) {
-  if (model_.correction && parts_->count_observed() == 0)
+  if (model_.correction && !parts_->has_observed())
     throw InputError("the model's correction needs its observations, which were not loaded");
 }
 
@@ -31,7 +34,7 @@ void Predictor::set_level(double level) {
 std::optional<KeyedValues> Predictor::observed() const {
   const LocalPredictor* local = parts_->local_if_made();
   if (local == nullptr) return std::nullopt;
-  return KeyedValues{local->layout.keys, local->values};
+  return KeyedValues{local->layout.keys, local->values, parts_->count_observed()};
 }
 
 std::size_t Predictor::cells_at_once() const {
@@ -51,8 +54,9 @@ void Predictor::correct(const SeriesQueries& queries, bool keeps_observed,
   if (!model_.correction) return;
   GateAnswers answers = answers_of(model_.correction->gate, output);
   answers.keeps_observed = keeps_observed;
-  parts_->local(threads_).corrector.for_batches(
-      queries, {.threads = threads_, .device = parts_->device}, answers, &answers.gate);
+  parts_->local({threads_})
+      .corrector.for_batches(queries, {.threads = threads_, .device = parts_->device}, answers,
+                             &answers.gate);
 }
 
 void Predictor::forecast(const SeriesQueries& queries, const AnswerSpans& output) {
@@ -219,6 +223,16 @@ Predictor::CellSource Predictor::listed(std::span<const Cell> cells) {
   return [cells](std::size_t first, std::span<Cell> some) {
     std::copy_n(&cells[first], some.size(), some.begin());
   };
+}
+
+double Predictor::unbounded(const Cell& cell) const {
+  LocatedCells located;
+  located.count = 1;
+  located.cells[0] = cell;
+  locator_(located);
+  double mean = 0;
+  parts_->ensemble().predict({located.cells.data(), 1}, located.ticks.data(), &mean);
+  return mean;
 }
 
 std::vector<Prediction> Predictor::operator()(std::span<const Cell> cells) {

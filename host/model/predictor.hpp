@@ -31,9 +31,9 @@ class Predictor {
   Predictor(const ReadyModel& ready, const Labels& labels, int threads)
       : Predictor(ready.parts_, labels, threads) {}
 
-  /// Any `observed` stands in for the model's observations, and must outlive the predictor. It
-  /// ignores the team.
-  Predictor(const Context& context, const Model& model, const Labels& labels,
+  /// Any `observed` stands in for the model's observations, and must outlive the predictor. It is
+  /// for the cells of `asked`. In a team, their series must be on this rank.
+  Predictor(const Context& context, const Model& model, const TensorPart& asked,
             const std::optional<TensorPart>& observed);
 
   /// The share of the values that intervals are to hold, before any is asked for. Throws
@@ -46,6 +46,9 @@ class Predictor {
 
   std::vector<Prediction> operator()(std::span<const Cell> cells);
   Buffer<Prediction> operator()(const TensorPart& part, std::span<Interval> intervals = {});
+
+  /// The members' mean for a cell, which no bound limits and no correction changes.
+  double unbounded(const Cell& cell) const;
 
   /// From those labels to the model's ids. One that was never trained is unknown.
   const IdMap& to_model() const { return locator_.to_model(); }

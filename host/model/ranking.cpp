@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "model/predictor.hpp"
@@ -97,15 +98,22 @@ const Observations& observations_for_unseen(const Model& model) {
       "⟦solver⟧");
 }
 
-/// The best first, and of equal ones the earliest.
+/// The best first. Many films may reach five stars, so those at a bound go by how far beyond it
+/// `unbounded(place)` would be. Of other equal ones, the earliest comes first.
 std::vector<std::size_t> best_among(const std::vector<std::size_t>& places,
-                                    std::span<const Prediction> predictions,
+                                    std::span<const Prediction> predictions, const Bounds& bounds,
+                                    const std::function<double(std::size_t)>& unbounded,
                                     const RankOptions& options) {
-  const auto order = [&](std::size_t place) {
-    return std::pair(options.highest ? -predictions[place].value : predictions[place].value, place);
-  };
+  const float sign = options.highest ? -1 : 1;
+  const float bound = within(bounds, options.highest ? kUnbounded : -kUnbounded);
+  std::vector<std::tuple<float, double, std::size_t>> keys(places.size());
+  std::ranges::transform(places, keys.begin(), [&](std::size_t place) {
+    const float value = predictions[place].value;
+    return std::tuple(sign * value, value == bound ? sign * unbounded(place) : 0, place);
+  });
   std::vector<std::size_t> best(std::min(options.count, places.size()));
-  std::ranges::partial_sort_copy(places, best, {}, order, order);
+  std::ranges::partial_sort(keys, keys.begin() + std::ssize(best));
+  for (std::size_t n = 0; n < best.size(); ++n) best[n] = std::get<2>(keys[n]);
   return best;
 }
 
@@ -136,11 +144,12 @@ Answers rank(const ReadyModel& ready, Labels slice, std::size_t mode, const Rank
     const auto is_left_out = [&](std::size_t place) {
       return seen && seen->has(predictor.to_model()(cell_at(place)));
     };
+    const auto unbounded = [&](std::size_t place) { return predictor.unbounded(cell_at(place)); };
     parallel_for(best.size(), options.threads, [&](std::size_t list) {
       std::vector<std::size_t> places(length);
       std::iota(places.begin(), places.end(), list * length);
       std::erase_if(places, is_left_out);
-      best[list] = best_among(places, predictions, options);
+      best[list] = best_among(places, predictions, ready.model().bounds, unbounded, options);
     });
     for (const std::vector<std::size_t>& places : best) {
       for (const std::size_t place : places) {

@@ -34,6 +34,8 @@ ReadyParts::ReadyParts(const Model& of_model, const std::optional<TensorPart>& s
       vocabulary(model),
       device(std::move(own_device)),
       stand_in_(stand_in) {
+  if (model.observations && model.observations->elsewhere > 0)
+    throw InputError("other ranks hold a part of the model's entries; save it, and load the file");
   if (order) keys = keys_of(model, *order);
   if (model.timeline) origin = origin_of(*model.timeline, model.modes[model.timeline->mode]);
 }
@@ -59,10 +61,12 @@ const Ensemble& ReadyParts::ensemble() const {
   });
 }
 
-const LocalPredictor& ReadyParts::local(int threads) const {
+const LocalPredictor& ReadyParts::local(const Context& context,
+                                        const std::optional<TensorPart>& asked) const {
   return local_.get([&] {
-    return LocalPredictor(model.members, sizes_of(model.modes), model.timeline,
-                          required(model.correction, "correction"), observed(), threads);
+    return LocalPredictor(context, model.members, model.timeline,
+                          required(model.correction, "correction"), observed(),
+                          asked.value_or(observed()));
   });
 }
 

@@ -24,6 +24,8 @@ struct ReadyParts {
   explicit ReadyParts(const Model& of_model, const std::optional<TensorPart>& stand_in = {},
                       std::shared_ptr<const CorrectionDevice> own_device = nullptr);
 
+  bool has_observed() const { return stand_in_ || model.observations; }
+
   /// 0 for a model that holds none.
   std::size_t count_observed() const;
 
@@ -34,8 +36,9 @@ struct ReadyParts {
   TensorPart observed() const;
   double resolution() const;
 
-  /// It also needs a correction.
-  const LocalPredictor& local(int threads) const;
+  /// It also needs a correction. In a team, it serves the cells that are asked for the first time.
+  const LocalPredictor& local(const Context& context,
+                              const std::optional<TensorPart>& asked = {}) const;
   const LocalPredictor* local_if_made() const { return local_.if_made(); }
 
   // These also need a timeline.

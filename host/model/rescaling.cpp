@@ -19,8 +19,7 @@ struct GroupValue {
 
 /// What a group's values are like.
 struct Spread {
-  std::uint64_t count = 0;
-  double mean = 0, deviation = 0;
+  double count = 0, mean = 0, deviation = 0;
 
   double rms() const { return std::hypot(mean, deviation); }
 
@@ -36,7 +35,8 @@ Spread spread_of(std::span<double> values, std::uint64_t count) {
   const double mean = std::accumulate(tame.begin(), tame.end(), 0.0) / size;
   double squares = 0;
   for (const double value : tame) squares += (value - mean) * (value - mean);
-  return {count, mean, tame.front() == tame.back() ? 0 : std::sqrt(squares / size)};
+  return {static_cast<double>(count), mean,
+          tame.front() == tame.back() ? 0 : std::sqrt(squares / size)};
 }
 
 /// A large group is judged by a sample, which its cells decide, and so not the threads or ranks.
@@ -73,10 +73,11 @@ std::vector<Spread> spreads_of(const Context& context, const TensorPart& part,
         }
         samples[begin / kEntryGrain] = std::move(own);
       });
-  if (context.team.size() > 1) {
-    std::vector<GroupValue> own;
-    std::ranges::copy(std::views::join(samples), std::back_inserter(own));
-    samples = {joined<GroupValue>(context.team, own)};
+  // Each group is measured by one rank.
+  if (const std::size_t ranks = context.team.size(); ranks > 1) {
+    std::vector<std::vector<GroupValue>> to(ranks);
+    for (const GroupValue& one : std::views::join(samples)) to[one.group % ranks].push_back(one);
+    samples = swap_lists<GroupValue>(context.team, {to.begin(), to.end()});
   }
 
   // A counting sort, after which the values of a group g lie from starts[g] to starts[g + 1].
@@ -94,6 +95,7 @@ std::vector<Spread> spreads_of(const Context& context, const TensorPart& part,
                     counts[group]);
     }
   });
+  sum_fields(context.team, std::span(spreads));
   return spreads;
 }
 
@@ -202,7 +204,7 @@ Rescaling mean_offsets(const Context& context, const TensorPart& part,
   const Groups groups = groups_of(context, part, std::move(modes));
   const GroupFinder group_of(groups);
   std::vector<double> sums(count_groups(groups, sizes_of(part.labels)));
-  std::vector<std::uint64_t> counts(sums.size());
+  std::vector<double> counts(sums.size());
   for (const Entry& entry : part.entries) {
     const std::uint32_t group = group_of(part.cell(entry));
     sums[group] += entry.value;
@@ -212,8 +214,7 @@ Rescaling mean_offsets(const Context& context, const TensorPart& part,
   context.team.sum(std::span(counts));
   std::vector<Spread> spreads(sums.size());
   for (std::size_t group = 0; group < sums.size(); ++group)
-    spreads[group] = {counts[group],
-                      sums[group] / std::max(1.0, static_cast<double>(counts[group]))};
+    spreads[group] = {counts[group], sums[group] / std::max(1.0, counts[group])};
   return to_step(groups, spreads, {.offsets = true, .scales = false});
 }
 

@@ -28,7 +28,7 @@ struct ScoreSums {
 
 Scores score(const Context& context, const Model& model, const TensorPart& part,
              const std::optional<TensorPart>& observed) {
-  return score(context, part.entries, Predictor(context, model, part.labels, observed)(part));
+  return score(context, part.entries, Predictor(context, model, part, observed)(part));
 }
 
 Scores score(const Context& context, std::span<const Entry> entries,
@@ -37,7 +37,7 @@ Scores score(const Context& context, std::span<const Entry> entries,
     return std::abs((double{predictions[n].value} - entries[n].value) / entries[n].value);
   };
   // The percentiles take an entry with a chance that is in proportion to its weight.
-  const double heaviest = weights.empty() ? 0 : std::ranges::max(weights);
+  const double heaviest = greatest(context.team, weights.empty() ? 0 : std::ranges::max(weights));
   Buffer<Bucket> buckets(entries.size());
   auto sums = sum_ranges(entries.size(), context.threads, [&](std::size_t begin, std::size_t end) {
     ScoreSums own;

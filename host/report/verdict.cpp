@@ -16,12 +16,13 @@ struct Rival {
   BaselineScores scores;
 };
 
+using Methods = std::vector<std::pair<std::string, std::optional<BaselineScores>>>;
+
 /// By the mean error, which the verdict leads with.
-Rival best_of(
-    std::initializer_list<std::pair<std::string_view, std::optional<BaselineScores>>> methods) {
+Rival best_of(const Methods& methods) {
   Rival best = {"", {INFINITY, INFINITY}};
   for (const auto& [name, scores] : methods) {
-    if (scores && !(scores->mae >= best.scores.mae)) best = {std::string(name), *scores};
+    if (scores && !(scores->mae >= best.scores.mae)) best = {name, *scores};
   }
   return best;
 }
@@ -39,11 +40,14 @@ bool tests_forecasts(const TrainReport& report) {
 }
 
 std::string headline(const TrainReport& report, const Scores& scores, const Baselines& baselines) {
-  const auto [name, rival] = best_of({{"the mean of all values", baselines.mean},
-                                      {"the mean of each series", baselines.pair_mean},
-                                      {"linear interpolation", baselines.interpolation},
-                                      {"the last value", baselines.last_value},
-                                      {"the value one season earlier", baselines.seasonal}});
+  Methods methods = {{"the mean of all values", baselines.mean},
+                     {"the mean of each series", baselines.pair_mean},
+                     {"linear interpolation", baselines.interpolation},
+                     {"the last value", baselines.last_value},
+                     {"the value one season earlier", baselines.seasonal}};
+  for (std::size_t mode = 0; const BaselineScores& of_ids : report.diagnostics.id_means)
+    methods.emplace_back("the mean for each " + report.schema.name(mode++), of_ids);
+  const auto [name, rival] = best_of(methods);
   return fmt::format(
       "{} is off by {} on average{}. The best simple method, {}, is off by {}, so the model's "
       "error is {}. By the "

@@ -84,8 +84,9 @@ void write_file(std::string_view bytes, const std::filesystem::path& path);
 
 /// Writes a NumPy `.npz`. Only another tensor model may be at `path` already, and it stays whole
 /// until the new one replaces it. A model with observations is readable by no one whom their
-/// `readers` leave out.
-void save_model(const Model& model, const std::filesystem::path& path);
+/// `readers` leave out. All ranks of the team that trained it must call this. Rank 0 writes the
+/// file, and the others send it their observations a block at a time.
+void save_model(const Model& model, const std::filesystem::path& path, Team& team = Team::alone());
 
 /// Throws InputError if nothing can be written to `path`. It changes nothing there.
 void check_writable(const std::filesystem::path& path);
@@ -113,7 +114,8 @@ void check_output_kind(const std::filesystem::path& path, FileKind kind);
 void remove_temporary_files() noexcept;
 
 /// Saves as `stem.npz` or, if that is taken, `stem-2.npz` and so on, and returns the path used.
-std::filesystem::path save_model_as_new(const Model& model, const std::filesystem::path& stem);
+std::filesystem::path save_model_as_new(const Model& model, const std::filesystem::path& stem,
+                                        Team& team = Team::alone());
 
 /// "tensor", "hinge" or "checkpoint" for a file that tenfill saved, and empty for any other.
 std::string saved_kind(const std::filesystem::path& path);

@@ -111,7 +111,7 @@ struct Tuning {
   /// data.
   std::optional<double> valid_mae, valid_nmae;
   std::optional<std::size_t>
-      chosen_on;  ///< How many entries the data had when all this was chosen.
+      chosen_on;          ///< How many entries the data had when all this was chosen.
   bool is_drawn = false;  ///< Whether kBayes made the factors.
 
   friend bool operator==(const Tuning&, const Tuning&) = default;
@@ -138,6 +138,8 @@ struct Observations {
   std::vector<Cell> prefixes;
   std::filesystem::perms readers = std::filesystem::perms::all;
   WideText wide_text;
+  /// After training in a team, the entries that other ranks hold. Each has a stretch of the list.
+  std::size_t elsewhere = 0;
 };
 
 /// A way to lay out cells as a matrix, so that a cell can be estimated from the others of its

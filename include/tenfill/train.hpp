@@ -157,6 +157,8 @@ struct Diagnostics {
   /// The few least expected values: of all, or of those entries alone if the data are large.
   Anomalies anomalies;
   bool has_judged_all = false;
+  /// Unless the data have gaps in time: for each mode, the errors of the mean of each of its ids.
+  std::vector<BaselineScores> id_means;
 };
 
 /// A value so far from all others that the factors were fitted without it.
@@ -267,7 +269,8 @@ void validate(const TrainOptions& options);
 
 /// Splits, fits, scores and refits. One seed gives one model on one device, whatever the number of
 /// threads. Throws InputError and DeviceError. In a team, every rank passes the same labels and
-/// options, and cells that no other rank has. Only rank 0 gets the model.
+/// options, and cells that no other rank has. Each gets the model with a part of the
+/// observations, which `save_model` puts together; with `diagnose`, rank 0 gets them all.
 TrainResult train(TrainingData data, const TrainOptions& options, Team& team = Team::alone());
 
 /// The same as with `data.start`, for a model that the caller keeps. It spares a copy of that.

@@ -1,5 +1,6 @@
 #include "runtime/collectives.hpp"
 
+#include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 
 namespace tenfill {
@@ -26,6 +27,13 @@ std::vector<std::uint64_t> swap_sizes(Team& team, const std::vector<std::uint64_
   }
   team.exchange(to, from);
   return theirs;
+}
+
+void share_tasks(Team& team, std::size_t tasks, int threads,
+                 const std::function<void(std::size_t)>& work) {
+  parallel_for(tasks, threads, [&](std::size_t task) {
+    if (task % team.size() == team.rank()) work(task);
+  });
 }
 
 void pass_on(Team& team, std::size_t from, std::span<const std::byte> bytes, std::size_t to,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <span>
 #include <string>
 #include <vector>
@@ -68,13 +69,31 @@ std::vector<std::vector<T>> swap_lists(Team& team, const std::vector<std::span<c
 }
 
 /// The lists of all ranks, one after the other.
-template <class T>
-std::vector<T> joined(Team& team, std::span<const T> own) {
-  std::vector<T> all;
-  for (const std::vector<T>& list : swap_lists<T>(team, {team.size(), own}))
-    all.insert(all.end(), list.begin(), list.end());
+template <class T, class List = std::vector<T>>
+List joined(Team& team, std::span<const T> own) {
+  std::vector<std::uint64_t> starts = of_each_rank(team, own.size());
+  List all(std::reduce(starts.begin(), starts.end()));
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::uint64_t{0});
+  swap_into<T>(team, {team.size(), own}, [&](std::size_t rank, std::size_t count) {
+    return std::span(all).subspan(starts[rank], count);
+  });
   return all;
 }
+
+/// Replaces each list by that of all ranks.
+template <class... Lists>
+void join_lists(Team& team, Lists&... lists) {
+  if (team.size() > 1) ((lists = joined<typename Lists::value_type, Lists>(team, lists)), ...);
+}
+
+template <class Number>
+Number greatest(Team& team, Number own) {
+  return std::ranges::max(joined<Number>(team, {&own, 1}));
+}
+
+/// As `parallel_for`, but each task is done by only one rank. `work` must not use the team.
+void share_tasks(Team& team, std::size_t tasks, int threads,
+                 const std::function<void(std::size_t)>& work);
 
 inline constexpr std::size_t kEveryRank = SIZE_MAX;
 

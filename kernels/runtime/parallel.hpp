@@ -31,6 +31,20 @@ void parallel_ranges(std::size_t count, std::size_t grain, int threads, const Wo
                [&](std::size_t task) { work(task * grain, std::min(count, (task + 1) * grain)); });
 }
 
+/// The items that `work(begin, end, items)` adds for each such range, in the order of the ranges.
+template <class List, class Work>
+List parallel_collect(std::size_t count, std::size_t grain, int threads, const Work& work) {
+  std::vector<List> parts(divide_up(count, grain));
+  parallel_ranges(count, grain, threads, [&](std::size_t begin, std::size_t end) {
+    List own;
+    work(begin, end, own);
+    parts[begin / grain] = std::move(own);
+  });
+  List all;
+  for (const List& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
 /// The sum of `work(task)` over the tasks, taken in their order.
 template <class Work>
 auto parallel_sum(std::size_t tasks, int threads, const Work& work) {

@@ -29,7 +29,7 @@ class GateLesson {
         0, [&](const Corrector& corrector, const SeriesQueries& queries, const Tensor& hidden) {
           examples = examples_for(corrector, layout_->sources, queries, hidden.entries, {threads});
         });
-    auto [gate, helps] = learn_gate(std::move(examples), {.seed = 1}, threads);
+    auto [gate, helps] = learn_gate({threads}, std::move(examples), {.seed = 1});
     return helps ? std::optional(std::move(gate)) : std::nullopt;
   }
 
@@ -69,7 +69,7 @@ class GateLesson {
     const SeriesValues values =
         values_by_series(TensorPart(seen), layout_->order, layout_->keys, 1);
     const FixedBase base([](const Cell& /*ids*/, std::size_t /*tick*/) { return 0; });
-    use(Corrector(*layout_, values, base, 1),
+    use(Corrector({1}, *layout_, values, base),
         places_by_series(TensorPart(hidden), layout_->order, layout_->keys, 1), hidden);
   }
 

@@ -57,7 +57,7 @@ struct Scene {
         for (const Lanes& lanes : batch.inputs) inputs.push_back(lanes[n]);
       }
     };
-    Corrector(layout, by_series, base, threads)
+    Corrector({threads}, layout, by_series, base)
         .for_batches(places_by_series(TensorPart(asked), timeline, layout.keys, 1), {threads},
                      keep);
     return results;

@@ -17,7 +17,7 @@ namespace {
 using testing::ElementsAre;
 
 std::optional<Timeline> timeline_in(const Tensor& tensor) {
-  return find_timeline(TensorPart(tensor), tensor.schema, 1);
+  return find_timeline({1}, TensorPart(tensor), tensor.schema);
 }
 
 TEST(Timeline, HasATickForEachSliceThatIsAbsentToo) {
@@ -110,7 +110,7 @@ TEST(SeriesValues, HaveEveryEntryInOrderOfTimeForAnyLayout) {
     });
     Timeline timeline = timeline_of(tensor.labels, random.bits() % shape.size()).value();
     if (seed % 2 == 0) random.shuffle(std::span(timeline.ticks));
-    if (seed % 3 == 0) split_entries(tensor, {0.3, 0, seed}, 1);
+    if (seed % 3 == 0) split_entries({1}, tensor, {0.3, 0, seed});
     const SeriesKeys keys(shape, timeline);
 
     std::map<std::pair<std::uint64_t, std::uint32_t>, float> expected;
@@ -128,7 +128,7 @@ TEST(SeriesValues, HaveEveryEntryInOrderOfTimeForAnyLayout) {
 }
 
 GapProfile gaps_in(const Tensor& tensor) {
-  return profile_gaps(TensorPart(tensor), timeline_in(tensor).value(), 1).value();
+  return profile_gaps({1}, TensorPart(tensor), timeline_in(tensor).value()).value();
 }
 
 TEST(Gaps, AreClassedByLengthAndClosedHoursAreNone) {
@@ -145,7 +145,7 @@ TEST(Gaps, AreHeldOutInTheirOwnShapeWhateverTheValues) {
   const GapProfile profile = gaps_in(tensor);
   const auto held_out_cells = [&](Tensor copy) {
     const Split split =
-        split_entries(copy, {.test_share = 0.1, .holdout = Holdout::kGaps, .gaps = &profile}, 2);
+        split_entries({2}, copy, {.test_share = 0.1, .holdout = Holdout::kGaps, .gaps = &profile});
     std::vector<Index> cells(split.test.size());
     std::ranges::transform(split.test, cells.begin(), &Entry::index);
     return cells;

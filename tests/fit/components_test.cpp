@@ -49,6 +49,17 @@ TEST(Components, AreAsManyAsWerePlantedIfTheRankIsChosen) {
   }
 }
 
+TEST(Components, OfSignedBiasesDoNotCancelEachOther) {
+  const Planted array = planted_array({14, 12, 10}, &Random::normal,
+                                      [](double value, Random& /*random*/) { return value; });
+  Model model = train({array.noisy}, {.form = Form::kCp, .rank = 3}).model;
+  for (float& bias : model.members[0].factors.biases[0]) bias += 5;
+  for (float& bias : model.members[0].factors.biases[2]) bias -= 5;
+  const Kruskal kruskal = to_kruskal(model);
+  EXPECT_EQ(std::ranges::count_if(kruskal.weights, [](double weight) { return weight > 5; }), 3);
+  expect_normal_and_exact(model, array.noisy);
+}
+
 TEST(Components, OfEveryTermAreNormalisedSortedAndAlive) {
   const Tensor tensor = planted();
   Model model =

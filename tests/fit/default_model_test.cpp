@@ -77,7 +77,7 @@ TEST(DefaultModel, GivesRowsOfDifferentScaleTheirOwn) {
 TEST(DefaultModel, WithstandsAndNamesAWildValueInAnyPart) {
   const double usual = recovery(positive_cube()).rmse;
   Tensor split = positive_cube().noisy;
-  const Split parts = split_entries(split, {0.1, 0.1}, 1);
+  const Split parts = split_entries({1}, split, {0.1, 0.1});
   for (const Entry& place : {parts.train[5], parts.valid[5], parts.test[5]}) {
     Planted planted = positive_cube();
     std::ranges::find(planted.noisy.entries, place)->value = 99999;
@@ -162,7 +162,7 @@ TEST(DefaultModel, TestEntriesDecideNeitherViewNorSignsNorBounds) {
   Tensor tensor = case_file("mixed-units.csv");
   const TrainOptions options = {.refit = false, .holdout = Holdout::kCells};
   const auto [model, report] = train({tensor}, options);
-  const Split split = split_entries(tensor, {0.1, 0.1}, 1);
+  const Split split = split_entries({1}, tensor, {0.1, 0.1});
   for (Entry& entry : split.test) entry.value = -1e6;
   undo_split(split, 1);
   Model other = train({tensor}, options).model;

@@ -59,6 +59,37 @@ TEST(SparseData, GoOnWithDrawsInAnUpdateOfTheSavedModel) {
   EXPECT_LT(report.test.value().rmse, 1.15 * rated().report.test.value().rmse);
 }
 
+TEST(SparseData, LoseLittleByManyDaysThatSayNothing) {
+  Tensor dated = made_up_ratings(1500);
+  dated.labels.push_back(numbered_labels(0, 2000));
+  dated.schema = {.id_names = {"", "", ""}};
+  dated.schema.time_mode = 2;
+  for (Entry& entry : dated.entries)
+    entry.index[2] = static_cast<std::uint32_t>(hash(entry.index[0], entry.index[1]) % 2000);
+  EXPECT_LT(train({dated}, by_default()).report.test.value().rmse,
+            1.08 * rated().report.test.value().rmse);
+}
+
+TEST(SparseData, AreRankedAlsoWhereTheyReachABound) {
+  Model bounded = rated().model;
+  bounded.bounds = {0, 5.5};
+  Labels slice = bounded.labels();
+  slice[0] = {"7"};
+  const Answers ranked = rank(bounded, slice, 1, {.count = 20, .highest = true});
+  EXPECT_EQ(ranked.predictions.back().value, 5.5);
+  EXPECT_EQ(ranked.cells, rank(rated().model, slice, 1, {.count = 20, .highest = true}).cells);
+}
+
+TEST(SparseData, AreComparedWithTheMeanOfEachIdInTheReport) {
+  TrainOptions options = by_default();
+  options.diagnose = true;
+  Tensor tensor = made_up_ratings(300);
+  tensor.schema.id_names = {"user", "film"};
+  for (Entry& entry : tensor.entries) entry.value += static_cast<float>(entry.index[1] % 5);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "the mean for each film",
+                      to_html(train({tensor}, options), ""));
+}
+
 TEST(Draws, TakeTinyAndConstantDataAndRefuseWhatDoesNotApply) {
   TrainOptions options = by_default();
   options.solver = Solver::kBayes;

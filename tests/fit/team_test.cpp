@@ -4,42 +4,13 @@
 
 #include "fit/planted.hpp"
 #include "fit/ratings.hpp"
-#include "runtime/collectives.hpp"
+#include "fit/train_in_team.hpp"
 #include "support/refusal.hpp"
 #include "support/series.hpp"
 #include "support/temp_dir.hpp"
-#include "support/thread_team.hpp"
 
 namespace tenfill {
 namespace {
-
-using OptionsOf = std::function<TrainOptions(Team&)>;
-
-/// Rank 0's result. At first, each rank has every so many entries.
-TrainResult train_in_team(std::size_t ranks, const TrainingData& data,
-                          const OptionsOf& options_of) {
-  TrainResult result;
-  ThreadTeam::run(ranks, [&](Team& team) {
-    TrainingData own = data;
-    const auto thin = [&](Tensor& tensor) {
-      std::erase_if(tensor.entries, [&](const Entry& entry) {
-        return (entry.index[0] + entry.index[1] + entry.index[2]) % ranks != team.rank();
-      });
-    };
-    thin(own.tensor);
-    for (HeldOut* part : {&own.valid, &own.test}) {
-      if (part->given) thin(*part->given);
-    }
-    TrainResult own_result = train(std::move(own), options_of(team), team);
-    if (team.leads()) result = std::move(own_result);
-  });
-  return result;
-}
-
-TrainResult train_in_team(std::size_t ranks, const TrainingData& data,
-                          const TrainOptions& options) {
-  return train_in_team(ranks, data, OptionsOf([&](Team& /*team*/) { return options; }));
-}
 
 void expect_near(double got, double expected, double share = 1e-4) {
   // An error is a difference of floats near 1, however small it is.
@@ -137,25 +108,6 @@ TEST(TeamTraining, GivenEntriesWithUnknownIdsAndTheirDiagnostics) {
   }
 }
 
-TEST(TeamTraining, SaysThatItFitsFactorsOnlyAndCanGoOnFromACorrectedModel) {
-  const Tensor given = Sensors(6, 12).where(single_cells(0.8));
-  const auto is_old = [](const Cell& cell) { return cell[1] < 270; };
-  const Model corrected = train({part_of(given, is_old)}, briefly(Solver::kAuto)).model;
-  ASSERT_TRUE(corrected.correction);
-  std::string warnings;
-  const TrainResult shared =
-      train_in_team(2, {.tensor = part_of(given, std::not_fn(is_old)), .start = corrected},
-                    OptionsOf([&](Team& team) {
-                      TrainOptions options = briefly(Solver::kAuto);
-                      if (team.leads())
-                        options.on_warning = [&](const std::string& text) { warnings += text; };
-                      return options;
-                    }));
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "factors only", warnings);
-  EXPECT_FALSE(shared.model.correction);
-  EXPECT_LT(evaluate(shared.model, given).rmse, 1.5);
-}
-
 TEST(TeamTraining, ContinuesAModel) {
   for (const Solver solver : {Solver::kMu, Solver::kAls}) {
     Tensor before = longest_in(1);
@@ -187,7 +139,7 @@ TEST(TeamTraining, EveryNumberOfModesWithSignsScalesAndAWildValue) {
     tensor.entries[7].value = 1e9;
     tensor.schema.is_timeless = true;
     TrainOptions options = briefly(Solver::kAuto);
-    options.factors_only = true;  // As a team does in any case.
+    options.factors_only = true;
     const TrainResult alone = train({tensor}, options);
     EXPECT_EQ(alone.report.model.members[0].transform.empty(), shape.size() == 1);
     EXPECT_EQ(alone.report.wild_values.size(), 1);

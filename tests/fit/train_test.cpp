@@ -103,7 +103,7 @@ TEST_P(Training, TestEntriesInfluenceNothingThatIsScored) {
   TrainOptions options = given();
   options.refit = false;
   Tensor altered = planted();
-  const std::size_t tests = split_entries(altered, {0.1, 0.1, options.seed}, 1).test.size();
+  const std::size_t tests = split_entries({1}, altered, {0.1, 0.1, options.seed}).test.size();
   for (Entry& entry : std::span(altered.entries).last(tests)) entry.value = 1000;
   sort_and_merge(altered, 1);
 
@@ -184,7 +184,7 @@ TEST(Split, KeepsEveryEntryInSortedPartsOfTheAskedShares) {
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
     const Tensor original = planted(0.1, seed);
     Tensor tensor = original;
-    const Split split = split_entries(tensor, {0.1, 0.3, seed}, 1 + static_cast<int>(seed % 4));
+    const Split split = split_entries({1 + static_cast<int>(seed % 4)}, tensor, {0.1, 0.3, seed});
     EXPECT_NEAR(static_cast<double>(split.valid.size()), 500, 100);
     EXPECT_NEAR(static_cast<double>(split.test.size()), 1500, 150);
     EXPECT_TRUE(is_sorted(split.train) && is_sorted(split.valid) && is_sorted(split.test));
@@ -197,7 +197,7 @@ TEST(Split, IsUndoneWhateverTheSizesOfItsParts) {
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     const Tensor original = generate({.shape = {3, 3, 3}, .entries = 1 + seed % 9, .seed = seed});
     Tensor tensor = original;
-    undo_split(split_entries(tensor, {0.3, 0.3, seed}, 1), 1 + static_cast<int>(seed % 7));
+    undo_split(split_entries({1}, tensor, {0.3, 0.3, seed}), 1 + static_cast<int>(seed % 7));
     ASSERT_TRUE(tensor.entries == original.entries) << seed;
   }
 }
@@ -206,8 +206,8 @@ TEST(Split, ACellKeepsItsPartWhenOthersComeOrGo) {
   Tensor all = planted();
   Tensor half = all;
   half.entries.erase(half.entries.begin(), half.entries.begin() + 2500);
-  const Split whole = split_entries(all, {0.1, 0.1, 3}, 2);
-  const Split part = split_entries(half, {0.1, 0.1, 3}, 1);
+  const Split whole = split_entries({2}, all, {0.1, 0.1, 3});
+  const Split part = split_entries({1}, half, {0.1, 0.1, 3});
   EXPECT_TRUE(std::ranges::equal(part.test, whole.test.last(part.test.size())));
 }
 
@@ -215,8 +215,8 @@ TEST(Split, RotatedFoldsTestEveryEntryOnce) {
   Tensor tested = {planted().labels};
   for (int fold = 0; fold < 4; ++fold) {
     Tensor tensor = planted();
-    const Split split =
-        split_entries(tensor, {.valid_share = 0.2, .test_share = 0.25, .rotation = 0.25 * fold}, 1);
+    const Split split = split_entries(
+        {1}, tensor, {.valid_share = 0.2, .test_share = 0.25, .rotation = 0.25 * fold});
     tested.entries.insert(tested.entries.end(), split.test.begin(), split.test.end());
   }
   sort_and_merge(tested, 1);
@@ -227,7 +227,7 @@ TEST(Split, RotatedFoldsTestEveryEntryOnce) {
 TEST(Split, HoldsOutWholePairsOrRuns) {
   for (const Holdout holdout : {Holdout::kPairs, Holdout::kRuns}) {
     Tensor tensor = generate({.shape = {20, 20, 30}, .entries = 12000});
-    const Split split = split_entries(tensor, {0, 0.3, 1, holdout, 5}, 2);
+    const Split split = split_entries({2}, tensor, {0, 0.3, 1, holdout, 5});
     EXPECT_NEAR(static_cast<double>(split.test.size()), 3600, 700);
     for (std::size_t first = 0, end = 1; first < split.test.size(); first = end++) {
       const Index start = split.test[first].index;

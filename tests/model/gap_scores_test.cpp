@@ -20,8 +20,8 @@ TEST(GapScores, AreThoseWorkedOutByHand) {
   const SeriesKeys keys({8}, timeline);
   const SeriesValues values = values_by_series(TensorPart(observed), timeline, keys, 1);
   const auto [model, baselines, by_gap, guesses] =
-      score_in_time({keys, values}, timeline, TensorPart(held_out), predictions, nullptr,
-                    /*tests_forecasts=*/false, locator, 1);
+      score_in_time({1}, {keys, values}, timeline, TensorPart(held_out), predictions, nullptr,
+                    /*tests_forecasts=*/false, locator);
   EXPECT_DOUBLE_EQ(model.mae, (0 + 1 + 3) / 3.0);
   EXPECT_DOUBLE_EQ(baselines.pair_mean.mae, 1);
   EXPECT_DOUBLE_EQ(baselines.interpolation.value().mae, (3 + 1 + 2) / 3.0);
@@ -46,7 +46,8 @@ TEST(GapWeights, GiveEachClassTheShareThatItHasOfTheMissingCells) {
   gap_shares[6] = 0.3;  // None was held out, so the nearest class stands in.
   swing_shares[15] = 0.25;
   swing_shares[16] = 0.75;
-  const Buffer<float> weights = weigh_like_the_missing(held_out, gap_shares, swing_shares);
+  const Buffer<float> weights =
+      weigh_like_the_missing(Team::alone(), held_out, gap_shares, swing_shares);
   double of_singles = 0;
   double of_quiet = 0;
   for (std::size_t n = 0; n < held_out.size(); ++n) {

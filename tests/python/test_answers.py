@@ -1,11 +1,13 @@
 """Forecasts, updates, intervals, anomalies and rankings, from Python and the command line."""
 
+import copy
 import io
 import os
 import subprocess
 import tempfile
 import unittest
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -113,6 +115,14 @@ class Answers(unittest.TestCase):
         parts += ["What is missing", "The least expected values", "Convergence"]
         places = [page.index(part) for part in parts]
         self.assertEqual(places, sorted(places))
+
+    def test_updates_from_several_threads_all_count(self):
+        model = copy.deepcopy(self.model)
+        rows = [self.past[:20].assign(user=f"new{n}") for n in range(3)]
+        with ThreadPoolExecutor(3) as pool, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            list(pool.map(lambda new: model.partial_fit(new[IDS], new["ms"]), rows))
+        self.assertTrue(copy.deepcopy(model).known(pd.concat(rows)[IDS]).all())
 
     def test_bad_requests_say_what_is_wrong(self):
         for words, call in {

@@ -29,8 +29,8 @@ Model load_plain_model(const std::filesystem::path& path) {
   }
   if (!is_exact)
     tell(
-        "the model is more than its factors, so a plain one was made from it and the data that it "
-        "holds; their predictions differ");
+        "the model is more than its factors, so a plain one was made in its place; their "
+        "predictions differ");
   return model;
 }
 

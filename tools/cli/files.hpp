@@ -39,11 +39,12 @@ std::filesystem::path partial_stem(std::filesystem::path output);
 /// after `data` if that is empty. One that is cut short goes beside the file that it would replace.
 template <class AnyModel>
 std::filesystem::path save_trained(const AnyModel& model, const std::filesystem::path& output,
-                                   const std::filesystem::path& data, bool is_cut_short) {
-  if (output.empty()) return save_model_as_new(model, model_stem(data));
+                                   const std::filesystem::path& data, bool is_cut_short,
+                                   auto&... team) {
+  if (output.empty()) return save_model_as_new(model, model_stem(data), team...);
   if (is_cut_short && would_replace_a_file(output))
-    return save_model_as_new(model, partial_stem(output));
-  save_model(model, output);
+    return save_model_as_new(model, partial_stem(output), team...);
+  save_model(model, output, team...);
   return output;
 }
 

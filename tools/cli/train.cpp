@@ -146,10 +146,11 @@ TrainOptions options_of(const TrainArguments& arguments) {
 }
 
 /// Returns the model's path.
-fs::path save(const TrainArguments& arguments, TrainResult& result) {
+fs::path save(const TrainArguments& arguments, TrainResult& result, Team& team) {
   const bool is_cut_short = result.report.stop_reason == StopReason::kInterrupted;
   const fs::path& data = arguments.data.front();
-  const fs::path output = save_trained(result.model, arguments.output, data, is_cut_short);
+  const fs::path output = save_trained(result.model, arguments.output, data, is_cut_short, team);
+  if (!team.leads()) return {};
   if (fs::path& checkpoint = result.report.checkpoint; !checkpoint.empty() && !is_cut_short)
     fs::remove(std::exchange(checkpoint, {}));
   if (arguments.report.empty()) return output;
@@ -185,7 +186,7 @@ TrainOutcome train_and_save(const TrainArguments& arguments, TrainOptions option
   TrainResult result = train(std::move(data), options, team);
 
   if (result.report.stop_reason == StopReason::kInterrupted) note_cut_short();
-  if (team.leads()) outcome.output = save(arguments, result);
+  outcome.output = save(arguments, result, team);
   outcome.report = std::move(result.report);
   outcome.report.seconds.read = read_seconds;
   outcome.report.seconds.total = seconds_since(start);

@@ -164,7 +164,10 @@ void bind_tensors(nb::module_& module) {
       .def_prop_ro("is_plain", &Model::is_plain)
       .def_prop_ro("is_kruskal", &is_kruskal)
       .def("plain", &plain_model, WithoutGil())
-      .def("save", &save_model, WithoutGil())
+      .def(
+          "save",
+          [](const Model& model, const std::filesystem::path& path) { save_model(model, path); },
+          WithoutGil())
       .def("queries", &queries_of_places)
       .def("arrays", &arrays_of)
       .def("components", &components)

@@ -1,6 +1,7 @@
 """The tensor model as a scikit-learn regressor."""
 
 import json
+import threading
 import warnings
 from collections.abc import Callable
 from operator import length_hint
@@ -281,7 +282,8 @@ class Completer(RegressorMixin, Estimator):
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: part for name, part in super().__getstate__().items() if name != "_ready"}
+        state = super().__getstate__()
+        return {name: part for name, part in state.items() if name not in ("_ready", "_fitting")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -315,8 +317,8 @@ class Completer(RegressorMixin, Estimator):
             return self._model
         plain = self._model.plain(self.threads or 0)
         warnings.warn(
-            "the model is more than its factors, so a plain one was made from it and the data that it "
-            "holds; their predictions differ",
+            "the model is more than its factors, so a plain one was made in its place; "
+            "their predictions differ",
             stacklevel=3,
         )
         return plain
@@ -330,15 +332,16 @@ class Completer(RegressorMixin, Estimator):
         callback: Callback | None = None,
         page: FilePath | None = None,
     ) -> "Completer":
-        start = self._model if goes_on and self.__sklearn_is_fitted__() else None
-
         def read(settings: dict[str, Any]) -> tuple[_core.Tensor, _core.Tensor | None]:
             tensor = _tables.to_tensor(X, y, settings, start.schema if start else None)
             if validation is None:
                 return tensor, None
             return tensor, _tables.to_tensor(*validation, settings | {"time": None}, tensor.schema)
 
-        return self._fit(read, length_hint(y), start, callback, page)
+        # Of two updates that started from the same model, one would be lost.
+        with self.__dict__.setdefault("_fitting", threading.RLock()):
+            start = self._model if goes_on and self.__sklearn_is_fitted__() else None
+            return self._fit(read, length_hint(y), start, callback, page)
 
     def _fit(
         self,

@@ -9,7 +9,7 @@ set_source_files_properties(cpu_limits.cpp plain_loop.cpp
 
 if(TENFILL_HAS_CUDA)
   # Without the back end, so that the tests can link it to the emulated one.
-  add_library(bench_gpu_main OBJECT auto_constants.cpp gpu.cpp)
+  add_library(bench_gpu_main OBJECT auto_constants.cpp gpu.cpp stages.cpp)
   target_link_libraries(bench_gpu_main PUBLIC bench_harness)
   target_include_directories(bench_gpu_main SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   add_executable(bench_gpu)

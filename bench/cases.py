@@ -13,6 +13,7 @@ Array = Any
 
 SPLITS = (
     "birmingham_parking",
+    "douban",
     "hangzhou_metro",
     "hflights_airtime",
     "movietweetings",

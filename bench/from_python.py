@@ -26,7 +26,7 @@ def fit_from_arrays(folder: Path) -> None:
     cells, values = np.load(folder / "cells.npy"), np.load(folder / "values.npy")
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     start = time.perf_counter()
-    report = tenfill.Completer(20, device="cpu").fit(cells, values).report_
+    report = tenfill.Completer(device="cpu").fit(cells, values).report_
     wall = time.perf_counter() - start
     peak = 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
     print(json.dumps(report | {"wall": wall, "peak": peak - pages * resource.getpagesize()}))
@@ -45,7 +45,7 @@ def main() -> None:
         print(f"X and y: {table.memory_usage().sum() / 1e6:.0f} MB")
         del table
         program = Program(sys.argv[1], folder)
-        options = ("--rank", "20", "--test", "none", "--device", "cpu")
+        options = ("--test", "none", "--device", "cpu")
         pairs = [
             (
                 program.run("train", sys.argv[2], *options),

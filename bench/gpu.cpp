@@ -2,7 +2,8 @@
 // and on many. Times are wall times on the host, so they include launching and waiting.
 //
 // With --auto it prints the constants of `--device auto` instead. With --als it times only sparse
-// ALS on the GPU, for data on which the CPU would take too long.
+// ALS on the GPU, for data on which the CPU would take too long. With --stages it compares
+// whole default runs.
 
 #include <fmt/format.h>
 
@@ -20,6 +21,7 @@
 #include "harness.hpp"
 #include "methods.hpp"
 #include "runtime/stopwatch.hpp"
+#include "stages.hpp"
 
 namespace tenfill::bench {
 namespace {
@@ -153,8 +155,9 @@ void time_sparse_als(const Workload& workload) {
 
 int main(int argc, char** argv) {
   namespace bench = tenfill::bench;
-  const std::string_view axis = argc > 1 ? argv[1] : "";
-  if (axis == "--auto") return bench::run(argc - 1, argv + 1, bench::print_auto_constants);
-  if (axis == "--als") return bench::run(argc - 1, argv + 1, bench::time_sparse_als);
+  const std::string_view option = argc > 1 ? argv[1] : "";
+  if (option == "--stages") return bench::run_on_files(argc - 1, argv + 1, bench::print_stages);
+  if (option == "--auto") return bench::run(argc - 1, argv + 1, bench::print_auto_constants);
+  if (option == "--als") return bench::run(argc - 1, argv + 1, bench::time_sparse_als);
   return bench::run(argc, argv, bench::compare_devices);
 }

@@ -80,24 +80,30 @@ bool tables_are_feasible(const Problem& problem) {
 
 const char* path_name(Path path) { return path == Path::kTables ? "tables" : "entries"; }
 
-int run(int argc, char** argv, const std::function<void(const Workload&)>& benchmark) {
+int run_on_files(int argc, char** argv, const std::function<void(std::span<char*>)>& benchmark) {
   if (argc != 2 && argc != 3) {
     fmt::print(stderr, "usage: {} TRAIN [VALID]\n", argv[0]);
     return 2;
   }
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   try {
-    const Workload workload(std::span(argv, argc).subspan(1));
-    const Problem& problem = workload.problem;
-    fmt::print("{}, rank {}, {} training and {} validation entries\n",
-               fmt::join(problem.geometry.shape, " x "), problem.geometry.pairwise_rank,
-               problem.train.size(), problem.valid.size());
-    benchmark(workload);
+    benchmark(std::span(argv, argc).subspan(1));
     return 0;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;
   }
+}
+
+int run(int argc, char** argv, const std::function<void(const Workload&)>& benchmark) {
+  return run_on_files(argc, argv, [&](std::span<char*> files) {
+    const Workload workload(files);
+    const Problem& problem = workload.problem;
+    fmt::print("{}, rank {}, {} training and {} validation entries\n",
+               fmt::join(problem.geometry.shape, " x "), problem.geometry.pairwise_rank,
+               problem.train.size(), problem.valid.size());
+    benchmark(workload);
+  });
 }
 
 }  // namespace tenfill::bench

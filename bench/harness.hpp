@@ -41,7 +41,10 @@ bool tables_are_feasible(const Problem& problem);
 
 const char* path_name(Path path);
 
-/// Reads the workload, prints what it is, and runs `benchmark`. Returns the exit status.
+/// Runs `benchmark` on the arguments `TRAIN [VALID]`. Returns the exit status.
+int run_on_files(int argc, char** argv, const std::function<void(std::span<char*>)>& benchmark);
+
+/// The same on their workload, after printing what that is.
 int run(int argc, char** argv, const std::function<void(const Workload&)>& benchmark);
 
 }  // namespace tenfill::bench

@@ -54,7 +54,8 @@ class Method:
     def exchanged_floats(self) -> int:
         """For each shared row, if there were very many ranks."""
         if self.name == "als":
-            return self.columns * (self.columns + 2) + self.columns  # Equations, and the solution.
+            # A triangle of the Gram matrix, the descent direction, the weight, and the solution.
+            return self.columns * (self.columns + 1) // 2 + 2 * self.columns + 1
         return 2 * 2 * self.columns  # Tops and bottoms, there and back.
 
     def bytes_sent(self, shared_rows: float, ranks: int) -> float:
@@ -156,7 +157,7 @@ def project(method: Method, shared: float) -> None:
     if method.name == "als":
         visit = max(visit, columns**2 / multiply_rate)
         row += 3 * columns**2 / multiply_rate
-        staged_floats = method.exchanged_floats() + columns
+        staged_floats = columns * (columns + 4)  # The whole equations, and the row both ways.
     compute = 3 * visit * entries / ranks + row * (long_rows / ranks + shared)
     sent = method.bytes_sent(shared, ranks)
     staging = 4 * staged_floats * shared / link_rate

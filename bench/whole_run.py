@@ -1,6 +1,6 @@
 """Whole runs of the program on the CPU: speed, accuracy and scaling, as ratios within one run.
 
-usage: whole_run.py TENFILL DATA_DIR
+usage: whole_run.py TENFILL RELEASED_TENFILL DATA_DIR
 
 DATA_DIR holds rtdata.txt and wsdream.{train,valid,test}.tns.
 """
@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -37,13 +38,15 @@ def generate(program: Program, shape: str, entries: int) -> Path:
     return path
 
 
+def read_with_pyarrow(data: Path) -> float:
+    return float(subprocess.check_output([sys.executable, "-c", READ_WITH_PYARROW, data]))
+
+
 def compare_with_pyarrow(program: Program, data: Path, *arguments: str | Path) -> None:
     """`data` is what pyarrow reads, and `arguments` are those of the run."""
     reads, runs = [], []
     for _ in range(REPEATS):
-        reads.append(
-            float(subprocess.check_output([sys.executable, "-c", READ_WITH_PYARROW, data]))
-        )
+        reads.append(read_with_pyarrow(data))
         runs.append(train(program, *arguments))
     read = statistics.median(reads)
     run = sorted(runs, key=lambda report: report["wall"])[REPEATS // 2]
@@ -54,6 +57,38 @@ def compare_with_pyarrow(program: Program, data: Path, *arguments: str | Path) -
         f" {read:.2f} s; {run['peak'] / 1e6:.0f} MB\n  {stages}; {run['iterations']} iterations"
         f" of {run['model']}, rank {run['rank']}; test RMSE {run['test']['rmse']:.4f}",
     )
+
+
+def compare_answers(program: Program, data: Path, test: Path) -> None:
+    """Whole processes, on the model that the last run saved."""
+    model, filled = program.scratch / "model.npz", program.scratch / "filled.npy"
+    read = statistics.median(read_with_pyarrow(data) for _ in range(REPEATS))
+    commands: tuple[list[str | Path], ...] = (
+        ["eval", model, test, "--device", "cpu"],
+        ["fill", model, "-o", filled, "--device", "cpu"],
+        ["top", model, "1=7", "3=latest"],
+    )
+    for command in commands:
+        times = []
+        for _ in range(REPEATS):
+            start = time.perf_counter()
+            subprocess.run([program.path, *command], check=True, capture_output=True)
+            times.append(time.perf_counter() - start)
+        seconds = statistics.median(times)
+        print(f"  {command[0]}: {seconds:.2f} s, {seconds / read:.2f} times pyarrow's read")
+
+
+def compare_with_release(program: Program, released: Program) -> None:
+    print("\nThe default on sparse data: now, and in the release")
+    for shape, entries in (("500000x100000x1000", 12_500_000), ("300000x2000x30", 600_000)):
+        file = generate(program, shape, entries)
+        pairs = [[train(one, file) for one in (program, released)] for _ in range(REPEATS)]
+        for runs in zip(*pairs, strict=True):
+            run = sorted(runs, key=lambda report: report["wall"])[REPEATS // 2]
+            print(
+                f"  {shape:20} {run['wall']:6.2f} s {run['peak'] / 1e6:6.0f} MB,"
+                f" test RMSE {run['test']['rmse']:.4f}"
+            )
 
 
 def first_iteration_at(report: Report, rmse: float) -> int | None:
@@ -100,13 +135,6 @@ def compare_sizes(program: Program) -> None:
                 statistics.median(map(figure, size)) for size in zip(*runs, strict=True)
             )
             print(f"  {name:18} {small:8.2f} {large:8.2f} {large / small:6.1f}x")
-    print("\nThe larger one, to the end")
-    for solver in ("auto", "nag"):
-        run = train(program, files[1], "--solver", solver)
-        print(
-            f"  {solver:5} {run['wall']:6.1f} s {run['peak'] / 1e6:6.0f} MB,"
-            f" test RMSE {run['test']['rmse']:.4f}"
-        )
 
 
 def write_sensors(path: Path, sensors: int, days: int) -> Path:
@@ -131,17 +159,19 @@ def compare_sizes_in_time(program: Program) -> None:
 
 
 def main() -> None:
-    if len(sys.argv) != 3:
+    if len(sys.argv) != 4:
         sys.exit(__doc__)
-    folder = Path(sys.argv[2])
+    folder = Path(sys.argv[3])
     with tempfile.TemporaryDirectory() as scratch:
         program = Program(sys.argv[1], Path(scratch))
         whole = folder / "rtdata.txt"
         data, valid, test = (folder / f"wsdream.{part}.tns" for part in ("train", "valid", "test"))
         compare_with_pyarrow(program, whole, data, valid, "--test", test)
+        compare_answers(program, whole, test)
         compare_with_pyarrow(program, whole, whole)
         compare_with_pyarrow(program, whole, whole, "--solver", "nag")
         compare_solvers(program, folder)
+        compare_with_release(program, Program(sys.argv[2], Path(scratch)))
         compare_sizes(program)
         compare_sizes_in_time(program)
 

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "data/cells.hpp"
+#include "data/merge_back.hpp"
 #include "runtime/parallel.hpp"
 #include "tenfill/error.hpp"
 
@@ -40,12 +41,6 @@ struct Digit {
 /// Bucket b of a digit is [bounds[b], bounds[b + 1]).
 using Bounds = std::array<std::size_t, (std::size_t{1} << kMaxDigitBits) + 1>;
 
-bool precedes(const Entry& a, const Entry& b) {
-  if (a.index[0] != b.index[0]) return a.index[0] < b.index[0];
-  if (a.index[1] != b.index[1]) return a.index[1] < b.index[1];
-  return a.index[2] < b.index[2];
-}
-
 bool same_cell(const Entry& a, const Entry& b) {
   return a.index[2] == b.index[2] && a.index[1] == b.index[1] && a.index[0] == b.index[0];
 }
@@ -63,6 +58,20 @@ bool all_neighbours(std::span<const Entry> entries, int threads, const Test& tes
     }
   });
   return all;
+}
+
+/// A sorted file may be followed by a shorter one, and merging the two is quicker than sorting.
+/// Gives false if the entries are not like that.
+bool merge_if_two_lists(std::span<Entry> entries, int threads) {
+  constexpr std::size_t kEntriesForOneInSecond = 4;
+  const auto in_order = [](const Entry& a, const Entry& b) { return !kComesBefore(b, a); };
+  const std::size_t least = entries.size() - entries.size() / kEntriesForOneInSecond;
+  if (!all_neighbours(entries.first(least), threads, in_order)) return false;
+  const auto second = std::ranges::is_sorted_until(entries.subspan(least - 1), kComesBefore);
+  const std::span<Entry> main = entries.first(std::to_address(second) - entries.data());
+  if (!all_neighbours(entries.subspan(main.size()), threads, in_order)) return false;
+  merge_back(main, entries.subspan(main.size()), {}, threads);
+  return true;
 }
 
 /// The digits of an index, most significant first.
@@ -112,7 +121,7 @@ std::vector<std::span<Entry>> split_in_place(std::span<Entry> entries, Digit dig
 /// Sorts entries that differ only in `digits`, by one stable pass for each, the last one first.
 void sort_part(std::span<Entry> entries, std::span<const Digit> digits) {
   if (entries.size() < kMinRadixEntries) {
-    std::ranges::sort(entries, precedes);
+    std::ranges::sort(entries, kComesBefore);
     return;
   }
   Buffer<Entry> scratch(entries.size());
@@ -173,13 +182,10 @@ void sort_entries(std::span<Entry> entries, const Shape& shape, int threads) {
 
 void sort_and_merge(Tensor& tensor, int threads) {
   Buffer<Entry>& entries = tensor.entries;
-  const auto ascending = [](const Entry& a, const Entry& b) { return precedes(a, b); };
-  const auto in_order = [](const Entry& a, const Entry& b) { return !precedes(b, a); };
-  if (all_neighbours(entries, threads, ascending)) return;
-  if (!all_neighbours(entries, threads, in_order)) {
+  if (all_neighbours(entries, threads, kComesBefore)) return;
+  if (!merge_if_two_lists(entries, threads))
     sort_entries(entries, TensorPart(tensor).shape(), threads);
-    if (all_neighbours(entries, threads, ascending)) return;
-  }
+  if (all_neighbours(entries, threads, kComesBefore)) return;
   const std::size_t records = entries.size();
   merge_repeats(entries, tensor.schema.merge);
   tensor.merged += records - entries.size();

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <vector>
 
 #include "data/cells.hpp"
 #include "data/gap_pieces.hpp"
+#include "data/merge_back.hpp"
 #include "data/random.hpp"
 #include "runtime/collectives.hpp"
 #include "runtime/parallel.hpp"
@@ -112,25 +112,6 @@ Buffer<std::uint8_t> parts_by_time(const Context& context, const Tensor& tensor,
   return parts;
 }
 
-/// As memmove within one array. Where the two places overlap, it goes in waves that do not.
-void shift_entries(std::span<const Entry> from, Entry* to, int threads) {
-  constexpr std::size_t kGrain = 1 << 14;
-  const bool goes_up = from.data() < to;
-  const auto distance = static_cast<std::size_t>(goes_up ? to - from.data() : from.data() - to);
-  if (distance == 0 || from.empty()) return;
-  if (distance < 2 * kGrain) {
-    std::memmove(to, from.data(), from.size_bytes());
-    return;
-  }
-  for (std::size_t done = 0; done < from.size(); done += distance) {
-    const std::size_t count = std::min(distance, from.size() - done);
-    const std::size_t first = goes_up ? from.size() - done - count : done;
-    parallel_ranges(count, kGrain, threads, [&](std::size_t begin, std::size_t end) {
-      std::ranges::copy(from.subspan(first + begin, end - begin), to + first + begin);
-    });
-  }
-}
-
 /// `part_of(entry)` gives the part of an entry that is still at its place.
 Split split_by(std::span<Entry> entries, const auto& part_of, int threads) {
   const std::size_t ranges = thread_count(threads);
@@ -194,43 +175,8 @@ Split split_entries(const Context& context, Tensor& tensor, const SplitRule& rul
       threads);
 }
 
-// Each thread takes a range of the training entries, and the held-out ones that sort among those.
 void undo_split(const Split& split, int threads) {
-  const std::span<Entry> train = split.train;
-  const std::size_t ranges = train.empty() ? 1 : thread_count(threads);
-  const auto start_of = [&](std::size_t n) { return train.size() * n / ranges; };
-  const auto among = [&](std::span<const Entry> part, std::size_t n) {
-    const auto bound = [&](std::size_t range) {
-      if (range == 0 || range == ranges) return range == 0 ? part.begin() : part.end();
-      return std::ranges::lower_bound(part, train[start_of(range)], kComesBefore);
-    };
-    return std::span(bound(n), bound(n + 1));
-  };
-  std::vector<Buffer<Entry>> held_out(ranges);
-  parallel_for(ranges, threads, [&](std::size_t n) {
-    held_out[n].resize(among(split.valid, n).size() + among(split.test, n).size());
-    std::ranges::merge(among(split.valid, n), among(split.test, n), held_out[n].begin(),
-                       kComesBefore);
-  });
-
-  // Each range moves to the start of its final place, and is then merged from its end.
-  std::vector<Entry*> places(ranges);
-  std::size_t room = split.valid.size() + split.test.size();
-  for (std::size_t n = ranges; n-- > 0;) {
-    room -= held_out[n].size();
-    places[n] = train.data() + start_of(n) + room;
-    shift_entries(train.subspan(start_of(n), start_of(n + 1) - start_of(n)), places[n], threads);
-  }
-  parallel_for(ranges, threads, [&](std::size_t n) {
-    Entry* const entries = places[n];
-    std::size_t kept = start_of(n + 1) - start_of(n);
-    for (std::size_t added = held_out[n].size(); added > 0; --added) {
-      const Entry entry = held_out[n][added - 1];
-      for (; kept > 0 && kComesBefore(entry, entries[kept - 1]); --kept)
-        entries[kept + added - 1] = entries[kept - 1];
-      entries[kept + added - 1] = entry;
-    }
-  });
+  merge_back(split.train, split.valid, split.test, threads);
 }
 
 }  // namespace tenfill

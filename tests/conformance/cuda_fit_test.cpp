@@ -2,6 +2,7 @@
 
 #include "conformance/gpu.hpp"
 #include "conformance/skip.hpp"
+#include "support/series.hpp"
 #include "tenfill/generate.hpp"
 #include "tenfill/names.hpp"
 #include "tenfill/train.hpp"
@@ -42,6 +43,23 @@ TEST(CudaFit, LargeSearchChoosesAndScoresAsOnTheCpu) {
     EXPECT_EQ(describe(gpu.fitted()), describe(cpu.fitted()));
     EXPECT_NEAR(gpu.test.value().rmse, cpu.test.value().rmse, 0.01 * cpu.test.value().rmse);
   }
+}
+
+TEST(CudaFit, LargeDefaultModelIsCorrectedAndAnswersAsOnTheCpu) {
+  skip_for(gpu_obstacle());
+  if (IsSkipped() || HasFailure()) return;
+  const Sensors sensors(4, 12);
+  const Tensor given = sensors.where(single_cells(0.8));
+  const Tensor missing = sensors.where(std::not_fn(single_cells(0.8)));
+  TrainOptions options = {.rank = 3, .max_iterations = 4, .device = {Device::Kind::kCpu}};
+  const double cpu_rmse = evaluate(train({given}, options).model, missing).rmse;
+  options.device = {Device::Kind::kCuda};
+  const Model model = train({given}, options).model;
+  ASSERT_TRUE(model.correction);
+  EXPECT_GT(model.members.size(), 1);
+  const double rmse = evaluate(model, missing).rmse;
+  EXPECT_NEAR(rmse, cpu_rmse, 0.02 * cpu_rmse);
+  EXPECT_NEAR(evaluate({model, options.device}, missing).rmse, rmse, 1e-4 * rmse);
 }
 
 }  // namespace

@@ -54,6 +54,7 @@ class Check(FolderTest):
         self.assertLessEqual({"sparse-default", "initcheck", "cpu-train"}, set(results))
         self.assertEqual((self.logs / "gpu-conformance.log").read_text(), "a wrong sum\n")
         for figure in (
+            "correction  ",
             "start_seconds",
             "GPU factor",
             "at 32 columns",

@@ -56,9 +56,9 @@ struct Problem {
   std::array<std::size_t, kAxes> axes_by_importance() const {
     const Geometry whole = whole_geometry();
     std::array<std::size_t, kAxes> axes = whole.axes_by_length();
-    if (whole.shape[axes.back()] > 1)
-      std::stable_partition(axes.begin(), axes.end(),
-                            [&](std::size_t axis) { return axis != time_axis; });
+    for (std::size_t n = 1; n < kAxes && whole.shape[axes.back()] > 1; ++n) {
+      if (axes[n - 1] == time_axis) std::swap(axes[n - 1], axes[n]);
+    }
     return axes;
   }
 

@@ -9,6 +9,7 @@
 
 #include "data/canonical.hpp"
 #include "data/labels.hpp"
+#include "data/merge_back.hpp"
 
 namespace tenfill {
 namespace {
@@ -74,16 +75,15 @@ void release_pages(std::span<Entry> entries) {
 }
 
 /// Sorts entries that are a few sorted lists, one after the other.
-void merge_lists(std::span<Entry> entries) {
-  std::vector<std::span<Entry>::iterator> starts = {entries.begin()};
-  while (starts.back() != entries.end())
-    starts.push_back(std::ranges::is_sorted_until(starts.back(), entries.end(), kComesBefore));
+void merge_lists(std::span<Entry> entries, int threads) {
+  std::vector<Entry*> starts = {entries.data()};
+  for (Entry* end = entries.data() + entries.size(); starts.back() != end;)
+    starts.push_back(std::is_sorted_until(starts.back(), end, kComesBefore));
   const std::size_t lists = starts.size() - 1;
   for (std::size_t step = 1; step < lists; step *= 2) {
-    for (std::size_t n = 0; n + step < lists; n += 2 * step) {
-      std::inplace_merge(starts[n], starts[n + step], starts[std::min(n + 2 * step, lists)],
-                         kComesBefore);
-    }
+    for (std::size_t n = 0; n + step < lists; n += 2 * step)
+      merge_back({starts[n], starts[n + step]},
+                 {starts[n + step], starts[std::min(n + 2 * step, lists)]}, {}, threads);
   }
 }
 
@@ -150,11 +150,11 @@ std::optional<Shard> cut_between_series(const Shard& shard, const Tensor& tensor
                   tensor.entries);
 }
 
-void deal_sorted(const Shard& shard, Buffer<Entry>& entries) {
+void deal_sorted(const Context& context, const Shard& shard, Buffer<Entry>& entries) {
   const std::vector<std::uint32_t> ranks = ranks_of_rows(shard);
   move_entries(shard.team(), entries,
                [&](const Entry& entry) { return ranks[entry.index[shard.axis()]]; });
-  merge_lists(entries);
+  merge_lists(entries, context.threads);
 }
 
 // Bit by bit, each index becomes the greatest that has at most `place` entries before it.
@@ -177,7 +177,8 @@ std::vector<Index> indices_at(Team& team, std::span<const Entry> sorted,
   return indices;
 }
 
-void deal_in_stretches(Team& team, std::size_t ranks, Tensor& tensor) {
+void deal_in_stretches(const Context& context, std::size_t ranks, Tensor& tensor) {
+  Team& team = context.team;
   if (team.size() == 1) return;
   const std::size_t modes = tensor.labels.size();
   const std::uint64_t count = total(team, tensor.entries.size());
@@ -188,7 +189,7 @@ void deal_in_stretches(Team& team, std::size_t ranks, Tensor& tensor) {
   move_entries(team, tensor.entries, [&](const Entry& entry) {
     return std::ranges::upper_bound(starts, series_of(entry.index, modes)) - starts.begin();
   });
-  merge_lists(tensor.entries);
+  merge_lists(tensor.entries, context.threads);
 }
 
 void put_in_order(const Context& context, Tensor& tensor) {

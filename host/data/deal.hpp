@@ -38,7 +38,7 @@ std::optional<Shard> cut_between_series(const Shard& shard, const Tensor& tensor
                                         const Timeline& timeline);
 
 /// Moves entries that are in order to the ranks that have their rows, and leaves them in order.
-void deal_sorted(const Shard& shard, Buffer<Entry>& entries);
+void deal_sorted(const Context& context, const Shard& shard, Buffer<Entry>& entries);
 
 /// The indices at these places, if the entries of all ranks were one sorted list.
 std::vector<Index> indices_at(Team& team, std::span<const Entry> sorted,
@@ -46,7 +46,7 @@ std::vector<Index> indices_at(Team& team, std::span<const Entry> sorted,
 
 /// Moves a tensor's entries so that each of the first `ranks` ranks has a stretch of their one
 /// sorted list. No stretch ends among entries that differ only in their last id.
-void deal_in_stretches(Team& team, std::size_t ranks, Tensor& tensor);
+void deal_in_stretches(const Context& context, std::size_t ranks, Tensor& tensor);
 
 /// Sorts the prefixes and the entries, and merges repeated cells. In a team, it deals them out.
 void put_in_order(const Context& context, Tensor& tensor);

@@ -45,7 +45,8 @@ MergedEntries merge_entries(std::span<const Entry> old, const RowMap& to_added,
   Buffer<std::size_t> inserted(added.size() + 1, 0);  // Before each.
   for (std::size_t n = 0; n < added.size(); ++n) {
     inserted[n + 1] = inserted[n] + 1 - replaces[n];
-    if (replaces[n] == 0 || old[places[n]].value != added[n].value) merged.unseen.push_back(added[n]);
+    if (replaces[n] == 0 || old[places[n]].value != added[n].value)
+      merged.unseen.push_back(added[n]);
   }
 
   const std::size_t count = old.size() + inserted.back();
@@ -60,8 +61,8 @@ MergedEntries merge_entries(std::span<const Entry> old, const RowMap& to_added,
     if (keeps_indices) return;
     for (Entry& entry : to) entry.index = to_added(entry.index);
   };
-  // From the back, so that in place no entry is written over before it has moved. There is one place
-  // more than there are old entries, for the added ones that follow them all.
+  // From the back, so that in place no entry is written over before it has moved. There is one
+  // place more than there are old entries, for the added ones that follow them all.
   const auto merge_places = [&](std::size_t begin, std::size_t end) {
     std::size_t n = std::ranges::lower_bound(places, end) - places.begin();
     for (end = std::min(end, old.size()); n > 0 && places[n - 1] >= begin; end = places[--n]) {

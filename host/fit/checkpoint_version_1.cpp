@@ -7,14 +7,14 @@
 namespace tenfill {
 namespace {
 
-struct Field {
+struct StateField {
   const char* name;
   std::size_t size;  ///< 0 for the one that has all the numbers that the others leave.
 };
 
-std::vector<Field> layout_for(const Recipe& recipe) {
-  std::vector<Field> layout = {{"iteration", 1}, {"best", 2}, {"error", 1}};
-  const auto add = [&](std::initializer_list<Field> fields) {
+std::vector<StateField> layout_for(const Recipe& recipe) {
+  std::vector<StateField> layout = {{"iteration", 1}, {"best", 2}, {"error", 1}};
+  const auto add = [&](std::initializer_list<StateField> fields) {
     layout.insert(layout.end(), fields);
   };
   if (recipe.solver == Solver::kAls) {
@@ -33,9 +33,9 @@ std::vector<Field> layout_for(const Recipe& recipe) {
 
 Fields fields_of_version_1(const ModelReader& file, const Recipe& recipe) {
   const std::vector<std::uint64_t> numbers = file.read<std::uint64_t>("state", 1).items;
-  const std::vector<Field> layout = layout_for(recipe);
+  const std::vector<StateField> layout = layout_for(recipe);
   std::size_t fixed = 0;
-  for (const Field& field : layout) fixed += field.size;
+  for (const StateField& field : layout) fixed += field.size;
   if (numbers.size() < fixed) throw Fault("the array state is damaged");
   Fields fields;
   std::span<const std::uint64_t> left = numbers;

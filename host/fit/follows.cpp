@@ -97,7 +97,8 @@ bool follows(const Context& context, const Model& model, const ModelUpdate& upda
   if (update.warm.empty() || total(context.team, part.entries.size()) == 0) return true;
 
   return !spoils_old_entries(context, model, update, parts) &&
-         fits_as_before(context, model, part, update.warm.front().member.tuning, /*minds_single_ids=*/true);
+         fits_as_before(context, model, part, update.warm.front().member.tuning,
+                        /*minds_single_ids=*/true);
 }
 
 }  // namespace tenfill

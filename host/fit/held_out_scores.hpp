@@ -18,9 +18,9 @@ struct Findings {
 struct Examination {
   TensorPart held_out;
   const HeldOut& origin;
-  TensorPart observed;    ///< What the model, and the baselines, may look at.
+  TensorPart observed;      ///< What the model, and the baselines, may look at.
   bool holds_data = false;  ///< Whether the model will hold those, and so can predict from them.
-  bool compares = false;  ///< Whether baselines and scores by gap are wanted.
+  bool compares = false;    ///< Whether baselines and scores by gap are wanted.
   bool diagnoses = false;
   bool weighs = true;  ///< Whether gaps that were split off count as the data's own gaps do.
 };

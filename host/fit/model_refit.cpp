@@ -30,6 +30,16 @@ std::vector<std::optional<MemberFit>> refit_each(const FitContext& context, cons
   return refits;
 }
 
+void adopt_refits(std::vector<std::optional<MemberFit>> refits, Model& model, TrainReport& report) {
+  for (std::size_t n = 0; n < refits.size(); ++n) {
+    std::optional<MemberFit>& fit = refits[n];
+    if (!fit) continue;
+    if (fit->result.stop_reason == StopReason::kInterrupted)
+      report.stop_reason = StopReason::kInterrupted;
+    model.members[n] = std::move(fit->member);
+  }
+}
+
 }  // namespace
 
 void refit_model(const FitContext& context, const Tensor& tensor, const Parts& parts,
@@ -51,13 +61,7 @@ void refit_model(const FitContext& context, const Tensor& tensor, const Parts& p
       add_refit(*first, tensor, report);
       wild = first->wild;
     }
-    for (std::size_t n = 0; n < refitted.size(); ++n) {
-      std::optional<MemberFit>& fit = refitted[n];
-      if (!fit) continue;
-      if (fit->result.stop_reason == StopReason::kInterrupted)
-        report.stop_reason = StopReason::kInterrupted;
-      model.members[n] = std::move(fit->member);
-    }
+    adopt_refits(std::move(refitted), model, report);
   }
   if (!first_lacks_entries) return;
   if (refits && (members.means || wild)) count_ids(context, all, model);

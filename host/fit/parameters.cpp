@@ -51,7 +51,9 @@ Buffer<float> initial_parameters(const Problem& problem, const RowSeeds& seeds, 
 
   // Factors must differ for the columns to part ways, but a row with few entries never unlearns
   // its noise. So the spread grows with the count, and is half at ten entries for each factor.
-  const auto spread_for = [&](double count) { return problem.draws ? 2 : count / (count + 10 * rank); };
+  const auto spread_for = [&](double count) {
+    return problem.draws ? 2 : count / (count + 10 * rank);
+  };
 
   const double middle = problem.draws ? 0 : 1;
   const Shape shape = problem.whole_geometry().shape;

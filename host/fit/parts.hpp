@@ -28,8 +28,8 @@ struct Parts {
 
   /// For a fit that is not to look at the validation entries.
   Parts without_validation() const {
-    return {shard, split,      train,   train.with({}), test,  train_count,
-            0,     test_count, holdout, gaps, schema, run_length};
+    return {shard, split,      train,   train.with({}), test,   train_count,
+            0,     test_count, holdout, gaps,           schema, run_length};
   }
 
   std::span<Entry> all_entries() const {
@@ -38,8 +38,8 @@ struct Parts {
 };
 
 /// Splits the tensor, which is dealt out as `shard` says. Unless `eligible` is empty, it says for
-/// each entry whether that may be held out. Without `gaps`, cells stand in for those. The future needs a timeline. Throws
-/// InputError.
+/// each entry whether that may be held out. Without `gaps`, cells stand in for those. The future
+/// needs a timeline. Throws InputError.
 Parts hold_out(const Context& context, TrainingData& data, const Shard& shard,
                const TrainOptions& options, const GapProfile* gaps = nullptr,
                std::vector<bool> eligible = {}, const Timeline* timeline = nullptr);

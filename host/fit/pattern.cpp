@@ -145,7 +145,7 @@ Pattern::Pattern(const Problem& problem, int threads) {
     if (features[axis].width == 0) features[axis] = maker.zeros(axis, Geometry::kRowAlignment);
     // The plain features push the two least important vectors out.
     maker.for_rows(axis, features[axis], [&](float count, std::size_t, std::span<float> numbers) {
-      std::shift_right(numbers.begin(), numbers.end(), kPlainFeatures);
+      std::ranges::copy_backward(numbers.first(numbers.size() - kPlainFeatures), numbers.end());
       const std::array<float, kPlainFeatures> plain = {1, std::log1p(count)};
       std::copy_n(plain.begin(), std::min(used[axis], kPlainFeatures), numbers.begin());
     });
@@ -165,7 +165,7 @@ std::vector<double> inner_products(const RowMatrix& left, const float* right, st
       cpu::multiply({left.width, std::min(kBlockRows, end - row), width,
                      &left.numbers[row * left.width], 1, left.width, right + row * width, width,
                      block.data(), width});
-      std::transform(block.begin(), block.end(), own, own, std::plus());
+      std::ranges::transform(block, std::span(own, block.size()), own, std::plus());
     }
   });
   for (std::size_t at = size; at < sums.size(); ++at) sums[at % size] += sums[at];

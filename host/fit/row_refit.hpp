@@ -6,8 +6,8 @@
 
 namespace tenfill {
 
-/// `entries` have the indices of `like`. Rows that `start` has as frozen stay as they are, and so do
-/// its choices. Of the options, it takes only the device and the seed.
+/// `entries` have the indices of `like`. Rows that `start` has as frozen stay as they are, and so
+/// do its choices. Of the options, it takes only the device and the seed.
 MemberFit refit_rows(const FitContext& context, const WarmStart& start, const TensorPart& like,
                      std::span<Entry> entries, const TrainOptions& options);
 

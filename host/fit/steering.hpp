@@ -39,7 +39,8 @@ class Steering {
   virtual std::span<const Prior> priors() const { return {}; }
   virtual std::optional<Strengths> strengths() const { return std::nullopt; }
 
-  /// Only a solver that draws has these two. Each round begins with the centres for the latest draw.
+  /// Only a solver that draws has these two. Each round begins with the centres for the latest
+  /// draw.
   virtual Buffer<float> centres_for(std::span<const float> /*rows*/) { return {}; }
   virtual Draw draw(std::size_t /*iteration*/) const { return {}; }
 

@@ -105,8 +105,8 @@ void keep_series_whole(const Context& context, const Timeline& timeline, Trainin
   const std::optional<Shard> cut = cut_between_series(shard, data.tensor, timeline);
   if (!cut) return;
   shard = *cut;
-  deal_sorted(shard, data.tensor.entries);
-  if (update != nullptr) deal_sorted(shard, update->unseen);
+  deal_sorted(context, shard, data.tensor.entries);
+  if (update != nullptr) deal_sorted(context, shard, update->unseen);
   for (HeldOut* part : {&data.valid, &data.test}) {
     if (part->given) deal_alike(context, shard, data.tensor, *part->given);
   }
@@ -186,9 +186,9 @@ TrainResult train_further(const FitContext& context, TrainingData& data, const M
 }
 
 /// Each rank keeps a stretch of the entries, unless rank 0 needs them all.
-Observations to_observations(Team& team, Tensor tensor, bool needs_all) {
-  deal_in_stretches(team, needs_all ? 1 : team.size(), tensor);
-  const std::size_t elsewhere = total(team, tensor.entries.size()) - tensor.entries.size();
+Observations to_observations(const Context& context, Tensor tensor, bool needs_all) {
+  deal_in_stretches(context, needs_all ? 1 : context.team.size(), tensor);
+  const std::size_t elsewhere = total(context.team, tensor.entries.size()) - tensor.entries.size();
   return {std::move(tensor.entries), std::move(tensor.prefixes), tensor.readers,
           std::move(tensor.wide_text), elsewhere};
 }
@@ -220,7 +220,7 @@ TrainResult run_training(TrainingData& data, const Model* start, const TrainOpti
     model.schema.is_signed = true;
   if (!request.options.factors_only) {
     report.observations = total(team, data.tensor.entries.size());
-    model.observations = to_observations(team, std::move(data.tensor), options.diagnose);
+    model.observations = to_observations(context, std::move(data.tensor), options.diagnose);
   }
   if (options.diagnose && team.leads() && report.stop_reason != StopReason::kInterrupted)
     judge_observations(model, options.threads, report.diagnostics);

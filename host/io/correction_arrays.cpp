@@ -33,7 +33,8 @@ std::vector<Index> read_wild(const ModelReader& file) {
 
 }  // namespace
 
-void write_calibration(const Calibration& calibration, const std::string& prefix, ModelWriter& file) {
+void write_calibration(const Calibration& calibration, const std::string& prefix,
+                       ModelWriter& file) {
   const auto& [edges, quantiles] = calibration;
   if (quantiles.empty()) return;
   file.add(prefix + "edges", {edges.size()}, edges);
@@ -42,7 +43,8 @@ void write_calibration(const Calibration& calibration, const std::string& prefix
 
 Calibration read_calibration(const ModelReader& file, const std::string& prefix) {
   if (!file.has(prefix + "edges")) return {};
-  return {file.read<float>(prefix + "edges", 1).items, file.read<float>(prefix + "quantiles", 2).items};
+  return {file.read<float>(prefix + "edges", 1).items,
+          file.read<float>(prefix + "quantiles", 2).items};
 }
 
 void write_timeline(const Timeline& timeline, const std::vector<std::uint32_t>& counts,
@@ -99,8 +101,8 @@ std::optional<Correction> read_correction(const ModelReader& file) {
       .gate = {first.shape[0], std::move(first.items),
                file.read<float>(in_correction("gate_second"), 2).items,
                file.read_one<std::uint8_t>(in_correction("keeps_to_range")).value_or(0) != 0,
- file.read_one<float>(in_correction("low_end")).value_or(0),
- read_calibration(file, in_correction(""))},
+               file.read_one<float>(in_correction("low_end")).value_or(0),
+               read_calibration(file, in_correction(""))},
       .wild = read_wild(file)};
 }
 

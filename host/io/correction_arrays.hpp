@@ -10,7 +10,8 @@
 namespace tenfill {
 
 /// An empty one has no arrays.
-void write_calibration(const Calibration& calibration, const std::string& prefix, ModelWriter& file);
+void write_calibration(const Calibration& calibration, const std::string& prefix,
+                       ModelWriter& file);
 Calibration read_calibration(const ModelReader& file, const std::string& prefix);
 
 /// `counts` are those of the timeline's mode.

@@ -184,7 +184,10 @@ Model with_model_file(const std::filesystem::path& path, const Read& read) try {
 }  // namespace
 
 void save_model(const Model& model, const std::filesystem::path& path, Team& team) {
-  if (!team.leads()) return send_observations(team, model);
+  if (!team.leads()) {
+    send_observations(team, model);
+    return;
+  }
   check_output_kind(path, FileKind::kTensorModel);
   encode_model(team, model, path).save(path);
 }

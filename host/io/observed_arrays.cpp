@@ -47,7 +47,7 @@ std::vector<std::uint32_t> series_starts(std::span<const Entry> entries, std::si
 /// `row_shape` is empty if that is a single number. Only rank 0's stream has the right bytes.
 template <class Number, class Write>
 void add_rows(Team& team, std::string_view name, std::size_t rows, ArrayShape row_shape,
-              ModelWriter& file, Write write) {
+              ModelWriter& file, const Write& write) {
   const std::size_t width = row_shape.empty() ? 1 : row_shape.front();
   const std::vector<std::uint64_t> counts = of_each_rank(team, rows);
   row_shape.insert(row_shape.begin(), std::reduce(counts.begin(), counts.end()));

@@ -75,9 +75,11 @@ bool is_whole(const Calibration& calibration) {
 
 Flaw flaw_in_calibrations(const Model& model) {
   const std::vector<Calibration>& all = model.calibrations;
-  const bool fits_gate = !model.correction || model.correction->gate.calibration.quantiles.empty() ||
+  const bool fits_gate = !model.correction ||
+                         model.correction->gate.calibration.quantiles.empty() ||
                          is_whole(model.correction->gate.calibration);
-  if (fits_gate && (all.empty() || all.size() == 1 + model.modes.size()) && std::ranges::all_of(all, is_whole))
+  if (fits_gate && (all.empty() || all.size() == 1 + model.modes.size()) &&
+      std::ranges::all_of(all, is_whole))
     return std::nullopt;
   return "the quantiles of its errors are damaged";
 }
@@ -159,7 +161,8 @@ Flaw find_flaw(const Model& model) {
     if (Flaw flaw = flaw_in_numbers(member.view.transform)) return flaw;
   }
   if (!model.correction) return std::nullopt;
-  if (!are_finite(model.correction->gate.first) || !are_finite(model.correction->gate.second) || !std::isfinite(model.correction->gate.low_end))
+  if (!are_finite(model.correction->gate.first) || !are_finite(model.correction->gate.second) ||
+      !std::isfinite(model.correction->gate.low_end))
     return "the gate holds a value that is not finite";
   return flaw_in_numbers(model.correction->transform);
 }

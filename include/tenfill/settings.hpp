@@ -60,9 +60,9 @@ enum class Path : std::uint8_t {
 /// What is held out as one piece when entries are split off.
 enum class Holdout : std::uint8_t {
   kCells,
-  kPairs,  ///< A whole series: all entries that differ only in their last id.
-  kRuns,   ///< Consecutive slices of the last mode, within a series.
-  kGaps,   ///< Pieces shaped like the data's own gaps; cells if the data have no time.
+  kPairs,   ///< A whole series: all entries that differ only in their last id.
+  kRuns,    ///< Consecutive slices of the last mode, within a series.
+  kGaps,    ///< Pieces shaped like the data's own gaps; cells if the data have no time.
   kFuture,  ///< The last slices in time for the test, and gaps for validation.
 };
 

@@ -32,7 +32,11 @@ class AlternatingBackend final : public HostBackend, AlternatingPasses {
   void extrapolate(const Step& step) override { point_ = look_ahead(step); }
 
   void solve(const Step& step, const Window& window) override {
-    const WindowTarget target = {geometry_, step, window, point_, uncertainties_.data(),
+    const WindowTarget target = {geometry_,
+                                 step,
+                                 window,
+                                 point_,
+                                 uncertainties_.data(),
                                  step.centres != nullptr ? values_of(*step.centres) : nullptr};
     if (dense_) outcome_.train = dense_->solve(target);
     if (!rows_) return;

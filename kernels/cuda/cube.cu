@@ -11,13 +11,13 @@ namespace {
 
 constexpr std::size_t kUploadEntries = 1 << 22;
 
-struct Unfolding {
+struct CubeShape {
   unsigned longest, middle, shortest;  ///< The axes.
   std::size_t pairs, short_rows;
 };
 
 __global__ void __launch_bounds__(kThreads)
-    unfold_kernel(const DeviceEntry* entries, std::size_t count, Unfolding unfolding, double scale,
+    unfold_kernel(const DeviceEntry* entries, std::size_t count, CubeShape unfolding, double scale,
                   float* values) {
   if (thread_number() >= count) return;
   const DeviceEntry entry = entries[thread_number()];
@@ -135,7 +135,7 @@ struct Cube::Cells : DeviceArray<float> {
     check(cudaMemsetAsync(data(), kNanBytes, size() * sizeof(float), stream.get()), "clear memory");
     const Geometry& geometry = problem.geometry;
     const auto axes = geometry.axes_by_length();
-    const Unfolding unfolding = {static_cast<unsigned>(axes[0]), static_cast<unsigned>(axes[1]),
+    const CubeShape unfolding = {static_cast<unsigned>(axes[0]), static_cast<unsigned>(axes[1]),
                                  static_cast<unsigned>(axes[2]),
                                  geometry.shape[axes[1]] * geometry.shape[axes[2]],
                                  geometry.shape[axes[2]]};

@@ -33,9 +33,13 @@ class DeviceBackend : public Backend {
 
   static DeviceStep on_device(const Step& step) {
     const bool draws = step.mean != nullptr;
-    return {values_of(*step.current), values_of(*step.previous), values_of(*step.next),
-            step.update, draws ? values_of(*step.centres) : nullptr,
-            draws ? values_of(*step.mean) : nullptr, step.draw};
+    return {values_of(*step.current),
+            values_of(*step.previous),
+            values_of(*step.next),
+            step.update,
+            draws ? values_of(*step.centres) : nullptr,
+            draws ? values_of(*step.mean) : nullptr,
+            step.draw};
   }
 
  protected:

@@ -10,8 +10,8 @@ namespace tenfill::cuda {
 
 /// What moving a window needs beside the equations. All pointers are to device memory.
 struct WindowTarget {
-  WindowTarget(const Geometry& geometry, const Window& window, const DeviceStep* own_step, const Prior* all_priors, float* rows,
-               float* all_uncertainties)
+  WindowTarget(const Geometry& geometry, const Window& window, const DeviceStep* own_step,
+               const Prior* all_priors, float* rows, float* all_uncertainties)
       : columns(geometry),
         first(static_cast<unsigned>(window.first)),
         width(static_cast<unsigned>(window.width)),

@@ -217,7 +217,7 @@ class CudaSheetWorker final : public SheetWorker {
     const auto batched = [](auto* lanes, std::size_t rows) {
       return Matrix<std::remove_pointer_t<decltype(lanes)>>{lanes, kBatchCells, rows * kBatchCells};
     };
-    const float* inputs = reinterpret_cast<const float*>(batch_rows_.data() + shape_.proposals);
+    const auto* inputs = reinterpret_cast<const float*>(batch_rows_.data() + shape_.proposals);
     float* units = with_room(units_, count * (hidden_ + 1) * kBatchCells);
     Lanes* weights = with_room(weights_, count * (shape_.proposals + 1));
     if (hidden_ > 0) {

@@ -120,7 +120,8 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
 
   double weight(const Entry& entry, const Update& update) const {
     if (problem_.weighting == Weighting::kEqual) return 1;
-    if (problem_.weighting == Weighting::kLevel) return 3 / (1 + 2 * std::max(predict(entry.index), 0.0));
+    if (problem_.weighting == Weighting::kLevel)
+      return 3 / (1 + 2 * std::max(predict(entry.index), 0.0));
     return 1 / std::max<double>(update.smoothing, std::abs(residual(entry)));
   }
 
@@ -221,8 +222,8 @@ class ReferenceBackend final : public Backend, Passes, AlternatingPasses {
       const Prior& prior = priors[c];
       gram[c][c] += prior.strength + weight * prior.curvature;
       const double centre = step.centres != nullptr ? values_of(*step.centres)[first + c] : 0;
-      descent[c] -=
-          prior.strength * (x[c] - prior.mean - centre) + weight * (prior.curvature * x[c] + prior.pull);
+      descent[c] -= prior.strength * (x[c] - prior.mean - centre) +
+                    weight * (prior.curvature * x[c] + prior.pull);
       if (geometry_.is_live(window.first + c) && gram[c][c] > kLeastDiagonal)
         uncertainty_[first + c] = 1 / gram[c][c];
     }

@@ -37,12 +37,15 @@ void print_answers(const Schema& schema, const Answers& answers, const AnswerCol
       text.append(fields[mode][answers.cells[n][mode]]);
       text.push_back(',');
     }
-    if (!columns.first.name.empty()) fmt::format_to(end, FMT_COMPILE("{},"), columns.first.numbers[n]);
+    if (!columns.first.name.empty())
+      fmt::format_to(end, FMT_COMPILE("{},"), columns.first.numbers[n]);
     fmt::format_to(end, FMT_COMPILE("{}"), answers.predictions[n].value);
     if (columns.has_known) fmt::format_to(end, FMT_COMPILE(",{}"), answers.predictions[n].known);
     if (columns.has_intervals)
-      fmt::format_to(end, FMT_COMPILE(",{},{}"), answers.intervals[n].lower, answers.intervals[n].upper);
-    if (!columns.last.name.empty()) fmt::format_to(end, FMT_COMPILE(",{}"), columns.last.numbers[n]);
+      fmt::format_to(end, FMT_COMPILE(",{},{}"), answers.intervals[n].lower,
+                     answers.intervals[n].upper);
+    if (!columns.last.name.empty())
+      fmt::format_to(end, FMT_COMPILE(",{}"), columns.last.numbers[n]);
     text.push_back('\n');
     if (text.size() >= kBytesPerWrite || n + 1 == answers.cells.size()) {
       print({text.data(), text.size()});

@@ -146,9 +146,11 @@ Option shift_option(std::optional<int>& shift) {
 
 Option interval_option(std::optional<double>& level, std::string help) {
   return {"--interval", "LEVEL", std::move(help), [&level](const std::string& text) {
-            const double number = text.ends_with('%') ? parse_number(text.substr(0, text.size() - 1)) / 100
-                                                      : parse_number(text);
-            if (number <= 0 || number >= 1) throw InputError("expected a share between 0 and 1, as in 0.9 or 90%");
+            const double number = text.ends_with('%')
+                                      ? parse_number(text.substr(0, text.size() - 1)) / 100
+                                      : parse_number(text);
+            if (number <= 0 || number >= 1)
+              throw InputError("expected a share between 0 and 1, as in 0.9 or 90%");
             level = number;
           }};
 }

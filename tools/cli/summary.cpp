@@ -46,11 +46,14 @@ bool goes_on(const TrainReport& report) {
   return report.continuation && !report.continuation->started_afresh;
 }
 
-bool is_quick(const TrainReport& report) { return report.continuation && report.continuation->is_quick; }
+bool is_quick(const TrainReport& report) {
+  return report.continuation && report.continuation->is_quick;
+}
 
 std::string holdout_note(const TrainOutcome& outcome) {
   const TrainReport& report = outcome.report;
-  if (!outcome.wanted_split || is_quick(report) || (report.options.holdout == Holdout::kCells && !goes_on(report)))
+  if (!outcome.wanted_split || is_quick(report) ||
+      (report.options.holdout == Holdout::kCells && !goes_on(report)))
     return {};
   std::string pieces = name_of(report.options.holdout.value_or(Holdout::kCells));
   if (report.options.holdout == Holdout::kGaps) pieces = "pieces like the data's own gaps";
@@ -109,7 +112,8 @@ std::string data_lines(const TrainOutcome& outcome) {
   const auto& entries = report.entries;
   const Scores valid = report.valid.value_or(Scores());
   const Scores test = report.test.value_or(Scores());
-  const bool holds_out_gaps = report.options.holdout == Holdout::kGaps || report.options.holdout == Holdout::kFuture;
+  const bool holds_out_gaps =
+      report.options.holdout == Holdout::kGaps || report.options.holdout == Holdout::kFuture;
   return column_lines(report.notes) + line("Shape", shape_text(report.shape)) +
          line("Entries", fmt::format("{} training, {} validation, {} test", grouped(entries.train),
                                      grouped(entries.valid), grouped(entries.test))) +
@@ -127,8 +131,9 @@ std::string_view stop_text(const TrainReport& report) {
       return "converged";
     case StopReason::kMaxIterations:
       // The members of a corrected model have a limit that the user did not set.
-      return report.model.correction || report.model.members.size() > 1 || is_quick(report) ? "stopped"
-                                                                        : "reached --max-iters";
+      return report.model.correction || report.model.members.size() > 1 || is_quick(report)
+                 ? "stopped"
+                 : "reached --max-iters";
     case StopReason::kMaxSeconds:
       return "reached --max-seconds";
     case StopReason::kInterrupted:
@@ -157,8 +162,9 @@ std::string fit_lines(const TrainReport& report) {
   const TrainOptions& options = report.options;
   const auto& seconds = report.seconds;
   const std::string why = report.device_reason.empty() ? "" : " (" + report.device_reason + ")";
-  const std::string correction =
-      report.model.correction && !is_quick(report) ? fmt::format(", correction {:.2f}", seconds.correction) : "";
+  const std::string correction = report.model.correction && !is_quick(report)
+                                     ? fmt::format(", correction {:.2f}", seconds.correction)
+                                     : "";
   const std::string refit =
       report.refit_iterations == 0 ? "" : fmt::format(", refit {:.2f}", seconds.refit);
   const MemberSummary& member = report.model.members.front();
@@ -192,13 +198,15 @@ std::string gap_table(const TrainReport& report) {
     const double share = gap.share.value_or(0);
     if (!is_future && share < kLeastShare) continue;
     const std::string name = fmt::format("  {:<14}", describe_length(gap));
-    rows += is_future ? table_row(name, {gap.model.mae, gap.seasonal ? gap.seasonal->mae : NAN, gap.last_value.mae})
+    rows += is_future ? table_row(name, {gap.model.mae, gap.seasonal ? gap.seasonal->mae : NAN,
+                                         gap.last_value.mae})
                       : table_row(fmt::format("{}{:>3.0f}%", name, 100 * share),
                                   {gap.model.mae, gap.interpolation.mae, gap.last_value.mae});
     ++count;
   }
   if (count < 2) return {};
-  return fmt::format("\n{:<20}{:>11}{:>11}{:>11}\n{}", is_future ? "MAE by horizon" : "MAE by gap, share", "model",
+  return fmt::format("\n{:<20}{:>11}{:>11}{:>11}\n{}",
+                     is_future ? "MAE by horizon" : "MAE by gap, share", "model",
                      is_future ? "seasonal" : "interp.", "last value", rows);
 }
 
@@ -227,7 +235,8 @@ std::string score_table(const TrainOutcome& outcome) {
     if (const auto& scores = baselines.last_value)
       table += table_row("  last value", {scores->rmse, scores->mae});
     if (const auto& scores = baselines.seasonal)
-      table += table_row(fmt::format("  seasonal, {}", baselines.season), {scores->rmse, scores->mae});
+      table +=
+          table_row(fmt::format("  seasonal, {}", baselines.season), {scores->rmse, scores->mae});
   }
   table += gap_table(report);
   if (report.refit_iterations != 0) {

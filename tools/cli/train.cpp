@@ -149,7 +149,7 @@ TrainOptions options_of(const TrainArguments& arguments) {
 fs::path save(const TrainArguments& arguments, TrainResult& result, Team& team) {
   const bool is_cut_short = result.report.stop_reason == StopReason::kInterrupted;
   const fs::path& data = arguments.data.front();
-  const fs::path output = save_trained(result.model, arguments.output, data, is_cut_short, team);
+  fs::path output = save_trained(result.model, arguments.output, data, is_cut_short, team);
   if (!team.leads()) return {};
   if (fs::path& checkpoint = result.report.checkpoint; !checkpoint.empty() && !is_cut_short)
     fs::remove(std::exchange(checkpoint, {}));

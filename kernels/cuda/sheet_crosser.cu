@@ -23,8 +23,8 @@ constexpr float kTiny = 1e-12F;
 
 /// Without means, the numbers stay as they are.
 __global__ void __launch_bounds__(kThreads)
-    unfold_kernel(Unfolded matrix, const float* field, const float* means, const float* units,
-                  float* to) {
+    to_matrix_kernel(Unfolded matrix, const float* field, const float* means, const float* units,
+                     float* to) {
   const std::size_t at = thread_number();
   if (at >= matrix.size()) return;
   const float number = field[matrix.cell_at(at)];
@@ -114,7 +114,7 @@ void SheetCrosser::estimate(const Unfolding& unfolding, const DeviceNormal& norm
                     {to, matrix.columns}},
                    stream_, workspace_);
   };
-  run_per_item(unfold_kernel, cells, stream_, matrix, field, normal.means.data(),
+  run_per_item(to_matrix_kernel, cells, stream_, matrix, field, normal.means.data(),
                normal.units.data(), cells_.data());
   multiply(cells_.data(), pull_.data());
   for (std::size_t step = 0; step < solver_steps_; ++step) {
@@ -139,7 +139,7 @@ void SheetCrosser::cross(SheetView& view, std::size_t cells) {
     run_per_item(column_sums_kernel, matrix.columns, stream_, matrix, view.missing,
                  view.fields[kResidualField], columns.data());
     if (solver_steps_ > 0) {
-      run_per_item(unfold_kernel, cells, stream_, matrix, view.missing, nullptr, nullptr,
+      run_per_item(to_matrix_kernel, cells, stream_, matrix, view.missing, nullptr, nullptr,
                    missing_.data());
     }
     for (std::size_t field = 0; field < normals.size(); ++field) {

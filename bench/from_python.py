@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import tenfill
-from program import Program
+from program import Program, warm_memory
 
 REPEATS = 3
 
@@ -25,6 +25,7 @@ REPEATS = 3
 def fit_from_arrays(folder: Path) -> None:
     cells, values = np.load(folder / "cells.npy"), np.load(folder / "values.npy")
     pages = int(Path("/proc/self/statm").read_text().split()[1])
+    warm_memory()
     start = time.perf_counter()
     report = tenfill.Completer(device="cpu").fit(cells, values).report_
     wall = time.perf_counter() - start
@@ -46,13 +47,12 @@ def main() -> None:
         del table
         program = Program(sys.argv[1], folder)
         options = ("--test", "none", "--device", "cpu")
-        pairs = [
-            (
-                program.run("train", sys.argv[2], *options),
-                json.loads(subprocess.check_output([sys.executable, __file__, "--fit", scratch])),
-            )
-            for _ in range(REPEATS)
-        ]
+        pairs = []
+        for _ in range(REPEATS):
+            warm_memory()
+            from_file = program.run("train", sys.argv[2], *options)
+            from_arrays = subprocess.check_output([sys.executable, __file__, "--fit", scratch])
+            pairs.append((from_file, json.loads(from_arrays)))
     print(f"{'':28} command line    Python  ratio")
     for name, figure in (
         ("fit, s", lambda report: report["seconds"]["fit"]),

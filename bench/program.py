@@ -2,12 +2,21 @@
 
 import json
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 Report = dict[str, Any]
+
+
+def warm_memory() -> None:
+    """A virtual machine gives idle memory back to its host, and is then slow to get it again.
+
+    That would count against whichever run happens to come after a pause.
+    """
+    subprocess.run([sys.executable, "-c", "import numpy; numpy.ones(250_000_000)"], check=True)
 
 
 class Program:

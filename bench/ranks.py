@@ -107,7 +107,8 @@ def train(folder: Path, data: Path, method: Method, launcher: list[str]) -> Repo
 
 
 def launcher_for(ranks: int) -> list[str]:
-    return ["mpirun", "-n", str(ranks), "--oversubscribe"]
+    """Naming the transport spares Open MPI a fifth of a second in looking for a fast network."""
+    return ["mpirun", "-n", str(ranks), "--oversubscribe", "--mca", "pml", "ob1"]
 
 
 def compare(folder: Path, large: Path, small: Path, method: Method) -> None:

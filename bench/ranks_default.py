@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from cases import Case
-from program import Program, Report
+from program import Program, Report, warm_memory
 from ranks import CORES, launcher_for
 
 REPEATS = 3
@@ -27,7 +27,10 @@ def default_run(folder: Path, scratch: Path, case: Case, ranks: int) -> Report:
         files = [scratch / "given.npy"]
         np.save(files[0], case.dense())
     count = REPEATS if ranks <= CORES else 1
-    runs = [program.run("train", *files, "--threads", "1", "--device", "cpu") for _ in range(count)]
+    runs = []
+    for _ in range(count):
+        warm_memory()
+        runs.append(program.run("train", *files, "--threads", "1", "--device", "cpu"))
     return sorted(runs, key=lambda report: report["wall"])[count // 2]
 
 

@@ -58,8 +58,7 @@ std::vector<Shard::Piece> assign_pieces(std::vector<WeighedPiece> weighed, std::
 
 void deal_by_rows(const Shard& shard, const std::vector<std::uint32_t>& ranks, Tensor& tensor,
                   int threads) {
-  move_entries(shard.team(), tensor.entries,
-               [&](const Entry& entry) { return ranks[entry.index[shard.axis()]]; });
+  move_to_owners(shard, ranks, tensor.entries);
   const std::size_t earlier = std::exchange(tensor.merged, 0);
   sort_and_merge(tensor, threads);
   tensor.merged = earlier + total(shard.team(), tensor.merged);
@@ -74,11 +73,10 @@ void release_pages(std::span<Entry> entries) {
     madvise(start, bytes / kPage * kPage, MADV_DONTNEED);
 }
 
-/// Sorts entries that are a few sorted lists, one after the other.
-void merge_lists(std::span<Entry> entries, int threads) {
+/// Sorts entries that are sorted lists of these sizes, one after the other.
+void merge_lists(std::span<Entry> entries, const std::vector<std::uint64_t>& sizes, int threads) {
   std::vector<Entry*> starts = {entries.data()};
-  for (Entry* end = entries.data() + entries.size(); starts.back() != end;)
-    starts.push_back(std::is_sorted_until(starts.back(), end, kComesBefore));
+  for (const std::uint64_t size : sizes) starts.push_back(starts.back() + size);
   const std::size_t lists = starts.size() - 1;
   for (std::size_t step = 1; step < lists; step *= 2) {
     for (std::size_t n = 0; n + step < lists; n += 2 * step)
@@ -90,28 +88,46 @@ void merge_lists(std::span<Entry> entries, int threads) {
 }  // namespace
 
 // In batches, so that the old entries' memory goes as that of the new ones fills.
-void move_entries(Team& team, Buffer<Entry>& entries,
-                  const std::function<std::size_t(const Entry&)>& rank_of) {
+std::vector<std::uint64_t> route_entries(Team& team, Buffer<Entry>& entries, const Router& router) {
   constexpr std::size_t kBatch = 1 << 18;
   std::vector<std::uint64_t> counts(team.size());
-  for (const Entry& entry : entries) ++counts[rank_of(entry)];
-  if (!on_any_rank(team, counts[team.rank()] < entries.size())) return;
-  std::vector<std::uint64_t> places = swap_sizes(team, counts);
-  Buffer<Entry> arrived(std::reduce(places.begin(), places.end()));
-  std::exclusive_scan(places.begin(), places.end(), places.begin(), std::uint64_t{0});
+  router(entries,
+         [&](std::size_t rank, std::span<const Entry> run) { counts[rank] += run.size(); });
+  if (!on_any_rank(team, counts[team.rank()] < entries.size())) return counts;
+  counts = swap_sizes(team, counts);
+  Buffer<Entry> arrived(std::reduce(counts.begin(), counts.end()));
+  std::vector<std::uint64_t> places(team.size());
+  std::exclusive_scan(counts.begin(), counts.end(), places.begin(), std::uint64_t{0});
 
   std::vector<std::vector<Entry>> lists(team.size());
   for (std::span<Entry> left = entries; on_any_rank(team, !left.empty());) {
     const std::span<Entry> batch = left.first(std::min(kBatch, left.size()));
     left = left.subspan(batch.size());
     for (std::vector<Entry>& list : lists) list.clear();
-    for (const Entry& entry : batch) lists[rank_of(entry)].push_back(entry);
+    router(batch, [&](std::size_t rank, std::span<const Entry> run) {
+      if (rank == team.rank()) {
+        std::ranges::copy(run, &arrived[std::exchange(places[rank], places[rank] + run.size())]);
+      } else {
+        lists[rank].insert(lists[rank].end(), run.begin(), run.end());
+      }
+    });
     release_pages(batch);
     swap_into<Entry>(team, {lists.begin(), lists.end()}, [&](std::size_t rank, std::size_t count) {
       return std::span(arrived).subspan(std::exchange(places[rank], places[rank] + count), count);
     });
   }
   entries = std::move(arrived);
+  return counts;
+}
+
+std::vector<std::uint64_t> move_to_owners(const Shard& shard,
+                                          const std::vector<std::uint32_t>& ranks,
+                                          Buffer<Entry>& entries) {
+  if (shard.is_whole()) return {entries.size()};
+  return move_entries(shard.team(), entries,
+                      [owner = ranks.data(), axis = shard.axis()](const Entry& entry) {
+                        return owner[entry.index[axis]];
+                      });
 }
 
 std::vector<std::uint32_t> ranks_of_rows(const Shard& shard) {
@@ -151,10 +167,8 @@ std::optional<Shard> cut_between_series(const Shard& shard, const Tensor& tensor
 }
 
 void deal_sorted(const Context& context, const Shard& shard, Buffer<Entry>& entries) {
-  const std::vector<std::uint32_t> ranks = ranks_of_rows(shard);
-  move_entries(shard.team(), entries,
-               [&](const Entry& entry) { return ranks[entry.index[shard.axis()]]; });
-  merge_lists(entries, context.threads);
+  const std::vector<std::uint64_t> sizes = move_to_owners(shard, ranks_of_rows(shard), entries);
+  merge_lists(entries, sizes, context.threads);
 }
 
 // Bit by bit, each index becomes the greatest that has at most `place` entries before it.
@@ -186,10 +200,18 @@ void deal_in_stretches(const Context& context, std::size_t ranks, Tensor& tensor
   for (std::size_t n = 0; n < starts.size(); ++n) starts[n] = count * (n + 1) / ranks;
   std::ranges::transform(indices_at(team, tensor.entries, starts), starts.begin(),
                          [&](const Index& index) { return series_of(index, modes); });
-  move_entries(team, tensor.entries, [&](const Entry& entry) {
-    return std::ranges::upper_bound(starts, series_of(entry.index, modes)) - starts.begin();
-  });
-  merge_lists(tensor.entries, context.threads);
+  const auto series = [&](const Entry& entry) { return series_of(entry.index, modes); };
+  const std::vector<std::uint64_t> sizes =
+      route_entries(team, tensor.entries, [&](std::span<const Entry> left, const auto& use) {
+        for (std::size_t rank = 0; !left.empty(); ++rank) {
+          const auto end = rank < starts.size()
+                               ? std::ranges::lower_bound(left, starts[rank], {}, series)
+                               : left.end();
+          if (end != left.begin()) use(rank, {left.begin(), end});
+          left = {end, left.end()};
+        }
+      });
+  merge_lists(tensor.entries, sizes, context.threads);
 }
 
 void put_in_order(const Context& context, Tensor& tensor) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "runtime/collectives.hpp"
@@ -16,10 +17,27 @@
 
 namespace tenfill {
 
+/// Calls `use(rank, run)` for each run of the entries that go to one rank, in their order.
+using Router = std::function<void(
+    std::span<const Entry> entries,
+    const std::function<void(std::size_t rank, std::span<const Entry> run)>& use)>;
+
+/// Moves the entries as the router says, and returns how many came from each rank.
+std::vector<std::uint64_t> route_entries(Team& team, Buffer<Entry>& entries, const Router& router);
+
 /// Sends each entry to the rank `rank_of(entry)`. They keep the order of the ranks that they come
 /// from, so the parts of a sorted file need no sorting.
-void move_entries(Team& team, Buffer<Entry>& entries,
-                  const std::function<std::size_t(const Entry&)>& rank_of);
+template <class RankOf>
+std::vector<std::uint64_t> move_entries(Team& team, Buffer<Entry>& entries, const RankOf& rank_of) {
+  return route_entries(team, entries, [&](std::span<const Entry> some, const auto& use) {
+    for (auto first = some.begin(); first != some.end();) {
+      const std::size_t rank = rank_of(*first);
+      auto last = first + 1;
+      while (last != some.end() && rank_of(*last) == rank) ++last;
+      use(rank, {std::exchange(first, last), last});
+    }
+  });
+}
 
 /// Cuts an axis so that the ranks get about the same number of entries, and of rows.
 Shard cut_axis(Team& team, const Shape& shape, std::size_t axis, std::span<const Entry> entries);
@@ -28,6 +46,11 @@ inline std::size_t longest_axis(const Shape& shape) { return Geometry{shape}.axe
 
 /// The rank that has each row of the cut axis.
 std::vector<std::uint32_t> ranks_of_rows(const Shard& shard);
+
+/// `move_entries` to the rank that `ranks` has for each row of the cut axis.
+std::vector<std::uint64_t> move_to_owners(const Shard& shard,
+                                          const std::vector<std::uint32_t>& ranks,
+                                          Buffer<Entry>& entries);
 
 /// Cuts the longest axis. Each rank then has the entries of its pieces, sorted and merged, and
 /// `merged` counts those of all ranks. For a process alone, it changes nothing.

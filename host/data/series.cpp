@@ -140,7 +140,7 @@ BySeries<Payload> join_runs(Buffer<Point<Payload>> points,
     joined.series.back().end = count += sorted[n].end - sorted[n].begin;
   }
   first_runs.push_back(sorted.size());
-  joined.points.resize(count);
+  joined.points = with_spare_room<Point<Payload>>(count);
   parallel_ranges(joined.series.size(), divide_up(joined.series.size(), kTasks), threads,
                   [&](std::size_t begin, std::size_t end) {
                     for (std::size_t n = begin; n < end; ++n) {

@@ -111,6 +111,15 @@ inline std::size_t first_from(std::span<const TimedValue> points, std::uint32_t 
   return std::ranges::lower_bound(points, tick, {}, &TimedValue::tick) - points.begin();
 }
 
+/// A rank of a team adds copies of the series around its own. Room costs nothing until it is used.
+template <class T>
+Buffer<T> with_spare_room(std::size_t count) {
+  Buffer<T> items;
+  items.reserve(count + count / 3);
+  items.resize(count);
+  return items;
+}
+
 /// Sorts out `points`, of which each of `runs` is a part that is already in order.
 template <class Payload>
 BySeries<Payload> join_runs(Buffer<Point<Payload>> points,
@@ -143,7 +152,8 @@ BySeries<Payload> scatter_by_series(std::size_t count, std::size_t keys, int thr
   };
   for_items([](std::uint32_t& cursor, const Point<Payload>& /*point*/) { ++cursor; });
   BySeries<Payload> arranged = {start_series(cursors)};
-  arranged.points.resize(arranged.series.empty() ? 0 : arranged.series.back().end);
+  arranged.points =
+      with_spare_room<Point<Payload>>(arranged.series.empty() ? 0 : arranged.series.back().end);
   for_items([&](std::uint32_t& cursor, const Point<Payload>& point) {
     arranged.points[cursor++] = point;
   });
@@ -167,7 +177,7 @@ BySeries<Payload> by_series(std::size_t count, std::uint64_t keys, int threads,
   if (2 * changes > kProbes && keys <= count)
     return scatter_by_series<Payload>(count, keys, threads, place);
 
-  Buffer<Point<Payload>> points(count);
+  Buffer<Point<Payload>> points = with_spare_room<Point<Payload>>(count);
   std::vector<std::vector<SeriesRange>> runs(divide_up(count, kGrain));
   parallel_ranges(count, kGrain, threads, [&](std::size_t begin, std::size_t end) {
     std::vector<SeriesRange> own;

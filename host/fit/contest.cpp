@@ -64,11 +64,21 @@ Contest::Contest(const FitContext& context, const Problem& data, const RowSeeds&
 Choice Contest::result() && {
   take_up_checkpoint();
   if (best_) set_clock(*best_);
-  return {leader_, std::move(tried_), std::move(best_), cut_short_};
+  return {leader_, std::move(tried_), std::move(best_), cut_short_, options_for(leader_)};
+}
+
+TrainOptions Contest::options_for(const Candidate& candidate) const {
+  TrainOptions options = with_candidate(options_, candidate);
+  if (candidate.solver != Solver::kNag || !rules_.spares_the_swarm) return options;
+  // Where rows have few entries, the swarm ends near these settings, at over twice the cost.
+  options.lambda = 1e-4;
+  options.momentum = 0.95;
+  options.tolerance = options.tolerance.value_or(5e-3);
+  return options;
 }
 
 Recipe Contest::recipe_for(const Candidate& candidate) const {
-  return recipe_of(with_candidate(options_, candidate), data_.geometry.is_signed);
+  return recipe_of(options_for(candidate), data_.geometry.is_signed);
 }
 
 Problem Contest::problem_of(const Candidate& candidate) const {

@@ -14,6 +14,7 @@ struct Choice {
   std::vector<Candidate> candidates;  ///< Those that were tried.
   std::optional<Snapshot> snapshot;   ///< Where the winner's probe or the checkpoint ended.
   bool cut_short = false;             ///< By an interruption or by the time limit.
+  TrainOptions options;               ///< Those of the winner.
 };
 
 struct ContestRules {
@@ -29,6 +30,7 @@ struct ContestRules {
   /// Whether level weights also win by the MAE, if they lose less than a standard error of the
   /// RMSE.
   bool breaks_ties_by_mae = false;
+  bool spares_the_swarm = false;  ///< Whether kNag takes fixed settings.
 };
 
 /// Gives candidates a short fit each, and keeps that of the leader, which is the best on the
@@ -52,6 +54,7 @@ class Contest {
   Choice result() &&;
 
  private:
+  TrainOptions options_for(const Candidate& candidate) const;
   Recipe recipe_for(const Candidate& candidate) const;
   double error_to_beat(const Candidate& candidate) const;
   bool may_win_by_mae(const Candidate& candidate) const;

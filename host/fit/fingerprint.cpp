@@ -20,10 +20,12 @@ std::uint64_t hash_entries(std::span<const Entry> entries, const Shard& shard, i
   std::atomic<std::uint64_t> own = 0;
   parallel_ranges(entries.size(), kGrain, threads, [&](std::size_t begin, std::size_t end) {
     std::uint64_t sum = 0;
-    for (Entry entry : entries.subspan(begin, end - begin)) {
-      if (!shard.is_whole()) entry.index[shard.axis()] = places[entry.index[shard.axis()]];
-      const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(entry);
-      sum += mix(halves[0] * kGoldenRatio + halves[1]);
+    for (const Entry& entry : entries.subspan(begin, end - begin)) {
+      const auto row = [&](std::size_t axis) -> std::uint64_t {
+        return axis == shard.axis() ? places[entry.index[axis]] : entry.index[axis];
+      };
+      const std::uint64_t value = std::bit_cast<std::uint32_t>(entry.value);
+      sum += mix((row(1) << 32 | row(0)) * kGoldenRatio + (value << 32 | row(2)));
     }
     own += sum;
   });

@@ -141,7 +141,7 @@ MemberFit fit_member(const FitContext& context, const Parts& parts,
   Stopwatch stopwatch;
   Choice choice = choose(context, data, prepared.seeds(), implied,
                          course_for(options, data, checkpoints), checkpoints);
-  MemberFit fitted = {.options = with_candidate(implied, choice.winner),
+  MemberFit fitted = {.options = choice.options,
                       .candidates = std::move(choice.candidates),
                       .footing = {data.shard, data.unit},
                       .wild = prepared.wild(),

@@ -35,13 +35,6 @@ Buffer<Entry> through_view(const TensorPart& part, const Labels& labels, const V
   return viewed;
 }
 
-void move_to_owners(const Shard& shard, Buffer<Entry>& entries) {
-  if (shard.is_whole()) return;
-  const std::vector<std::uint32_t> ranks = ranks_of_rows(shard);
-  move_entries(shard.team(), entries,
-               [&](const Entry& entry) { return ranks[entry.index[shard.axis()]]; });
-}
-
 }  // namespace
 
 Prepared::Prepared(const Context& context, const Parts& parts, const Presentation& presentation,
@@ -92,7 +85,7 @@ void Prepared::take_training(const Context& context, const Parts& parts, std::sp
   } else {
     train_ = through_view(part, part.labels, view, wild_, context.threads);
     if (!shard) shard = cut_axis(context.team, shape, longest_axis(shape), train_);
-    move_to_owners(*shard, train_);
+    move_to_owners(*shard, ranks_of_rows(*shard), train_);
     entries = train_;
   }
   places_ = shard->places();
@@ -116,7 +109,7 @@ void Prepared::take_training(const Context& context, const Parts& parts, std::sp
 void Prepared::take_validation(const Context& context, Buffer<Entry> viewed) {
   const Shard& shard = problem_.shard;
   valid_ = std::move(viewed);
-  move_to_owners(shard, valid_);
+  move_to_owners(shard, ranks_of_rows(shard), valid_);
   shard.to_own_rows(valid_);
   const std::vector<bool> is_trained = problem_.trained_rows();
   const Shape first = {0, problem_.geometry.first_row(1), problem_.geometry.first_row(2)};

@@ -57,13 +57,14 @@ class Search {
     if (options_.solver == Solver::kAuto) try_papers_solver();
   }
 
-  /// The forms by least squares, and draws. Returns the best form's candidate.
+  /// The forms by least squares, and the other solvers. Returns the best form's candidate.
   Candidate try_methods(bool with_level) {
     contest_.try_out(leader());
     if (options_.form == Form::kAuto) try_forms();
     if (with_level && options_.weights == Weights::kAuto) try_level();
     const Candidate best = leader();
     try_draws();
+    try_papers_solver_on_thin_rows();
     return best;
   }
 
@@ -74,7 +75,19 @@ class Search {
                       first_candidate(options_, width_).weights});
   }
 
-  /// Other ranks are tried only if least squares comes close to the draws.
+  /// Multiplicative updates move a row with few entries only gently, and so can beat least squares
+  /// by far where most rows are like that.
+  void try_papers_solver_on_thin_rows() {
+    constexpr std::size_t kMostEntriesOfRow = 12;
+    constexpr std::size_t kWidth = 24;
+    if (options_.solver != Solver::kAuto || options_.loss == Loss::kAbsolute ||
+        whole_.train_count() > kMostEntriesOfRow * whole_.whole_geometry().rows())
+      return;
+    contest_.try_out({Form::kPairwise, options_.rank.value_or(kWidth - 1), Solver::kNag,
+                      first_candidate(options_, kWidth).weights});
+  }
+
+  /// Other ranks are tried only if least squares comes close to the other solvers.
   void for_small_sparse_data() {
     const Candidate rival = try_methods(/*with_level=*/true);
     constexpr double kWithinReach = 1.005;
@@ -175,18 +188,49 @@ Choice choose_rank(const FitContext& context, const Problem& data, const RowSeed
   return std::move(contest).result();
 }
 
+/// On all entries, after what a sample showed. `best_form` is its best by least squares. The other
+/// axes have far fewer entries in the sample, so it says little of the weights or the rank.
+Choice choose_after_sample(const FitContext& context, const Problem& data, const RowSeeds& seeds,
+                           const TrainOptions& options, const ContestRules& rules,
+                           Checkpoints& checkpoints, const Choice& of_sample, Candidate best_form) {
+  constexpr double kOutOfReach = 1.1;
+  const Candidate& winner = of_sample.winner;
+  const auto came_within = [&](double factor, Solver solver) {
+    return std::ranges::any_of(of_sample.candidates, [&](const Candidate& one) {
+      return one.solver == solver && one.valid_error <= factor * winner.valid_error;
+    });
+  };
+  if (!came_within(kOutOfReach, Solver::kAls) && !came_within(kOutOfReach, Solver::kBayes))
+    return Contest(context, data, seeds, options, rules, checkpoints, winner).result();
+
+  const bool is_far_behind = winner.solver == Solver::kBayes && !came_within(kClose, Solver::kAls);
+  if (!is_far_behind)
+    best_form.rank = options.rank.value_or(rank_for(best_form.form, first_width(data) / 2));
+  Contest contest(context, data, seeds, options, rules, checkpoints, best_form);
+  Search search(contest, data, options);
+  contest.try_out(best_form);
+  if (came_within(kClose, Solver::kNag)) search.try_papers_solver_on_thin_rows();
+  if (contest.leader().solver != Solver::kNag && !is_far_behind) search.grow();
+  if (winner.solver == Solver::kBayes) search.try_draws();
+  return std::move(contest).result();
+}
+
 Choice choose_for_sparse_data(const FitContext& context, const Problem& data, const RowSeeds& seeds,
                               const TrainOptions& options, Checkpoints& checkpoints) {
   constexpr std::size_t kPaceRounds = 3;
   constexpr std::size_t kSmallRounds = 16;
-  const ContestRules rules = {
-      .rounds = kLeastRounds, .pace_rounds = kPaceRounds, .lead_of_draws = 0.005};
+  const ContestRules rules = {.rounds = kLeastRounds,
+                              .pace_rounds = kPaceRounds,
+                              .lead_of_draws = 0.005,
+                              .spares_the_swarm = true};
   const Candidate first = first_candidate(options, first_width(data));
   const std::optional<RowSample> sample = RowSample::of(data, options.seed, context.threads);
   if (!sample) {
     Contest contest(context, data, seeds, options,
-                    {std::min(kSmallRounds, telling_rounds(data)), kPaceRounds}, checkpoints,
-                    first);
+                    {.rounds = std::min(kSmallRounds, telling_rounds(data)),
+                     .pace_rounds = kPaceRounds,
+                     .spares_the_swarm = true},
+                    checkpoints, first);
     Search(contest, data, options).for_small_sparse_data();
     return std::move(contest).result();
   }
@@ -199,20 +243,11 @@ Choice choose_for_sparse_data(const FitContext& context, const Problem& data, co
   alone.on_candidate = context.on_candidate;
   Checkpoints none(alone, {}, {}, {});
   Contest trial(alone, sample->problem(), sample->seeds(), on_sample, rules, none, first);
-  Candidate best_form = Search(trial, data, options).try_methods(/*with_level=*/false);
+  const Candidate best_form = Search(trial, data, options).try_methods(/*with_level=*/false);
   const Choice of_sample = std::move(trial).result();
 
-  // The other axes have far fewer entries in the sample, so it says little of the weights or the
-  // rank.
-  const bool is_far_behind = best_form.valid_error > kClose * of_sample.winner.valid_error;
-  if (!is_far_behind)
-    best_form.rank = options.rank.value_or(rank_for(best_form.form, first_width(data) / 2));
-  Contest contest(context, data, seeds, options, rules, checkpoints, best_form);
-  Search search(contest, data, options);
-  contest.try_out(best_form);
-  if (!is_far_behind) search.grow();
-  if (of_sample.winner.solver == Solver::kBayes) search.try_draws();
-  Choice choice = std::move(contest).result();
+  Choice choice =
+      choose_after_sample(context, data, seeds, options, rules, checkpoints, of_sample, best_form);
   for (auto place = choice.candidates.begin(); Candidate candidate : of_sample.candidates) {
     candidate.is_on_sample = true;
     place = choice.candidates.insert(place, candidate) + 1;

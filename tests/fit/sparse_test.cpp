@@ -90,6 +90,16 @@ TEST(SparseData, AreComparedWithTheMeanOfEachIdInTheReport) {
                       to_html(train({tensor}, options), ""));
 }
 
+TEST(SparseData, OfThinRowsAndLittleNoiseAreFittedByThePapersSolver) {
+  const Tensor tensor = generate({.shape = {9000, 600, 20}, .entries = 25'000, .skew = 0.8});
+  const TrainReport report = train({tensor}, by_default()).report;
+  EXPECT_EQ(report.options.solver, Solver::kNag);
+  TrainOptions least_squares = by_default();
+  least_squares.solver = Solver::kAls;
+  EXPECT_LT(report.test.value().rmse,
+            0.97 * train({tensor}, least_squares).report.test.value().rmse);
+}
+
 TEST(Draws, TakeTinyAndConstantDataAndRefuseWhatDoesNotApply) {
   TrainOptions options = by_default();
   options.solver = Solver::kBayes;

@@ -78,7 +78,7 @@ class Search {
   /// Multiplicative updates move a row with few entries only gently, and so can beat least squares
   /// by far where most rows are like that.
   void try_papers_solver_on_thin_rows() {
-    constexpr std::size_t kMostEntriesOfRow = 12;
+    constexpr std::size_t kMostEntriesOfRow = 6;
     constexpr std::size_t kWidth = 24;
     if (options_.solver != Solver::kAuto || options_.loss == Loss::kAbsolute ||
         whole_.train_count() > kMostEntriesOfRow * whole_.whole_geometry().rows())

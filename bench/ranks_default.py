@@ -1,8 +1,8 @@
-"""The default run on one-thread MPI ranks, beside one process: error, time and memory.
+"""The default run on one to four MPI ranks of one thread each: error, time and memory.
 
-usage: ranks_default.py BIN_DIR DATA_DIR
+usage: ranks_default.py TENFILL_MPI DATA_DIR
 
-BIN_DIR holds tenfill and tenfill-mpi, and DATA_DIR is that of peers.py. It takes Open MPI's mpirun.
+DATA_DIR is that of peers.py. It takes Open MPI's mpirun.
 """
 
 import sys
@@ -17,11 +17,9 @@ from ranks import CORES, launcher_for
 REPEATS = 3
 
 
-def default_run(folder: Path, scratch: Path, case: Case, ranks: int) -> Report:
+def default_run(mpi_program: str, scratch: Path, case: Case, ranks: int) -> Report:
     """The run of median time, if there are enough cores to time it."""
-    program = Program(str(folder / "tenfill"), scratch)
-    if ranks > 1:
-        program = Program(str(folder / "tenfill-mpi"), scratch, launcher_for(ranks))
+    program = Program(mpi_program, scratch, launcher_for(ranks))
     files: list[str | Path] = [case.file("train"), case.file("valid"), "--test", case.file("test")]
     if not case.is_split:
         files = [scratch / "given.npy"]
@@ -41,7 +39,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for name in ("wsdream", "hangzhou_metro", "chicago.point40"):
             case = Case(Path(sys.argv[2]), name)
-            runs = [default_run(Path(sys.argv[1]), Path(scratch), case, n) for n in range(1, 5)]
+            runs = [default_run(sys.argv[1], Path(scratch), case, n) for n in range(1, 5)]
             for ranks, run in enumerate(runs, 1):
                 rmse, alone = run["test"]["rmse"], runs[0]
                 timing = f"{run['wall']:8.2f} {alone['wall'] / run['wall']:9.2f}"

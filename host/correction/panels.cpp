@@ -1,7 +1,7 @@
 #include "correction/panels.hpp"
 
+#include "data/borrow_series.hpp"
 #include "runtime/collectives.hpp"
-#include "tenfill/error.hpp"
 
 namespace tenfill {
 namespace {
@@ -11,19 +11,14 @@ void sort_without_repeats(std::vector<std::uint64_t>& panels) {
   panels.erase(std::ranges::unique(panels).begin(), panels.end());
 }
 
-/// A copy of those series that lie in these panels, which are in order.
-SeriesValues values_in(std::span<const std::uint64_t> panels, const Layout& layout,
-                       const SeriesValues& values) {
-  SeriesValues found;
-  for (const std::uint64_t panel : panels) {
-    const auto panel_of = [&](const SeriesRange& one) { return one.key / layout.panel_rows; };
-    for (const SeriesRange& one : std::ranges::equal_range(values.series, panel, {}, panel_of)) {
-      const auto begin = static_cast<std::uint32_t>(found.points.size());
-      const std::span<const TimedValue> points = values.points_of(one);
-      found.series.push_back({one.key, begin, begin + one.end - one.begin});
-      found.points.insert(found.points.end(), points.begin(), points.end());
-    }
-  }
+/// The panels must be in order.
+std::vector<SeriesRange> series_in(std::span<const std::uint64_t> panels, const Layout& layout,
+                                   const SeriesValues& values) {
+  const auto panel_of = [&](const SeriesRange& one) { return one.key / layout.panel_rows; };
+  std::vector<SeriesRange> found;
+  for (const std::uint64_t panel : panels)
+    std::ranges::copy(std::ranges::equal_range(values.series, panel, {}, panel_of),
+                      std::back_inserter(found));
   return found;
 }
 
@@ -80,34 +75,8 @@ void borrow_panels(const Context& context, const Layout& layout,
   sort_without_repeats(wanted);
 
   const auto wanted_by = swap_lists<std::uint64_t>(team, {team.size(), wanted});
-  std::vector<SeriesValues> lent(team.size());
-  std::vector<std::span<const SeriesRange>> series(team.size());
-  std::vector<std::span<const TimedValue>> points(team.size());
-  for (std::size_t rank = 0; rank < team.size(); ++rank) {
-    if (rank != team.rank()) lent[rank] = values_in(wanted_by[rank], layout, values);
-    series[rank] = lent[rank].series;
-    points[rank] = lent[rank].points;
-  }
-  std::vector<std::vector<SeriesRange>> runs = swap_lists(team, series);
-  std::vector<std::uint32_t> starts(team.size());
-  std::size_t count = values.points.size();
-  for (std::size_t rank = 0; rank < team.size(); ++rank) {
-    starts[rank] = static_cast<std::uint32_t>(count);
-    if (!runs[rank].empty()) count += runs[rank].back().end;
-    for (SeriesRange& run : runs[rank])
-      run = {run.key, starts[rank] + run.begin, starts[rank] + run.end};
-  }
-  if (count > UINT32_MAX)
-    throw InputError("the correction takes at most 4,294,967,295 entries in a process");
-  values.points.reserve(count);
-  values.points.resize(count);
-  swap_into(team, points, [&](std::size_t rank, std::size_t size) {
-    return std::span(values.points).subspan(starts[rank], size);
-  });
-  lent.clear();
-  runs[team.rank()] = std::move(values.series);
-  values =
-      join_runs(std::move(values.points), std::move(runs), layout.keys.count(), context.threads);
+  borrow_series(context, layout.keys, values,
+                [&](std::size_t rank) { return series_in(wanted_by[rank], layout, values); });
 }
 
 }  // namespace tenfill

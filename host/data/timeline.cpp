@@ -45,12 +45,27 @@ std::size_t calendar_period(double tick_seconds) {
   return 0;
 }
 
+/// A few slices that lie long before all others, as one of 1970 does, are drawn close, by whole
+/// periods. Otherwise nearly every cell would be a missing one, in the gap after them.
+void draw_strays_close(std::vector<double>& distances, std::size_t period) {
+  constexpr std::size_t kSlicesForOneStray = 20;
+  constexpr double kSpans = 10;
+  const std::size_t most = distances.size() / kSlicesForOneStray;
+  const auto unit = static_cast<double>(std::max<std::size_t>(period, 1));
+  double after = 0;
+  for (std::size_t n = distances.size(); n-- > 0; after += distances[n]) {
+    if (n < most && distances[n] > kSpans * after)
+      distances[n] = 1 + std::fmod(distances[n] - 1, unit);
+  }
+}
+
 /// The ticks from each slice to the next. Empty ticks take time and memory, so the longest gaps are
 /// cut down, by whole periods, until their number is in proportion to that of the slices.
 std::vector<double> ticks_apart(std::vector<double> distances, double length, std::size_t period) {
   constexpr double kMostExact = 0x1p50;
   for (double& distance : distances)
     distance = std::clamp(std::round(distance / length), 1.0, kMostExact);
+  draw_strays_close(distances, period);
   const auto most = static_cast<double>(distances.size() + most_empty_slices(distances.size() + 1));
   const auto unit = static_cast<double>(std::max<std::size_t>(period, 1));
   for (double longest = most; std::reduce(distances.begin(), distances.end()) > most;

@@ -57,7 +57,9 @@ std::vector<FurtherMember> fit_further_members(const FitContext& context, const 
       fit = fit_as_planned(own_context, parts, own_plan, warm);
       return;
     }
-    if (options.max_seconds == 0 || first.result.stop_reason == StopReason::kInterrupted) return;
+    if (options.max_seconds == 0 || first.result.stop_reason == StopReason::kInterrupted ||
+        own_context.interrupted())
+      return;
     TrainingData data = {seen, {kHiddenShare}, {0}};
     const Parts own = hold_out(own_context, data, parts.shard, {.seed = options.seed}, parts.gaps);
     const auto learn_from = [&](const Member& member, const std::vector<Entry>& wild) {
@@ -72,7 +74,9 @@ std::vector<FurtherMember> fit_further_members(const FitContext& context, const 
     }
     // The validation entries are for the gate. Stopping by so few would only add noise.
     fit = fit_as_planned(own_context, own.without_validation(), own_plan);
-    examples = learn_from(fit->member, fit->wild);
+    // One that was cut short would only spoil the average.
+    if (fit->result.stop_reason == StopReason::kInterrupted) fit.reset();
+    if (fit) examples = learn_from(fit->member, fit->wild);
   });
   return further;
 }

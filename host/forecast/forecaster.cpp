@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "correction/learn_gate.hpp"
+#include "runtime/collectives.hpp"
 
 namespace tenfill {
 namespace {
@@ -19,12 +20,12 @@ std::size_t forecasting_window(std::size_t cycle) {
 
 }  // namespace
 
-Forecaster::Forecaster(const Grounds& grounds, Loss loss, int threads)
+Forecaster::Forecaster(const Grounds& grounds, const std::vector<std::uint64_t>& keys, Loss loss,
+                       int threads)
     : grounds_(grounds),
       setting_{static_cast<std::uint32_t>(std::max<std::size_t>(grounds.timeline.period, 1))} {
   constexpr std::uint32_t kStretches = 60;
   constexpr std::size_t kMostSteps = 7000;
-  const std::vector<std::uint64_t> keys = sample_keys();
   measure(keys);
   const Exercises exercises = draw_exercises(keys);
   Examples examples = {Past::kShape};
@@ -52,17 +53,15 @@ LevelledSeries Forecaster::levelled(std::uint64_t key) const {
   return {ids, {level.offset, level.scale * unit_}};
 }
 
-std::vector<std::uint64_t> Forecaster::sample_keys() const {
+std::vector<SeriesRange> series_to_learn_from(Team& team, const SeriesValues& values) {
   constexpr double kLeastSeries = 16;
-  const auto& [series, points] = grounds_.observed.values;
-  const double share =
-      std::max(static_cast<double>(kLearningPoints) / static_cast<double>(points.size()),
-               kLeastSeries / static_cast<double>(series.size()));
-  std::vector<std::uint64_t> keys;
-  for (const SeriesRange& one : series) {
-    if (to_unit(mix(one.key)) < share) keys.push_back(one.key);
-  }
-  return keys;
+  const double share = std::max(
+      static_cast<double>(kLearningPoints) / static_cast<double>(total(team, values.points.size())),
+      kLeastSeries / static_cast<double>(total(team, values.series.size())));
+  std::vector<SeriesRange> sample;
+  std::ranges::copy_if(values.series, std::back_inserter(sample),
+                       [&](const SeriesRange& one) { return to_unit(mix(one.key)) < share; });
+  return sample;
 }
 
 void Forecaster::measure(const std::vector<std::uint64_t>& keys) {

@@ -2,6 +2,7 @@
 
 #include "correction/examples.hpp"
 #include "forecast/past.hpp"
+#include "tenfill/team.hpp"
 
 namespace tenfill {
 
@@ -17,7 +18,9 @@ class Forecaster {
     const Base& members;
   };
 
-  Forecaster(const Grounds& grounds, Loss loss, int threads);
+  /// It learns from the series with these keys, which are in order.
+  Forecaster(const Grounds& grounds, const std::vector<std::uint64_t>& keys, Loss loss,
+             int threads);
 
   const Gate& gate() const { return gate_; }
 
@@ -38,7 +41,6 @@ class Forecaster {
 
   /// The last `most` of a series' values up to the origin.
   std::span<const TimedValue> recent(std::uint64_t key, std::size_t most) const;
-  std::vector<std::uint64_t> sample_keys() const;
   void measure(const std::vector<std::uint64_t>& keys);
   Exercises draw_exercises(const std::vector<std::uint64_t>& keys) const;
 
@@ -52,5 +54,8 @@ class Forecaster {
   double unit_ = 1;
   Gate gate_;
 };
+
+/// This rank's part of a sample of the series, which does not depend on how they are dealt out.
+std::vector<SeriesRange> series_to_learn_from(Team& team, const SeriesValues& values);
 
 }  // namespace tenfill

@@ -63,8 +63,9 @@ bool TableTop::is_quoted(std::size_t column) const {
 
 std::optional<std::string> TableTop::date_and_clock() const {
   for (std::size_t n = 0; n + 1 < fields; ++n) {
-    const std::vector<std::string> clocks = texts({n + 1});
-    // A series that begins late is empty here, and would add nothing to the date.
+    // A series that begins late or ends early is mostly empty, and would add nothing to the date.
+    std::vector<std::string> clocks = texts({n + 1});
+    std::erase_if(clocks, means_missing);
     const auto has_digit = [](const std::string& text) {
       return std::ranges::any_of(text, is_digit);
     };

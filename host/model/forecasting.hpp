@@ -4,6 +4,7 @@
 
 #include "forecast/forecaster.hpp"
 #include "model/ensemble_base.hpp"
+#include "runtime/context.hpp"
 
 namespace tenfill {
 
@@ -11,8 +12,8 @@ namespace tenfill {
 /// it.
 struct Forecasting {
   /// `timeline` is the model's. `observed` has the model's ids, and need not be in order.
-  Forecasting(const Model& model, const Timeline& timeline, const TensorPart& observed,
-              int threads);
+  Forecasting(const Context& context, const Model& model, const Timeline& timeline,
+              const TensorPart& observed);
 
   SeriesKeys keys;
   SeriesValues values;

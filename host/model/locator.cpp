@@ -23,6 +23,12 @@ Locator::Locator(const Model& model, const Vocabulary& vocabulary, const Labels&
   }
 }
 
+std::uint32_t Locator::last_tick(std::size_t mode) const {
+  std::uint32_t last = 0;
+  for (const Term& term : terms_[mode]) last = std::max(last, term.tick != kNoTick ? term.tick : 0);
+  return last;
+}
+
 std::vector<Locator::Term> Locator::terms_of(const Vocabulary* of_real_time, const Labels& labels,
                                              const Timeline& order, std::size_t mode) const {
   // A time that is this close to a tick differs only by a clock's jitter, or by rounding.

@@ -35,6 +35,9 @@ class Locator {
 
   const IdMap& to_model() const { return to_model_; }
 
+  /// The latest tick among the labels of the mode of time; 0 if none has one.
+  std::uint32_t last_tick(std::size_t mode) const;
+
   /// The ticks that a fraction of 1 would add.
   std::uint32_t step() const { return step_; }
 

@@ -14,7 +14,10 @@ Predictor::Predictor(const Context& context, const Model& model, const TensorPar
     : Predictor(std::make_shared<ReadyParts>(model, observed, context.device), asked.labels,
                 context.threads) {
   // A rank that will ask for nothing must still lend its values to the others.
-  if (model.correction && context.team.size() > 1) parts_->local(context, asked);
+  if (context.team.size() == 1 || !observed) return;
+  if (model.correction) parts_->local(context, asked);
+  if (model.timeline && locator_.last_tick(model.timeline->mode) > parts_->origin)
+    parts_->forecasting(context);
 }
 
 Predictor::Predictor(std::shared_ptr<const ReadyParts> parts, const Labels& labels, int threads)
@@ -60,7 +63,7 @@ void Predictor::correct(const SeriesQueries& queries, bool keeps_observed,
 }
 
 void Predictor::forecast(const SeriesQueries& queries, const AnswerSpans& output) {
-  const Forecasting& forecasting = parts_->forecasting(threads_);
+  const Forecasting& forecasting = parts_->forecasting({threads_});
   const std::optional<Forecaster>& forecaster = forecasting.forecaster;
   if (!forecaster) return;
   forecaster->for_batches(queries, threads_, answers_of(forecaster->gate(), output));

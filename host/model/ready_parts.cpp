@@ -70,9 +70,9 @@ const LocalPredictor& ReadyParts::local(const Context& context,
   });
 }
 
-const Forecasting& ReadyParts::forecasting(int threads) const {
+const Forecasting& ReadyParts::forecasting(const Context& context) const {
   return forecasting_.get(
-      [&] { return Forecasting(model, required(model.timeline, "time"), observed(), threads); });
+      [&] { return Forecasting(context, model, required(model.timeline, "time"), observed()); });
 }
 
 const ReadyParts::ObservedSeries& ReadyParts::observed_series(int threads) const {

@@ -42,7 +42,7 @@ struct ReadyParts {
   const LocalPredictor* local_if_made() const { return local_.if_made(); }
 
   // These also need a timeline.
-  const Forecasting& forecasting(int threads) const;
+  const Forecasting& forecasting(const Context& context) const;
   const ObservedSeries& observed_series(int threads) const;
 
   const Model& model;

@@ -44,6 +44,14 @@ TEST_F(Wide, AnEmptySeriesAfterTheTimeIsNoClock) {
   EXPECT_TRUE(is_filled(filled(), table));
 }
 
+TEST_F(Wide, ASeriesThatEndsEarlyIsNoClock) {
+  const std::string table =
+      "time,a,b\n2024-01-01 00:00,30.03,2.25\n2024-01-01 01:00,@,2.5\n2024-01-01 02:00,@,2.75\n"
+      "2024-01-01 03:00,@,2.25\n";
+  write("t", table);
+  EXPECT_TRUE(is_filled(filled(), table));
+}
+
 TEST_F(Wide, OnlyTheGapsChange) {
   for (const auto& [table, gap, options] : std::vector<std::array<std::string, 3>>{
            {plain, "", ""},

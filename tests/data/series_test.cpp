@@ -40,6 +40,14 @@ TEST(Timeline, OfHoursHasDaysThatBeginAtMidnight) {
   EXPECT_THAT(timeline.ticks, ElementsAre(5, 6, 7, 96));
 }
 
+TEST(Timeline, DrawsAStrayEarlyTimeClose) {
+  Labels labels(1, numbered_labels(5000, 100));
+  labels[0].insert(labels[0].begin(), "0");
+  EXPECT_EQ(count_ticks(timeline_of(labels, 0).value()), 101);
+  labels[0][0] = "4900";
+  EXPECT_EQ(count_ticks(timeline_of(labels, 0).value()), 200);
+}
+
 TEST(Timeline, StaysShortHoweverFarOneTimeLies) {
   EXPECT_LT(count_ticks(timeline_of({{{"1", "2", "3", "4", "1000000000000"}}}, 0).value()), 30'000);
 }

@@ -63,13 +63,17 @@ TEST(TeamInTime, TakesASingleSeriesAndAHeldOutFuture) {
   const TrainReport shared = train_in_team(2, {with_lost_days()}, options).report;
   const TrainReport alone = train({with_lost_days()}, options).report;
   EXPECT_EQ(shared.test.value().entries, alone.test.value().entries);
-  EXPECT_LT(shared.test.value().rmse, shared.baselines.value().last_value.value().rmse);
+  EXPECT_NEAR(shared.test.value().rmse, alone.test.value().rmse, 0.03 * alone.test.value().rmse);
 }
 
 /// A rank sees only its own series and copies of those around them, and that must be enough.
 TEST(TeamInTime, ScoresNamedEntriesAsTheSavedModelDoes) {
-  const auto is_given = [](const Cell& cell) { return CellHash()(cell) % 8 != 0; };
   for (const Tensor& tensor : {with_lost_days(), along_a_road()}) {
+    // The last two slices are forecast.
+    const auto is_given = [&](const Cell& cell) {
+      return CellHash()(cell) % 8 != 0 &&
+             cell[tensor.labels.size() - 1] + 2 < tensor.labels.back().size();
+    };
     const Tensor test = part_of(tensor, std::not_fn(is_given));
     const auto [model, report] = train_in_team(
         4, {.tensor = part_of(tensor, is_given), .test = {.given = test}}, quick_default());
@@ -103,6 +107,18 @@ TEST(TeamInTime, ResumesWithAnotherNumberOfRanks) {
   const TrainResult resumed = train_in_team(2, {with_lost_days()}, options);
   EXPECT_GT(resumed.report.resumed_at, 0);
   expect_same_kind(resumed, train({with_lost_days()}, quick_default()));
+}
+
+TEST(TeamInTime, LeavesOutMembersThatWereCutShort) {
+  const OptionsOf stopping = [&](Team& /*team*/) {
+    TrainOptions own = quick_default();
+    own.interrupted = [left = std::make_shared<int>(9)] { return --*left <= 0; };
+    return own;
+  };
+  const auto [model, report] = train_in_team(2, {with_lost_days()}, stopping);
+  EXPECT_EQ(report.stop_reason, StopReason::kInterrupted);
+  EXPECT_EQ(report.iterations, 6);
+  EXPECT_EQ(model.members.size(), 1);
 }
 
 TEST(TeamInTime, FindsTheTimeAndItsPeriodInASampleOfLargeData) {

@@ -41,7 +41,7 @@ TEST(Timeline, OfHoursHasDaysThatBeginAtMidnight) {
 }
 
 TEST(Timeline, DrawsAStrayEarlyTimeClose) {
-  Labels labels(1, numbered_labels(5000, 100));
+  Labels labels = {{numbered_labels(5000, 100)}};
   labels[0].insert(labels[0].begin(), "0");
   EXPECT_EQ(count_ticks(timeline_of(labels, 0).value()), 101);
   labels[0][0] = "4900";

@@ -15,3 +15,9 @@ set_source_files_properties(${simd_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSIO
 
 # A selection between two results vectorises only if both may be computed.
 set_source_files_properties(simd_correction.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+
+# Unoptimised, these would be most of the time that the tests take under the sanitizers.
+if(TENFILL_SANITIZE MATCHES address)
+  set_property(SOURCE simd_correction.cpp simd_multiply.cpp simd_rows.cpp
+    APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize-address-use-after-scope)
+endif()

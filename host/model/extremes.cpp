@@ -121,18 +121,15 @@ std::vector<Extreme> extremes_of(const Context& context, const TensorPart& part,
                                  const std::vector<Rescaling>& transform) {
   constexpr std::size_t kGrain = 1 << 20;
   const LevelFinder level_of(transform);
-  std::vector<std::vector<Extreme>> found(divide_up(part.entries.size(), kGrain));
-  parallel_ranges(
-      part.entries.size(), kGrain, context.threads, [&](std::size_t begin, std::size_t end) {
-        found[begin / kGrain] =
-            ends_of(part.entries.subspan(begin, end - begin), [&](const Entry& entry) {
-              return transform.empty() ? entry.value
-                                       : level_of(part.cell(entry)).to_view(entry.value);
-            });
+  const auto value_of = [&](const Entry& entry) {
+    return transform.empty() ? entry.value : level_of(part.cell(entry)).to_view(entry.value);
+  };
+  auto ends = parallel_collect<std::vector<Extreme>>(
+      part.entries.size(), kGrain, context.threads,
+      [&](std::size_t begin, std::size_t end, std::vector<Extreme>& own) {
+        own = ends_of(part.entries.subspan(begin, end - begin), value_of);
       });
-  std::vector<Extreme> ends;
-  for (const std::vector<Extreme>& some : found) ends.insert(ends.end(), some.begin(), some.end());
-  ends = joined<Extreme>(context.team, ends);
+  join_lists(context.team, ends);
   keep_ends(ends);
   return ends;
 }

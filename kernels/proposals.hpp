@@ -1,97 +1,19 @@
 #pragma once
 
 // The arithmetic of the local correction for one cell: from what is known around it, the evidence,
-// to proposals for what the factors got wrong, and to the inputs of the gate that weighs those. A
-// residual is an observed value less the base, which is the mean of the members. docs/gaps.md
-// has the list.
+// to proposals for what the factors got wrong, and to the inputs of the gate that weighs those.
+// docs/gaps.md has the list.
 //
-// Cells come in batches, with one array for each number. All functions are constexpr and have no
-// branches but selections, so that a vector lane or a CUDA thread can run them as they are.
+// All functions are constexpr and have no branches but selections, so that a vector lane or a CUDA
+// thread can run them as they are.
 
-#include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
 #include <cstddef>
-#include <cstdint>
-#include <numbers>
 
-#include "tenfill/entry.hpp"
+#include "evidence_lanes.hpp"
+#include "quick_math.hpp"
 
 namespace tenfill {
-
-inline constexpr std::size_t kBatchCells = 64;
-
-/// One number for each cell of a batch.
-struct alignas(64) Lanes : std::array<float, kBatchCells> {};
-
-/// Neighbours fade with their distance d as rho^d, at several paces.
-inline constexpr std::size_t kPaces = 4;
-
-constexpr float rho_of(std::size_t pace) {
-  if (pace < 2) return pace == 0 ? 0.4F : 0.7F;
-  return pace == 2 ? 0.9F : 0.97F;
-}
-
-/// The distance to a neighbour that does not exist. All its other numbers are 0.
-inline constexpr float kNoNeighbour = 1e10F;
-
-/// What is summed, at each pace, over a value and all those beyond it.
-enum Faded : std::uint8_t { kFadedCount, kFadedResiduals, kFadedValues, kFadedSizes, kFadedKinds };
-
-/// The nearest value before or after a cell in time.
-struct Side {
-  Lanes distance, value, residual;
-  Lanes slope;  ///< The change for each tick, from the value beyond it to this one.
-  std::array<Lanes, kFadedKinds * kPaces> faded;
-};
-
-/// Sums over the other observed cells of a series, or of a direction's column. A size is the
-/// absolute value of a residual.
-struct Fibre {
-  Lanes count, residuals, sizes;
-};
-
-/// What the other rows of a direction lead one to expect of a cell.
-struct Crossing {
-  Fibre column;
-  Lanes residual, value;
-  /// Only where the rows are other series. A surprise is what a residual's neighbours in time do
-  /// not explain, and a leftover is what the other rows do not explain of a neighbour's value.
-  Lanes surprise;
-  std::array<Lanes, 2> leftovers;
-};
-
-/// One for each mode but the time, for the series, the days and the slots.
-inline constexpr std::size_t kMostDirections = kMaxModes + 2;
-
-/// Of the same slot on other days, for time that has a period. Each is a sum over the day so far
-/// back and the day so far ahead.
-struct OtherDays {
-  static constexpr std::size_t kLags = 4;
-  static constexpr std::size_t lag(std::size_t n) { return n < 3 ? n + 1 : 7; }
-
-  std::array<Lanes, kLags> surprises;
-  Lanes residuals, missing;  ///< One day away.
-};
-
-/// The same cell in a panel nearby: that of the next sensor along a road, or of the next service.
-struct Beside {
-  Lanes likeness;  ///< The correlation of the two panels' surprises; 0 if there is no such panel.
-  Lanes missing, value, residual, surprise;
-};
-
-/// So many panels are looked at on each side. The nearest two come first, then the next two.
-inline constexpr std::size_t kReachBeside = 3;
-
-struct Evidence {
-  Lanes base;
-  Fibre series;
-  std::array<Side, 2> sides;
-  OtherDays other_days;
-  std::array<Beside, 2 * kReachBeside> beside;
-  std::array<Crossing, kMostDirections> crossings;
-};
 
 /// What a gate works on. Its last input is a constant 1.
 struct GateShape {
@@ -128,34 +50,9 @@ struct Sources {
   constexpr GateShape gate_shape() const { return {proposals(), inputs(), has_time}; }
 };
 
-constexpr float magnitude(float x) { return x < 0 ? -x : x; }
-
-constexpr float limited(float x, float most) {
-  const float at_most = x < most ? x : most;
-  return at_most > -most ? at_most : -most;
-}
-
 /// A proposal as the gate sees it: between -1 and 1, and without a unit.
 constexpr float squashed(float proposal, float scale) {
   return proposal / (2 * scale + magnitude(proposal));
-}
-
-/// log2(x) for x > 0, to about 1e-6.
-constexpr float quick_log2(float x) {
-  constexpr std::int32_t kRootOfHalf = 0x3f3504f3;
-  constexpr float kTwiceLog2E = 2.88539008F;
-  const std::int32_t exponent = (std::bit_cast<std::int32_t>(x) - kRootOfHalf) >> 23;
-  const auto mantissa = std::bit_cast<float>(std::bit_cast<std::int32_t>(x) - (exponent << 23));
-  const float t = (mantissa - 1) / (mantissa + 1);
-  return static_cast<float>(exponent) + kTwiceLog2E * t * (1 + t * t * (1.0F / 3 + t * t / 5));
-}
-
-/// 2^x, to about five digits, for x within 100 of 0.
-constexpr float quick_exp2(float x) {
-  const auto exponent = static_cast<std::int32_t>(x + 127.5F);
-  const float y = (x - static_cast<float>(exponent - 127)) * std::numbers::ln2_v<float>;
-  return std::bit_cast<float>(exponent << 23) *
-         (1 + y * (1 + y * (0.5F + y * (1.0F / 6 + y * (1.0F / 24 + y * (1.0F / 120))))));
 }
 
 /// rho^distance. Below a millionth it is 0, which keeps products of it from becoming subnormal.

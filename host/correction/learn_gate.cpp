@@ -4,69 +4,30 @@
 
 #include "correction/learn_gate.hpp"
 
-#include <Eigen/Cholesky>
+#include <Eigen/Core>
 #include <cmath>
-#include <numeric>
 #include <ranges>
 
+#include "correction/blend.hpp"
 #include "correction/calibration.hpp"
 #include "correction/gate_training.hpp"
-#include "correction/low_end.hpp"
-#include "cpu/simd.hpp"
+#include "correction/linear_weights.hpp"
 #include "runtime/collectives.hpp"
 
 namespace tenfill {
 namespace {
 
-using Places = std::vector<std::uint32_t>;
-
 /// Those in the group, and all others.
-std::pair<Places, Places> divide_by_group(const Examples& examples, std::size_t group) {
-  std::pair<Places, Places> places;
+std::pair<ExamplePlaces, ExamplePlaces> divide_by_group(const Examples& examples,
+                                                        std::size_t group) {
+  std::pair<ExamplePlaces, ExamplePlaces> places;
   for (std::uint32_t n = 0; n < examples.size(); ++n)
     (examples.answers[n].group == group ? places.first : places.second).push_back(n);
   return places;
 }
 
-/// Ridge regression of the residuals on the proposals, under the loss of the networks.
-std::vector<float> fit_linear(const Examples& examples, const Places& places) {
-  constexpr std::size_t kMostExamples = 100'000;
-  constexpr std::size_t kBlock = 256;
-  constexpr double kPriorExamples = 30;
-  const std::size_t count = std::min(places.size(), kMostExamples);
-  const std::size_t width = examples.padded_proposals();
-  const auto proposals = static_cast<Eigen::Index>(examples.shape.proposals);
-  const auto side = static_cast<Eigen::Index>(width);
-  Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(side, side);
-  Eigen::MatrixXf block(side, kBlock);
-  Eigen::MatrixXf part(side, side);
-  for (std::size_t first = 0; first < count; first += kBlock) {
-    const std::size_t columns = std::min(kBlock, count - first);
-    for (std::size_t n = 0; n < columns; ++n) {
-      const std::uint32_t place = places[(first + n) * places.size() / count];
-      auto column = block.col(static_cast<Eigen::Index>(n));
-      column = Eigen::Map<const Eigen::VectorXf>(examples.proposals(place), side);
-      column[proposals] = examples.answers[place].residual;
-      column /= std::sqrt(examples.answers[place].size);
-    }
-    cpu::multiply(
-        {width, columns, width, block.data(), 1, width, block.data(), width, part.data(), width});
-    sums += part.cast<double>();
-  }
-  Eigen::MatrixXd gram = sums.topLeftCorner(proposals, proposals);
-  gram.diagonal() *= 1 + kPriorExamples / static_cast<double>(count);
-  gram.diagonal().array() += 1e-6 * gram.diagonal().mean();
-  const Eigen::VectorXf weights =
-      gram.ldlt().solve(sums.col(proposals).head(proposals)).cast<float>();
-  return {weights.begin(), weights.end()};
-}
-
-float weigh_linearly(const Examples& examples, std::size_t n, const std::vector<float>& weights) {
-  return std::inner_product(weights.begin(), weights.end(), examples.proposals(n), 0.0F);
-}
-
 /// Of the errors that fixed weights leave, in sizes.
-float typical_log_spread(const Examples& examples, const Places& places,
+float typical_log_spread(const Examples& examples, const ExamplePlaces& places,
                          const std::vector<float>& weights) {
   constexpr std::size_t kMostExamples = 2000;
   constexpr float kMostError = 10;
@@ -133,20 +94,6 @@ Standard standardise(Examples& examples, int threads) {
   return standard;
 }
 
-enum Part : std::uint8_t { kLinearPart, kNetworkPart, kSimplePart, kGateParts };
-using Shares = Eigen::Array<double, kGateParts, 1>;
-
-/// What each part made of an example that it had not seen.
-struct Judged {
-  Shares corrections;
-  Examples::Answer answer;
-  float log_spread;
-
-  double error(const Shares& shares) const {
-    return (shares * corrections).sum() - answer.residual;
-  }
-};
-
 constexpr std::size_t kHiddenUnits = 32;  ///< Of a network. The last is a constant 1.
 
 /// Fixed weights and a network's layers, and what they make of the group that they were trained
@@ -181,66 +128,6 @@ Learner learn_without(const Examples& examples, std::size_t group, const GateSet
          gated[n].log_spread});
   }
   return learner;
-}
-
-/// The squared error times this is an example's loss.
-double weight_of(const Judged& one, const Shares& shares, Loss loss) {
-  const double size = one.answer.size;
-  return 1 / (loss == Loss::kAbsolute ? std::max(std::abs(one.error(shares)), size / 10) : size);
-}
-
-/// Least squares for shares that are not negative, and that add up to 1 at most.
-Shares choose_shares(const std::vector<Judged>& judged, Loss loss) {
-  constexpr int kSweeps = 300;
-  const int reweightings = loss == Loss::kAbsolute ? 8 : 1;
-  Shares shares = Shares::Zero();
-  for (int round = 0; round < reweightings; ++round) {
-    Eigen::Matrix3d gram = 1e-9 * Eigen::Matrix3d::Identity();
-    Eigen::Vector3d target = Eigen::Vector3d::Zero();
-    for (const Judged& one : judged) {
-      const Eigen::Vector3d weighted = weight_of(one, shares, loss) * one.corrections;
-      gram += weighted * one.corrections.matrix().transpose();
-      target += weighted * one.answer.residual;
-    }
-    for (int step = 0; step < kSweeps * kGateParts; ++step) {
-      const int part = step % kGateParts;
-      shares[part] =
-          std::max(0.0, shares[part] + (target[part] - gram.row(part).dot(shares.matrix())) /
-                                           gram(part, part));
-    }
-  }
-  return shares / std::max(1.0, shares.sum());
-}
-
-/// Whether `shares` lose less than `simpler` ones by more than their fitting would explain, and by
-/// enough to pay for the time that every prediction then takes.
-bool is_better(const std::vector<Judged>& judged, const Shares& shares, const Shares& simpler,
-               Loss loss) {
-  constexpr double kLeastGain = 0.004;
-  constexpr double kChance = 6;
-  const auto total_loss = [&](const Shares& some) {
-    double sum = 0;
-    for (const Judged& one : judged)
-      sum += weight_of(one, some, loss) * std::pow(one.error(some), 2);
-    return sum;
-  };
-  return total_loss(shares) <
-         (1 - kLeastGain - kChance / static_cast<double>(judged.size())) * total_loss(simpler);
-}
-
-/// A series that is unlike all examples, such as a constant one, is safest near its own values.
-/// That is wrong only for data in which other series show when one leaps out of its range.
-bool may_keep_to_range(const std::vector<Judged>& judged, const Shares& shares) {
-  constexpr double kMostCost = 1.001;
-  double free = 0;
-  double kept = 0;
-  for (const auto& [corrections, answer, log_spread] : judged) {
-    const double correction = (shares * corrections).sum();
-    free += std::pow(correction - answer.residual, 2);
-    kept += std::pow(
-        std::clamp<double>(correction, answer.lowest, answer.highest) - answer.residual, 2);
-  }
-  return kept <= kMostCost * free;
 }
 
 /// The hidden units of all networks side by side, for inputs as `propose` gives them.
@@ -290,27 +177,6 @@ void mix_groups_if_few(Examples& examples) {
     examples.answers[n].group = static_cast<std::uint8_t>(n % Examples::kGroups);
 }
 
-float low_end_for(const std::vector<Judged>& judged, const Shares& shares) {
-  constexpr float kRoundedZero = 1e-6F;
-  std::vector<LowEndCase> cases(judged.size());
-  std::ranges::transform(judged, cases.begin(), [&](const Judged& one) {
-    const float value = one.answer.base + one.answer.residual;
-    // Rounding may have taken a 0 just below itself.
-    return LowEndCase{std::abs(value) < kRoundedZero * std::abs(one.answer.base) ? 0 : value,
-                      value + static_cast<float>(one.error(shares)), one.answer.low_level};
-  });
-  return choose_low_end(cases);
-}
-
-Calibration calibrate_gate(const std::vector<Judged>& judged, const Shares& shares) {
-  std::vector<Miss> misses(judged.size());
-  std::ranges::transform(judged, misses.begin(), [&](const Judged& one) {
-    return Miss{one.log_spread, static_cast<float>(-one.error(shares)) /
-                                    spread_of(one.answer.size, one.log_spread)};
-  });
-  return calibrate(std::move(misses));
-}
-
 /// For too few examples to learn from: the simple method, unless the base does better.
 LearntGate gate_without_network(const Examples& examples) {
   const auto simple = [&](std::size_t n) {
@@ -349,19 +215,6 @@ Examples examples_for(const Corrector& corrector, const Sources& sources,
     }
   });
   return examples;
-}
-
-std::vector<float> correct_linearly(const Examples& examples) {
-  std::array<Places, 2> halves;
-  for (std::uint32_t n = 0; n < examples.size(); ++n)
-    halves[examples.answers[n].group % 2].push_back(n);
-  std::vector<float> corrections(examples.size());
-  for (std::size_t half = 0; half < 2 && !halves[0].empty() && !halves[1].empty(); ++half) {
-    const std::vector<float> weights = fit_linear(examples, halves[1 - half]);
-    for (const std::uint32_t n : halves[half])
-      corrections[n] = weigh_linearly(examples, n, weights);
-  }
-  return corrections;
 }
 
 LearntGate learn_gate(const Context& context, Examples examples, const GateSettings& settings) {

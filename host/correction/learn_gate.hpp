@@ -11,9 +11,6 @@ Examples examples_for(const Corrector& corrector, const Sources& sources,
                       const SeriesQueries& queries, std::span<const Entry> entries,
                       const Context& context);
 
-/// For each example, its correction by one set of weights, which other examples chose.
-std::vector<float> correct_linearly(const Examples& examples);
-
 struct LearntGate {
   Gate gate;
   /// Whether it beat the base on examples that it was not trained on. If not, all its weights are

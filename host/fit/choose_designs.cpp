@@ -6,6 +6,7 @@
 
 #include "correction/layout.hpp"
 #include "correction/learn_gate.hpp"
+#include "correction/linear_weights.hpp"
 #include "data/deal.hpp"
 #include "data/sample.hpp"
 #include "fit/correction_fit.hpp"
